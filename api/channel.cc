@@ -1,0 +1,57 @@
+#include "api/channel.h"
+
+#include <fstream>
+#include <sstream>
+
+#include "absl/strings/match.h"
+#include "api/refusal.h"
+#include "grpcpp/create_channel.h"
+
+namespace yearworm {
+
+absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
+                                                           const TlsOptions& tls) {
+  return OpenChannel(address, tls, grpc::ChannelArguments());
+}
+
+absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
+                                                           const TlsOptions& tls,
+                                                           grpc::ChannelArguments arguments) {
+  auto credentials = grpc::InsecureChannelCredentials();
+  if (tls.enabled || !tls.ca_file.empty()) {
+    grpc::SslCredentialsOptions ssl;
+    if (!tls.ca_file.empty()) {
+      ASSIGN_OR_RETURN(ssl.pem_root_certs, ReadPemFile(tls.ca_file));
+    }
+    credentials = grpc::SslCredentials(ssl);
+  }
+  arguments.SetLoadBalancingPolicyName("round_robin");
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // gRPC's own back-off grows to two minutes, long after a restarted server is back.
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 2000);
+  // Callers retry with their request ids, so gRPC need not keep a copy of each message.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  if (absl::StartsWith(address, "127.") || absl::StartsWith(address, "localhost:") ||
+      absl::StartsWith(address, "[::1]")) {
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  }
+  arguments.SetMaxReceiveMessageSize(64 << 20);
+  return grpc::CreateCustomChannel(address, credentials, arguments);
+}
+
+absl::StatusOr<std::string> ReadPemFile(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  if (!absl::StrContains(text.str(), "-----BEGIN ")) {
+    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_PEM_FILE",
+                   path + " cannot be read, or is not a PEM file.");
+  }
+  return text.str();
+}
+
+}  // namespace yearworm

@@ -1,0 +1,45 @@
+#include "api/grpc_status.h"
+
+#include "api/refusal.h"
+#include "api/timestamp.h"
+#include "google/rpc/status.pb.h"
+#include "grpcpp/server_context.h"
+#include "grpcpp/support/status.h"
+
+namespace yearworm {
+
+grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContextBase& context) {
+  if (status.ok()) return grpc::Status::OK;
+  google::rpc::Status details;
+  details.set_code(status.raw_code());
+  details.set_message(MessageOf(status));
+  google::rpc::ErrorInfo info;
+  info.set_reason(ReasonOf(status));
+  info.set_domain("yearworm");
+  details.add_details()->PackFrom(info);
+  if (const auto delay = RetryDelayOf(status)) {
+    google::rpc::RetryInfo retry;
+    *retry.mutable_retry_delay() = ToProto(*delay);
+    details.add_details()->PackFrom(retry);
+  }
+  context.AddTrailingMetadata("yearworm-reason", info.reason());
+  return {static_cast<grpc::StatusCode>(status.code()), details.message(),
+          details.SerializeAsString()};
+}
+
+absl::Status FromGrpc(const grpc::Status& status) {
+  if (status.ok()) return absl::OkStatus();
+  const auto code = static_cast<absl::StatusCode>(status.error_code());
+  absl::Status result(code, status.error_message());
+  google::rpc::Status details;
+  if (!details.ParseFromString(status.error_details())) return result;
+  google::rpc::ErrorInfo info;
+  google::rpc::RetryInfo retry;
+  for (const auto& detail : details.details()) {
+    if (detail.UnpackTo(&info)) result = Refusal(code, info.reason(), status.error_message());
+    if (detail.UnpackTo(&retry)) result = WithRetryDelay(result, FromProto(retry.retry_delay()));
+  }
+  return result;
+}
+
+}  // namespace yearworm

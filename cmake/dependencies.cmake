@@ -1,0 +1,14 @@
+# The libraries that more than one part uses. A part finds the others itself.
+
+find_package(absl REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(QRENCODE REQUIRED IMPORTED_TARGET libqrencode)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
+
+add_library(yearworm_abseil INTERFACE)
+target_link_libraries(yearworm_abseil INTERFACE
+  absl::btree absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::node_hash_map
+  absl::random_random absl::status absl::statusor absl::str_format absl::strings absl::time)

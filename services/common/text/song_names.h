@@ -1,0 +1,25 @@
+// What makes two spellings the same title or artist. Pure and thread-safe; all text is UTF-8.
+#ifndef YEARWORM_SERVICES_COMMON_TEXT_SONG_NAMES_H_
+#define YEARWORM_SERVICES_COMMON_TEXT_SONG_NAMES_H_
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace yearworm {
+
+// A key that is the same whatever the case, accents, punctuation, spacing, "&" for "and" or leading
+// "The". A name made only of symbols keeps them, so only a blank name has an empty key.
+std::string FoldName(absl::string_view name);
+
+// The title without "- Remastered 2011", "(Radio Edit)", "(feat. X)" and the like. Brackets that
+// belong to the title stay.
+std::string WithoutVersionSuffix(absl::string_view title);
+
+// The credit up to "feat.", "ft." and the like. Never splits at a comma or "&", which bands have in
+// their names.
+std::string WithoutGuests(absl::string_view credit);
+
+}  // namespace yearworm
+
+#endif  // YEARWORM_SERVICES_COMMON_TEXT_SONG_NAMES_H_

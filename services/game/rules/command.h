@@ -1,0 +1,89 @@
+// What can be asked of a match. A command borrows its messages, which must outlive it.
+#ifndef YEARWORM_SERVICES_GAME_RULES_COMMAND_H_
+#define YEARWORM_SERVICES_GAME_RULES_COMMAND_H_
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "google/protobuf/field_mask.pb.h"
+#include "services/game/rules/outcome.pb.h"
+#include "yearworm/game/v1/move.pb.h"
+
+namespace yearworm::game::rules {
+
+struct State;
+
+// The first command of a match. The host's token gets access id 1.
+struct Create {
+  std::string match_id;
+  std::string join_code;
+  std::string token_hash;
+  std::vector<std::string> player_names;
+  const v1::Settings* settings;
+};
+
+// The first command of a rematch, asked for by an access token of `previous`.
+struct CreateRematch {
+  std::string match_id;
+  std::string join_code;
+  const State* previous;
+};
+
+struct Join {
+  std::string token_hash;
+  // None for a spectator.
+  std::vector<std::string> player_names;
+};
+
+struct UpdateLobby {
+  const v1::Settings* settings;
+  const google::protobuf::FieldMask* update_mask;
+};
+
+struct Start {};
+
+struct MakeMove {
+  const v1::Move* move;
+};
+
+struct ReassignSeat {
+  std::optional<int> seat;
+  std::string token_hash;
+};
+
+// Records in a finished match which match follows it.
+struct NameRematch {
+  std::string rematch_id;
+};
+
+// Runs out the earliest clock, once NextDeadline() has come.
+struct TimeOut {};
+
+// Ends a match from outside: for an operator, or because it was idle.
+struct End {
+  v1::EndReason reason;
+};
+
+// Songs that the deck service dealt, and that the log does not hold yet.
+struct Supply {
+  stored::Shuffle shuffle;
+  // How many of the match's songs come before these.
+  int dealt_before = 0;
+  std::vector<stored::Song> songs;
+};
+
+struct Command {
+  // The caller's token. 0 for Create, Join, TimeOut and End, which have none.
+  int access_id = 0;
+  std::variant<Create, CreateRematch, Join, UpdateLobby, Start, MakeMove, ReassignSeat, NameRematch,
+               TimeOut, End>
+      action;
+  // An accepted command takes these into the hand, if they are the match's next songs.
+  const Supply* supply = nullptr;
+};
+
+}  // namespace yearworm::game::rules
+
+#endif  // YEARWORM_SERVICES_GAME_RULES_COMMAND_H_

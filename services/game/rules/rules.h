@@ -1,0 +1,63 @@
+// The game, as pure functions: no I/O, no clock, no random source.
+#ifndef YEARWORM_SERVICES_GAME_RULES_RULES_H_
+#define YEARWORM_SERVICES_GAME_RULES_RULES_H_
+
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "services/game/rules/command.h"
+#include "services/game/rules/outcome.pb.h"
+#include "services/game/rules/state.h"
+#include "yearworm/game/v1/match.pb.h"
+
+namespace yearworm::game::rules {
+
+// The reason of the refusal, UNAVAILABLE, for a command that is legal but needs more songs than the
+// hand and the supply hold. NextDeal() then says what to fetch.
+inline constexpr char kOutOfCards[] = "DECK_UNAVAILABLE";
+
+// What `command` would do at `now`, or a refusal. A default State is a match before its Create.
+// Commit TimeOut first for as long as NextDeadline() is at or before `now`.
+absl::StatusOr<stored::Outcome> Decide(const State& state, const Command& command, absl::Time now);
+
+// Moves `state` on by one version. Judges nothing, so a change to the rules leaves old logs alone.
+void Apply(const stored::Outcome& outcome, State& state);
+
+// Overwrites `view` with all that anyone may see. Reusing one message saves allocations.
+void FillView(const State& state, v1::Match& view);
+
+// When the earliest running clock runs out.
+std::optional<absl::Time> NextDeadline(const State& state);
+
+// The access id of the token with this hash, if it is one of the match's.
+std::optional<int> FindAccess(const State& state, absl::string_view token_hash);
+
+// The songs that the match could take next.
+struct DealWanted {
+  // Null until a shuffle is fixed: the supplier then makes one from the settings.
+  const stored::Shuffle* shuffle = nullptr;
+  int dealt_before = 0;
+  int count = 0;
+};
+
+// In the lobby, what a start needs. Later, a top-up once the hand runs low, and otherwise nothing.
+std::optional<DealWanted> NextDeal(const State& state);
+
+// The song in play, if its link is released and `draw` is unset or names it. Otherwise a refusal.
+absl::StatusOr<const stored::Song*> AudibleSong(const State& state, std::optional<int> draw);
+
+// Small facts for the live match, which does not look inside a State.
+int Version(const State& state);
+int CurrentDraw(const State& state);
+bool IsStarted(const State& state);
+bool IsFinished(const State& state);
+// Empty until NameRematch.
+const std::string& RematchId(const State& state);
+// With every default filled in.
+const v1::Settings& SettingsInForce(const State& state);
+
+}  // namespace yearworm::game::rules
+
+#endif  // YEARWORM_SERVICES_GAME_RULES_RULES_H_
