@@ -1,0 +1,79 @@
+// What every command works with: its output, its servers and its credentials.
+#ifndef YEARWORM_CLIENT_CLI_ENVIRONMENT_H_
+#define YEARWORM_CLIENT_CLI_ENVIRONMENT_H_
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "api/channel.h"
+#include "client/cli/command.h"
+#include "client/cli/output.h"
+#include "client/cli/saved_matches.h"
+#include "client/rpc/connection.h"
+
+namespace yearworm::client {
+
+class GameClient;
+class StackLease;
+
+// What to do when no server is named and the local one is not running.
+enum class IfStopped {
+  kFail,   // With exit status 3.
+  kStart,  // It then runs at least until the Environment is destroyed, or the process dies.
+};
+
+// Not thread-safe; what it returns is.
+class Environment {
+ public:
+  // The flags that every command takes: --json, --server, --deck-server, --token, --tls, --tls-ca.
+  static std::vector<Parameter> Parameters();
+
+  explicit Environment(const Arguments& arguments);
+  // Waits for the local servers to stop, if this was their last user.
+  ~Environment();
+
+  const Output& output() const { return output_; }
+  const std::filesystem::path& home() const { return home_; }
+  SavedMatches saved() const { return SavedMatches(home_); }
+  const TlsOptions& tls() const { return tls_; }
+
+  // --server as it was given. Empty for the local one.
+  const std::string& server() const { return server_; }
+  void set_server(std::string server) { server_ = std::move(server); }
+  // --token. Empty if it was not given.
+  const std::string& token() const { return token_; }
+  // YEARWORM_APP_KEY, the credential for CreateMatch. Empty if it is not set.
+  const std::string& app_key() const { return app_key_; }
+
+  // A client without a token, on connections of its own.
+  absl::StatusOr<GameClient> Game(IfStopped if_stopped);
+  absl::StatusOr<std::vector<std::string>> GameAddresses(IfStopped if_stopped);
+
+  // With --server but no --deck-server, this is a usage error and not the local deck service.
+  absl::StatusOr<std::shared_ptr<Connection>> Deck(IfStopped if_stopped);
+
+  // YEARWORM_ADMIN_TOKEN. Failing that, the local servers' token if Game or Deck has connected to
+  // them, and otherwise nothing.
+  std::string AdminToken() const;
+
+ private:
+  struct Addresses;
+  absl::StatusOr<Addresses> Local(IfStopped if_stopped);
+
+  Output output_;
+  std::filesystem::path home_;
+  TlsOptions tls_;
+  std::string server_;
+  std::string deck_server_;
+  std::string token_;
+  std::string app_key_;
+  std::string local_admin_token_;
+  std::unique_ptr<StackLease> lease_;
+};
+
+}  // namespace yearworm::client
+
+#endif  // YEARWORM_CLIENT_CLI_ENVIRONMENT_H_

@@ -1,0 +1,88 @@
+// The game service's calls, with retries and failover.
+#ifndef YEARWORM_CLIENT_RPC_GAME_CLIENT_H_
+#define YEARWORM_CLIENT_RPC_GAME_CLIENT_H_
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "client/rpc/connection.h"
+#include "yearworm/game/v1/admin_service.pb.h"
+#include "yearworm/game/v1/game_service.pb.h"
+
+namespace yearworm::client {
+
+// What a watch tells its caller, on the caller's thread. Any may be left empty.
+struct WatchObserver {
+  // Each update once and in order, across reconnections, until one is a snapshot.
+  std::function<void(const game::v1::Update&)> on_update;
+  std::function<void(const game::v1::Heartbeat&)> on_heartbeat;
+  // The stream broke. Called once for each outage.
+  std::function<void(const absl::Status& cause)> on_reconnecting;
+  // The outage is over.
+  std::function<void()> on_reconnected;
+};
+
+// A connection and a credential. Cheap to copy, and thread-safe. Calls block. A request whose
+// `request_id` is empty gets a random one, which all its tries share. A failure is the server's
+// refusal, or UNAVAILABLE with the reason kUnreachable.
+class GameClient {
+ public:
+  explicit GameClient(std::shared_ptr<Connection> connection, CallOptions options = {});
+
+  // A copy that sends this access token, app key or admin token.
+  GameClient WithToken(std::string token) const;
+  // A copy whose calls and watches end with CANCELLED when a stop is requested.
+  GameClient WithStop(std::stop_token stop) const;
+  // A copy that goes on trying for this long, which may be infinite.
+  GameClient WithPatience(absl::Duration patience) const;
+
+  const std::string& token() const { return options_.token; }
+  Connection& connection() const { return *connection_; }
+
+  absl::StatusOr<game::v1::CreateMatchResponse> CreateMatch(
+      game::v1::CreateMatchRequest request) const;
+  absl::StatusOr<game::v1::JoinMatchResponse> JoinMatch(game::v1::JoinMatchRequest request) const;
+  absl::StatusOr<game::v1::UpdateLobbyResponse> UpdateLobby(
+      game::v1::UpdateLobbyRequest request) const;
+  absl::StatusOr<game::v1::StartMatchResponse> StartMatch(
+      game::v1::StartMatchRequest request) const;
+  absl::StatusOr<game::v1::GetMatchResponse> GetMatch(
+      const game::v1::GetMatchRequest& request) const;
+  absl::StatusOr<game::v1::SubmitMoveResponse> SubmitMove(
+      game::v1::SubmitMoveRequest request) const;
+  absl::StatusOr<game::v1::ListUpdatesResponse> ListUpdates(
+      const game::v1::ListUpdatesRequest& request) const;
+  absl::StatusOr<game::v1::GetMediaResponse> GetMedia(
+      const game::v1::GetMediaRequest& request) const;
+  absl::StatusOr<game::v1::ReassignSeatResponse> ReassignSeat(
+      game::v1::ReassignSeatRequest request) const;
+  absl::StatusOr<game::v1::CreateRematchResponse> CreateRematch(
+      const game::v1::CreateRematchRequest& request) const;
+
+  // The current view.
+  absl::StatusOr<game::v1::GetMatchResponse> GetMatch(const std::string& match_id) const;
+
+  // Follows a match, resuming wherever a stream broke or fell silent. Returns OK when the server
+  // ends the stream, CANCELLED on a stop, a refusal that a retry would not mend, or kUnreachable
+  // when one outage outlasts the patience.
+  absl::Status Watch(game::v1::WatchMatchRequest request, const WatchObserver& observer) const;
+
+  // These take the admin token.
+  absl::StatusOr<game::v1::ListMatchesResponse> ListMatches(
+      const game::v1::ListMatchesRequest& request) const;
+  absl::StatusOr<game::v1::EndMatchResponse> EndMatch(
+      const game::v1::EndMatchRequest& request) const;
+  absl::StatusOr<game::v1::DeleteMatchResponse> DeleteMatch(
+      const game::v1::DeleteMatchRequest& request) const;
+
+ private:
+  std::shared_ptr<Connection> connection_;
+  CallOptions options_;
+};
+
+}  // namespace yearworm::client
+
+#endif  // YEARWORM_CLIENT_RPC_GAME_CLIENT_H_

@@ -1,0 +1,34 @@
+// Puts the API's messages into words. All results are safe to print: see safe_text.h.
+#ifndef YEARWORM_CLIENT_TEXT_DESCRIBE_H_
+#define YEARWORM_CLIENT_TEXT_DESCRIBE_H_
+
+#include <string>
+
+#include "yearworm/game/v1/event.pb.h"
+#include "yearworm/game/v1/match.pb.h"
+
+namespace yearworm::client {
+
+// One line of whole sentences, or nothing for an event that is not worth announcing or not known.
+// Only the players' names are taken from `match`, so any view since they joined will do. It never
+// holds a song's link.
+std::string DescribeEvent(const game::v1::Event& event, const game::v1::Match& match);
+
+// "Waterloo" by ABBA (1974)
+std::string DescribeCard(const game::v1::Card& card);
+
+// Original, Chill, PRO or Quick Fire.
+std::string DescribeMode(game::v1::Mode mode);
+
+// The name in a seat, or "Seat 3" if `match` has no such seat.
+std::string NameOfSeat(const game::v1::Match& match, int seat);
+
+// The word for a move on the command line, such as "place".
+std::string MoveWord(game::v1::MoveKind kind);
+
+// The whole view, on several lines.
+std::string DescribeMatch(const game::v1::Match& match);
+
+}  // namespace yearworm::client
+
+#endif  // YEARWORM_CLIENT_TEXT_DESCRIBE_H_
