@@ -3,6 +3,7 @@
 #define YEARWORM_SERVICES_COMMON_TEXT_SONG_NAMES_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 
@@ -12,6 +13,13 @@ namespace yearworm {
 // "The". A name made only of symbols keeps them, so only a blank name has an empty key.
 std::string FoldName(absl::string_view name);
 
+// FoldName() first, then the keys of the name's other readings: with its "The", and with "&", "!"
+// and "$" as mere punctuation. Two names are the same if they share a key. None for a blank name.
+std::vector<std::string> NameKeys(absl::string_view name);
+
+// Like FoldName(), but keeps the asterisks of a censored word. Empty if there is no such word.
+std::string CensoredKey(absl::string_view name);
+
 // The title without "- Remastered 2011", "(Radio Edit)", "(feat. X)" and the like. Brackets that
 // belong to the title stay.
 std::string WithoutVersionSuffix(absl::string_view title);
@@ -19,6 +27,9 @@ std::string WithoutVersionSuffix(absl::string_view title);
 // The credit up to "feat.", "ft." and the like. Never splits at a comma or "&", which bands have in
 // their names.
 std::string WithoutGuests(absl::string_view credit);
+
+// The outermost bracketed parts of `name`, with their brackets, as views into it.
+std::vector<absl::string_view> BracketedParts(absl::string_view name);
 
 }  // namespace yearworm
 
