@@ -2,6 +2,7 @@
 #ifndef YEARWORM_SERVICES_COMMON_DATABASE_H_
 #define YEARWORM_SERVICES_COMMON_DATABASE_H_
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -21,6 +22,8 @@ struct DatabaseOptions {
   // statements are then not prepared, and their time limit has to be set on the database role.
   bool pooled = false;
   absl::Duration statement_timeout = absl::Seconds(5);
+  // Further SET statements for each new session, unless `pooled`.
+  std::string session_settings;
 };
 
 // The result of a statement, by row and column. Cheap to copy.
@@ -74,7 +77,11 @@ class Connection {
   DatabaseOptions options_;
   std::unique_ptr<Session> session_;
   bool in_transaction_ = false;
+  std::chrono::steady_clock::time_point last_warning_;
 };
+
+// The refusal DATABASE_UNAVAILABLE, with a retry delay.
+absl::Status DatabaseUnavailable();
 
 // A bytea parameter.
 std::string BytesParameter(absl::string_view bytes);
