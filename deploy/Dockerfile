@@ -1,0 +1,19 @@
+# One image with all three programs. From the top of the tree:
+#   docker build -f deploy/Dockerfile -t yearworm:1.0.0 .
+
+FROM debian:12-slim AS build
+WORKDIR /src
+COPY scripts/packages/build.txt scripts/packages/
+RUN apt-get update && DEBIAN_FRONTEND=noninteractive xargs -a scripts/packages/build.txt \
+      apt-get install -y --no-install-recommends ca-certificates
+COPY . .
+RUN cmake -S . -B build -G Ninja && cmake --build build
+RUN cmake --install build --component programs --strip --prefix /rootfs/usr \
+    && deploy/complete-rootfs /rootfs
+
+FROM scratch
+COPY --from=build /rootfs /
+ENV PATH=/usr/bin YEARWORM_HOME=/tmp/yearworm
+USER 65532:65532
+EXPOSE 7410 7411 7420 7421
+CMD ["yearworm-game", "--listen=0.0.0.0:7410", "--metrics-listen=0.0.0.0:7411"]

@@ -1,0 +1,84 @@
+# Yearworm on one host. docs/operations.md says how to make the .env file that it needs.
+name: yearworm
+
+x-service: &service
+  image: yearworm:1.0.0
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  stop_grace_period: 15s
+  depends_on: [postgres]
+
+x-environment: &environment
+  YEARWORM_DATABASE_URL: postgresql://yearworm:${POSTGRES_PASSWORD:?}@postgres/yearworm
+  YEARWORM_SERVICE_TOKEN: ${YEARWORM_SERVICE_TOKEN:?}
+  YEARWORM_ADMIN_TOKEN: ${YEARWORM_ADMIN_TOKEN:?}
+
+services:
+  game:
+    <<: *service
+    build: {context: .., dockerfile: deploy/Dockerfile}
+    command: [yearworm-game, "--listen=0.0.0.0:7410", "--metrics-listen=0.0.0.0:7411"]
+    environment:
+      <<: *environment
+      YEARWORM_DECK_SERVER: deck:7420
+    ulimits: {nofile: 262144}
+    # For the operator. Players come through the proxy.
+    ports: ["127.0.0.1:7410:7410"]
+
+  deck:
+    <<: *service
+    pull_policy: never # Built for the game service.
+    command: [yearworm-deck, "--listen=0.0.0.0:7420", "--metrics-listen=0.0.0.0:7421"]
+    environment: *environment
+    ports: ["127.0.0.1:7420:7420"]
+
+  postgres:
+    image: postgres:15-bookworm
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: yearworm
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
+    volumes: ["database:/var/lib/postgresql/data"]
+
+  proxy:
+    image: traefik:v3.7
+    restart: unless-stopped
+    command:
+      - --entrypoints.api.address=:7400
+      # The default would cut a two-way stream after a minute.
+      - --entrypoints.api.transport.respondingTimeouts.readTimeout=0
+      - --providers.file.filename=/etc/traefik/routes.yaml
+      - --global.checkNewVersion=false
+    volumes: ["./compose/routes.yaml:/etc/traefik/routes.yaml:ro"]
+    ulimits: {nofile: 262144}
+    ports: ["7400:7400"]
+
+  prometheus:
+    image: prom/prometheus:v2.53.4
+    profiles: [monitoring]
+    restart: unless-stopped
+    volumes:
+      - ./compose/prometheus.yaml:/etc/prometheus/prometheus.yml:ro
+      - ./monitoring/alerts.yaml:/etc/prometheus/alerts.yaml:ro
+      - metrics:/prometheus
+    ports: ["127.0.0.1:9090:9090"]
+
+  grafana:
+    image: grafana/grafana:11.6.0
+    profiles: [monitoring]
+    restart: unless-stopped
+    environment:
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_SECURITY_ADMIN_PASSWORD: ${YEARWORM_ADMIN_TOKEN:?}
+    volumes:
+      # Each kind of provisioning reads its own keys of the one file.
+      - ./compose/grafana.yaml:/etc/grafana/provisioning/datasources/yearworm.yaml:ro
+      - ./compose/grafana.yaml:/etc/grafana/provisioning/dashboards/yearworm.yaml:ro
+      - ./monitoring/dashboard.json:/etc/grafana/dashboards/yearworm.json:ro
+    ports: ["127.0.0.1:3000:3000"]
+
+volumes:
+  database:
+  metrics:

@@ -1,0 +1,5 @@
+apiVersion: 1
+datasources:
+  - {name: Prometheus, type: prometheus, access: proxy, url: "http://prometheus:9090", isDefault: true}
+providers:
+  - {name: yearworm, type: file, options: {path: /etc/grafana/dashboards}}

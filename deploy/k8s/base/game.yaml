@@ -1,0 +1,74 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: yearworm-game
+spec:
+  # The autoscaler sets the number of replicas.
+  selector:
+    matchLabels: {app.kubernetes.io/name: yearworm-game}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: yearworm-game}
+    spec:
+      containers:
+        - name: service
+          command: [yearworm-game]
+          args: ["--listen=0.0.0.0:7410", "--metrics-listen=0.0.0.0:7411"]
+          ports:
+            - {name: grpc, containerPort: 7410}
+            - {name: metrics, containerPort: 7411}
+          # Only readiness depends on the database, whose outage no restart would mend.
+          livenessProbe: {grpc: {port: 7410, service: liveness}, periodSeconds: 10, timeoutSeconds: 5}
+          readinessProbe: {grpc: {port: 7410}, periodSeconds: 2, timeoutSeconds: 2}
+          env:
+            - {name: YEARWORM_DECK_SERVER, value: "yearworm-deck:7420"}
+            - name: YEARWORM_APP_KEYS
+              valueFrom: {secretKeyRef: {name: yearworm, key: app-keys, optional: true}}
+            # At 100 KB a match with its four streams, these keep a replica under its memory limit.
+            - {name: YEARWORM_MAX_MATCHES, value: "15000"}
+            - {name: YEARWORM_MAX_STREAMS, value: "60000"}
+          # One thread does the work, so add replicas rather than cores.
+          resources:
+            requests: {cpu: "1", memory: 1536Mi}
+            limits: {cpu: "2", memory: 2Gi}
+---
+# Headless, so that clients see every replica and balance call by call.
+apiVersion: v1
+kind: Service
+metadata:
+  name: yearworm-game
+spec:
+  clusterIP: None
+  selector: {app.kubernetes.io/name: yearworm-game}
+  ports:
+    - {name: grpc, port: 7410, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: yearworm-game
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: yearworm-game}
+  minReplicas: 3
+  maxReplicas: 12
+  metrics:
+    - type: Resource
+      resource: {name: cpu, target: {type: Utilization, averageUtilization: 60}}
+    # Slow matches fill a replica before they keep it busy.
+    - type: Resource
+      resource: {name: memory, target: {type: Utilization, averageUtilization: 70}}
+  behavior:
+    # The streams of a replica that leaves all resume elsewhere, so let one go at a time.
+    scaleDown:
+      stabilizationWindowSeconds: 600
+      policies: [{type: Pods, value: 1, periodSeconds: 120}]
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: yearworm-game
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {app.kubernetes.io/name: yearworm-game}

@@ -1,0 +1,55 @@
+# docs/operations.md says what each alert means, and what to do. After a change, run ./wrap-alerts.
+groups:
+  - name: yearworm
+    rules:
+      - alert: YearwormDown
+        expr: >-
+          absent(yearworm_ready{job="yearworm-game"} == 1)
+          or absent(yearworm_ready{job="yearworm-deck"} == 1)
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "A service has no ready replica."}
+      - alert: YearwormReplicaNotReady
+        expr: yearworm_ready == 0 or up{job=~"yearworm-(game|deck)"} == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "A replica is not ready, or cannot be scraped."}
+      - alert: YearwormRestarting
+        expr: changes(process_start_time_seconds{job=~"yearworm-(game|deck)"}[30m]) > 2
+        labels: {severity: warning}
+        annotations: {summary: "A replica keeps restarting."}
+      - alert: YearwormCallsFailing
+        expr: >-
+          sum by (job) (rate(yearworm_rpc_calls_total{code=~"INTERNAL|UNKNOWN|UNAVAILABLE|DATA_LOSS"}[5m]))
+          / sum by (job) (rate(yearworm_rpc_calls_total[5m])) > 0.05
+        for: 10m
+        labels: {severity: critical}
+        annotations: {summary: "Over 5% of calls fail through no fault of the caller."}
+      - alert: YearwormMovesSlow
+        expr: >-
+          histogram_quantile(0.99, sum by (le)
+          (rate(yearworm_rpc_duration_seconds_bucket{method="SubmitMove"}[5m]))) > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "One move in a hundred takes over 250 ms."}
+      - alert: YearwormCommitsSlow
+        expr: >-
+          histogram_quantile(0.99, sum by (le)
+          (rate(yearworm_game_commit_duration_seconds_bucket[5m]))) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "One commit in a hundred takes over 100 ms."}
+      - alert: YearwormOverloaded
+        expr: sum(rate(yearworm_game_refusals_total{reason="OVERLOADED"}[5m])) > 0.1
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "Replicas are at their limits, and turn calls away."}
+      - alert: YearwormHistoryReset
+        expr: sum(increase(yearworm_game_history_resets_total[15m])) > 0
+        labels: {severity: critical}
+        annotations: {summary: "The database no longer has moves that were acknowledged."}
+      - alert: YearwormFilesRunningOut
+        expr: process_open_fds{job=~"yearworm-(game|deck)"} / process_max_fds > 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "A replica has used 80% of its file descriptors."}
