@@ -1,4 +1,4 @@
-// Turns a playlist file, as some program saved it, into songs and a report. Pure and thread-safe.
+// Turns a playlist file, as some program saved it, into songs and a report. Thread-safe.
 #ifndef YEARWORM_SERVICES_DECK_IMPORT_IMPORTER_H_
 #define YEARWORM_SERVICES_DECK_IMPORT_IMPORTER_H_
 

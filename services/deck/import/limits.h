@@ -8,12 +8,14 @@ namespace yearworm::deck {
 
 inline constexpr size_t kMaxImportBytes = size_t{64} << 20;
 // What the parts of a workbook may unpack to, together.
-inline constexpr size_t kMaxUnpackedBytes = size_t{64} << 20;
+inline constexpr size_t kMaxUnpackedBytes = size_t{128} << 20;
 inline constexpr size_t kMaxImportRows = 500'000;
 inline constexpr size_t kMaxImportColumns = 1'000;
 // Cells that are not empty.
 inline constexpr size_t kMaxImportCells = 8'000'000;
-inline constexpr size_t kMaxJsonDepth = 32;
+// Of JSON and XML.
+inline constexpr size_t kMaxNestingDepth = 32;
+inline constexpr size_t kMaxJsonValues = 3'000'000;
 
 }  // namespace yearworm::deck
 

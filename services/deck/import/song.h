@@ -24,7 +24,8 @@ inline constexpr int kMaxListEntries = 20;
 // Refuses with INVALID_ARGUMENT and BAD_SONG, or BAD_LINK and the form of link to paste.
 absl::StatusOr<v1::Song> NormalizeSong(v1::Song song);
 
-// Fills in `qr_payload` and `qr_payload_is_search` alone, for a normalised song stored without them.
+// Fills in `qr_payload` and `qr_payload_is_search` alone, for a normalised song stored without
+// them.
 void SetQrPayload(v1::Song& song);
 
 // The same for a song's original, remaster and compilation track, whatever their years, case,
@@ -33,6 +34,9 @@ std::string DuplicateKey(const v1::Song& song);
 
 // A tag as NormalizeSong stores it: tidied and in lower case. Compare a filter's tags through this.
 std::string NormalizeTag(absl::string_view tag);
+
+// Whether `source` is "deezer:ID" or "itunes:ID", with an id of digits.
+bool IsPreviewSource(absl::string_view source);
 
 }  // namespace yearworm::deck
 

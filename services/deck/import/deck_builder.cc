@@ -1,0 +1,171 @@
+#include "services/deck/import/deck_builder.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "services/deck/import/plain_text.h"
+#include "services/deck/import/song.h"
+
+namespace yearworm::deck {
+namespace {
+
+void Warn(int row, std::string message, v1::ImportReport& report) {
+  v1::ImportWarning& warning = *report.add_warnings();
+  warning.set_row(row);
+  warning.set_message(std::move(message));
+}
+
+template <typename Entry>
+void SortByRow(google::protobuf::RepeatedPtrField<Entry>& entries) {
+  std::stable_sort(
+      entries.pointer_begin(), entries.pointer_end(),
+      [](const Entry* left, const Entry* right) { return left->row() < right->row(); });
+}
+
+}  // namespace
+
+DeckBuilder::DeckBuilder(const v1::ImportOptions& options, size_t rows) : options_(options) {
+  for (const v1::FoundYear& found : options.found_years()) found_years_[found.row()] = &found;
+  playlist_.songs.reserve(rows);
+}
+
+void DeckBuilder::Add(int number, RowReading row) {
+  v1::ImportReport& report = playlist_.report;
+  report.set_data_rows(report.data_rows() + 1);
+  v1::Song& song = row.song;
+  if (!row.fault.empty()) return Skip(number, song, std::move(row.fault));
+
+  if (const auto found = found_years_.find(number);
+      song.year() == 0 && found != found_years_.end()) {
+    const v1::FoundYear& finding = *found->second;
+    if (finding.year() < kMinYear || finding.year() > kMaxYear) {
+      return Skip(number, song, absl::StrCat(row.year_remark, " The look-up found none."));
+    }
+    song.set_year(finding.year());
+    if (song.preview_source().empty() && IsPreviewSource(finding.preview_source())) {
+      song.set_preview_source(finding.preview_source());
+    }
+    row.year_remark.clear();
+  }
+  if (song.year() == 0) {
+    if (!options_.list_undated()) return Skip(number, song, std::move(row.year_remark));
+    v1::UndatedSong& undated = *report.add_undated();
+    undated.set_row(number);
+    *undated.mutable_song() = std::move(song);
+    return;
+  }
+
+  for (std::string& warning : row.warnings) Warn(number, std::move(warning), report);
+  const auto [known, added] = index_by_key_.try_emplace(DuplicateKey(song), origins_.size());
+  if (!added) return Merge(known->second, number, std::move(row));
+  playlist_.songs.push_back(std::move(song));
+  origins_.push_back({number, number, std::move(row.year_remark)});
+}
+
+void DeckBuilder::Skip(int number, const v1::Song& song, std::string reason) {
+  v1::SkippedRow& skipped = *playlist_.report.add_skipped();
+  skipped.set_row(number);
+  skipped.set_reason(std::move(reason));
+  skipped.set_title(Shortened(song.title(), kMaxNameCharacters));
+  skipped.set_artist(Shortened(song.artist(), kMaxNameCharacters));
+}
+
+void DeckBuilder::Merge(size_t index, int number, RowReading row) {
+  v1::Song& kept = playlist_.songs[index];
+  v1::Song& other = row.song;
+  Origin& origin = origins_[index];
+  v1::DuplicateRow& duplicate = *playlist_.report.add_duplicate_rows();
+  duplicate.set_row(number);
+  duplicate.set_first_row(origin.first_row);
+  duplicate.set_title(other.title());
+  duplicate.set_artist(other.artist());
+  if (other.year() != kept.year() && other.title() == kept.title()) ++repeats_in_other_years_;
+
+  // The oldest row makes the card; of equals, the one without doubts or a version in its title.
+  if (std::tuple(other.year(), !row.year_remark.empty(), other.title().size()) <
+      std::tuple(kept.year(), !origin.doubt.empty(), kept.title().size())) {
+    kept.Swap(&other);
+    origin.row = number;
+    origin.doubt = std::move(row.year_remark);
+  }
+  if (kept.links().empty() && !other.links().empty()) {
+    kept.mutable_links()->Swap(other.mutable_links());
+    SetQrPayload(kept);
+  }
+  if (kept.preview_source().empty()) kept.set_preview_source(other.preview_source());
+  for (const std::string& tag : other.tags()) {
+    if (kept.tags_size() < kMaxListEntries &&
+        std::find(kept.tags().begin(), kept.tags().end(), tag) == kept.tags().end()) {
+      kept.add_tags(tag);
+    }
+  }
+}
+
+void DeckBuilder::WarnOfSharedLinks() {
+  absl::flat_hash_map<absl::string_view, size_t> owners;
+  for (size_t index = 0; index < origins_.size(); ++index) {
+    for (const std::string& link : playlist_.songs[index].links()) {
+      const auto [owner, added] = owners.try_emplace(link, index);
+      if (added) continue;
+      Warn(origins_[index].row,
+           absl::StrCat(Quoted(playlist_.songs[index].title()), " has the same link as ",
+                        Quoted(playlist_.songs[owner->second].title()), " in row ",
+                        origins_[owner->second].row,
+                        ", so one of them opens the wrong song: ", link),
+           playlist_.report);
+      break;
+    }
+  }
+}
+
+// A song is released once but charts again and again, and charts come in long runs of one year.
+bool DeckBuilder::YearsLookLikeCharts() const {
+  const std::vector<v1::Song>& songs = playlist_.songs;
+  if (repeats_in_other_years_ >= 3 && repeats_in_other_years_ * 5 >= playlist_.report.data_rows()) {
+    return true;
+  }
+  size_t runs = 0;
+  for (size_t i = 0; i < songs.size(); ++i) {
+    runs += i == 0 || songs[i].year() != songs[i - 1].year() ? 1 : 0;
+  }
+  return !songs.empty() && songs.size() >= 40 * runs;
+}
+
+ImportedPlaylist DeckBuilder::Finish(std::vector<std::string> warnings) && {
+  v1::ImportReport& report = playlist_.report;
+  if (YearsLookLikeCharts()) {
+    warnings.emplace_back(
+        "The years look like those of a chart or a list, which can be later than a song's "
+        "release. `yearworm deck check` proposes the original years.");
+  }
+  for (std::string& warning : warnings) Warn(0, std::move(warning), report);
+  WarnOfSharedLinks();
+
+  std::map<int, int> songs_by_decade;
+  for (size_t index = 0; index < origins_.size(); ++index) {
+    const v1::Song& song = playlist_.songs[index];
+    ++songs_by_decade[song.year() / 10 * 10];
+    if (origins_[index].doubt.empty()) continue;
+    v1::DoubtfulYear& doubtful = *report.add_doubtful_years();
+    doubtful.set_row(origins_[index].row);
+    doubtful.set_title(song.title());
+    doubtful.set_artist(song.artist());
+    doubtful.set_year(song.year());
+    doubtful.set_reason(std::move(origins_[index].doubt));
+  }
+  for (const auto& [decade, songs] : songs_by_decade) {
+    v1::DecadeCount& count = *report.add_decades();
+    count.set_decade(decade);
+    count.set_songs(songs);
+  }
+  SortByRow(*report.mutable_warnings());
+  SortByRow(*report.mutable_doubtful_years());
+  report.set_imported(static_cast<int>(playlist_.songs.size()));
+  report.set_duplicates(report.duplicate_rows_size());
+  return std::move(playlist_);
+}
+
+}  // namespace yearworm::deck

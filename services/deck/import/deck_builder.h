@@ -1,0 +1,50 @@
+// Gathers a sheet's songs, one card for each, and accounts for every row.
+#ifndef YEARWORM_SERVICES_DECK_IMPORT_DECK_BUILDER_H_
+#define YEARWORM_SERVICES_DECK_IMPORT_DECK_BUILDER_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "services/deck/import/importer.h"
+#include "services/deck/import/row_reader.h"
+
+namespace yearworm::deck {
+
+// Borrows the options. Not thread-safe.
+class DeckBuilder {
+ public:
+  DeckBuilder(const v1::ImportOptions& options, size_t rows);
+
+  // Rows come in their order; `number` is what the report calls this one.
+  void Add(int number, RowReading row);
+
+  // `warnings` are about the file as a whole, and go first.
+  ImportedPlaylist Finish(std::vector<std::string> warnings) &&;
+
+ private:
+  // Where the song at the same index came from.
+  struct Origin {
+    int first_row;
+    // The row that gave the card its year.
+    int row;
+    std::string doubt;
+  };
+
+  void Skip(int number, const v1::Song& song, std::string reason);
+  void Merge(size_t index, int number, RowReading row);
+  void WarnOfSharedLinks();
+  bool YearsLookLikeCharts() const;
+
+  const v1::ImportOptions& options_;
+  absl::flat_hash_map<int, const v1::FoundYear*> found_years_;
+  ImportedPlaylist playlist_;
+  std::vector<Origin> origins_;
+  absl::flat_hash_map<std::string, size_t> index_by_key_;
+  int repeats_in_other_years_ = 0;
+};
+
+}  // namespace yearworm::deck
+
+#endif  // YEARWORM_SERVICES_DECK_IMPORT_DECK_BUILDER_H_

@@ -1,0 +1,280 @@
+#include "services/deck/import/row_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "api/refusal.h"
+#include "services/common/text/song_names.h"
+#include "services/deck/import/doubts.h"
+#include "services/deck/import/encoding.h"
+#include "services/deck/import/export_csv.h"
+#include "services/deck/import/links.h"
+#include "services/deck/import/plain_text.h"
+#include "services/deck/import/song.h"
+#include "services/deck/import/year_columns.h"
+
+namespace yearworm::deck {
+namespace {
+
+// More than any cell of a valid song, even a list of names in four-byte characters.
+constexpr size_t kMaxCellBytes = size_t{32} << 10;
+
+// Splits at each comma that is not escaped, nor inside a number as in "10,000 Maniacs".
+std::vector<std::string> SplitAtCommas(absl::string_view credit) {
+  std::vector<std::string> names(1);
+  for (size_t i = 0; i < credit.size(); ++i) {
+    const bool in_number = i > 0 && i + 1 < credit.size() && absl::ascii_isdigit(credit[i - 1]) &&
+                           absl::ascii_isdigit(credit[i + 1]);
+    if (absl::StartsWith(credit.substr(i), "\\,")) {
+      names.back() += credit[++i];
+    } else if (credit[i] == ',' && !in_number) {
+      names.emplace_back();
+    } else {
+      names.back() += credit[i];
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> SplitCredit(absl::string_view credit, ArtistSeparator separator,
+                                     absl::string_view uris) {
+  if (absl::StrContains(credit, kListSeparator)) return absl::StrSplit(credit, kListSeparator);
+  // Data sets have lists as Python prints them.
+  if (credit.size() > 4 && ContainsAny(credit.substr(0, 2), {"['", "[\""}) &&
+      credit.back() == ']') {
+    const std::string list = absl::StrReplaceAll(
+        credit.substr(2, credit.size() - 4),
+        {{"', '", "\n"}, {"\", '", "\n"}, {"', \"", "\n"}, {"\", \"", "\n"}, {"\",\"", "\n"}});
+    return absl::StrSplit(list, '\n');
+  }
+  if (separator == ArtistSeparator::kSemicolon) return absl::StrSplit(credit, ';');
+  if (separator == ArtistSeparator::kNone) return {std::string(credit)};
+  std::vector<std::string> names = SplitCredit(credit, ArtistSeparator::kSemicolon, "");
+  if (names.size() == 1) names = SplitAtCommas(credit);
+  // Older exports do not escape the comma in "Earth, Wind & Fire", but have one URI for each
+  // artist.
+  if (!uris.empty() && absl::StrContains(uris, "spotify:") && !ContainsAny(uris, {",", ";"})) {
+    return {absl::StrReplaceAll(credit, {{"\\,", ","}})};
+  }
+  return names;
+}
+
+bool IsPlaceholder(absl::string_view cell) {
+  const std::string lower = absl::AsciiStrToLower(cell.substr(0, 8));
+  for (const char* placeholder : {"", "-", "?", "n/a", "#n/a", "na", "nan", "null", "none"}) {
+    if (lower == placeholder) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+RowReader::RowReader(const Sheet& sheet, const Layout& layout, int this_year)
+    : table_(sheet.table), layout_(layout), this_year_(this_year) {
+  if (!sheet.cells_can_shift) return;
+  // The header's width, unless most rows are wider.
+  std::vector<size_t> widths;
+  for (size_t row = layout.first_row; row < table_.rows(); ++row) {
+    widths.push_back(table_.WrittenWidth(row));
+  }
+  const auto middle = widths.begin() + (widths.size() - 1) / 2;
+  std::nth_element(widths.begin(), middle, widths.end());
+  max_width_ = std::max(layout.has_header ? table_.WrittenWidth(layout.first_row - 1) : 0,
+                        widths.size() >= 3 || !layout.has_header ? *middle : 0);
+}
+
+std::string RowReader::Repaired(size_t row, size_t column) const {
+  absl::string_view cell = WithoutFormulaGuard(table_.At(row, column).substr(0, kMaxCellBytes));
+  if (layout_.own_export) return std::string(cell);
+  // Programs write ="007" to keep a spreadsheet from making a number of it.
+  if (cell.size() > 3 && absl::StartsWith(cell, "=\"") && cell.find('"', 2) == cell.size() - 1) {
+    cell = cell.substr(2, cell.size() - 3);
+  }
+  std::string text = WithoutDoubleEncoding(cell);
+  if (!absl::StrContains(text, '&')) return text;
+  return absl::StrReplaceAll(text, {{"&amp;", "&"},
+                                    {"&quot;", "\""},
+                                    {"&apos;", "'"},
+                                    {"&#39;", "'"},
+                                    {"&#039;", "'"},
+                                    {"&#x27;", "'"}});
+}
+
+std::string RowReader::Text(size_t row, size_t column) const {
+  return column == kNoColumn ? "" : TidyText(Repaired(row, column));
+}
+
+std::vector<std::string> RowReader::Entries(size_t row, size_t column,
+                                            absl::string_view separators) const {
+  if (table_.At(row, column).empty()) return {};
+  const std::string cell = Repaired(row, column);
+  if (layout_.own_export) return SplitExportedList(cell);
+  if (absl::StrContains(cell, kListSeparator)) separators = {&kListSeparator, 1};
+  return absl::StrSplit(cell, absl::ByAnyChar(separators), absl::SkipWhitespace());
+}
+
+std::string RowReader::FaultOf(size_t row, int year) const {
+  if (table_.Fault(row) != nullptr) return table_.Fault(row);
+  const auto repeats_header = [&](size_t column) {
+    return absl::StripPrefix(table_.At(row, column), "\uFEFF") ==
+           table_.At(layout_.first_row - 1, column);
+  };
+  if (layout_.has_header && year == 0 && repeats_header(layout_.title) &&
+      repeats_header(layout_.artist)) {
+    return "The row repeats the header.";
+  }
+  // A year in its place proves that the cells before it are in theirs.
+  const bool names_in_place =
+      year != 0 && layout_.years[0].column > std::max(layout_.title, layout_.artist);
+  if (table_.Width(row) > max_width_ && !names_in_place) {
+    return "The row has more cells than the others. Put quotes around a name that has the "
+           "separator in it.";
+  }
+  const std::string kind = absl::AsciiStrToLower(table_.At(row, layout_.kind));
+  bool spoken = kind == "episode" || kind == "podcast" || kind == "audiobook";
+  for (const size_t column : layout_.links) {
+    spoken = spoken || absl::StartsWith(table_.At(row, column), "spotify:episode:");
+  }
+  spoken = spoken || (!layout_.own_export && table_.At(row, layout_.tags) == "Podcast");
+  return spoken ? "It is a podcast or an audiobook, not a song." : "";
+}
+
+void RowReader::ReadArtists(size_t row, RowReading& reading) const {
+  const std::string credit = Repaired(row, layout_.artist);
+  std::vector<std::string> names;
+  for (const std::string& name :
+       layout_.own_export
+           ? std::vector{credit}
+           : SplitCredit(credit, layout_.artist_separator, table_.At(row, layout_.artist_uris))) {
+    if (std::string tidy = TidyText(name); !tidy.empty()) names.push_back(std::move(tidy));
+  }
+  if (names.empty()) return;
+  std::string joined = names[0];
+  for (size_t i = 1; i < names.size(); ++i) {
+    if (CountCharacters(joined) + 2 + CountCharacters(names[i]) > kMaxNameCharacters) {
+      reading.warnings.push_back(absl::StrCat("Only the first ", i, " of the ", names.size(),
+                                              " artists fit in ", kMaxNameCharacters,
+                                              " characters."));
+      break;
+    }
+    absl::StrAppend(&joined, ", ", names[i]);
+  }
+  reading.song.set_artist(std::move(joined));
+  std::string main_artist = Text(row, layout_.main_artist);
+  if (main_artist.empty() && names.size() > 1) main_artist = WithoutGuests(names[0]);
+  reading.song.set_main_artist(std::move(main_artist));
+}
+
+int RowReader::ReadYearOf(size_t row, RowReading& reading) const {
+  std::string unreadable;
+  for (const YearColumn& column : layout_.years) {
+    const std::string cell = Text(row, column.column);
+    const YearReading year = ReadYearCell(cell, column, this_year_);
+    if (year.year != 0) {
+      if (year.doubt != nullptr) reading.year_remark = year.doubt;
+      return year.year;
+    }
+    if (!IsPlaceholder(cell) && cell.find_first_not_of("0-") != std::string::npos)
+      unreadable = cell;
+  }
+  reading.year_remark = unreadable.empty() ? "The song has no year."
+                                           : absl::StrCat(Quoted(unreadable), " is not a year.");
+  return 0;
+}
+
+void RowReader::ReadLinks(size_t row, RowReading& reading) const {
+  v1::Song& song = reading.song;
+  std::string complaint;
+  bool spotify_complaint = false;
+  for (const size_t column : layout_.links) {
+    for (const std::string& entry : Entries(row, column, "|\n")) {
+      // A search is what a deck's export shows for a song without links.
+      if (IsPlaceholder(entry) || absl::StartsWith(entry, kSpotifySearchPrefix)) continue;
+      absl::StatusOr<std::string> link = NormalizeLink(entry);
+      if (link.ok()) {
+        if (song.links_size() < kMaxListEntries) song.add_links(*std::move(link));
+      } else if (!spotify_complaint) {
+        complaint = MessageOf(link.status());
+        spotify_complaint = absl::StrContains(entry, "spoti") || !absl::StrContains(entry, "://");
+      }
+    }
+  }
+  // Links that open other apps matter only to a song that has nothing else.
+  if (!complaint.empty() && (spotify_complaint || song.links().empty())) {
+    reading.warnings.push_back(absl::StrCat(complaint, " The song is kept without that link."));
+  }
+
+  song.set_preview_source(Text(row, layout_.preview_source));
+  for (absl::string_view link : song.links()) {
+    if (layout_.preview_source == kNoColumn && absl::ConsumePrefix(&link, kDeezerTrackPrefix) &&
+        IsPreviewSource(absl::StrCat("deezer:", link))) {
+      song.set_preview_source(absl::StrCat("deezer:", link));
+    }
+  }
+  if (!song.preview_source().empty() && !IsPreviewSource(song.preview_source())) {
+    reading.warnings.push_back(
+        absl::StrCat("The preview source ", Quoted(song.preview_source()),
+                     " is neither deezer:ID nor itunes:ID, and is left out."));
+    song.clear_preview_source();
+  }
+}
+
+void RowReader::ReadLabels(size_t row, RowReading& reading) const {
+  v1::Song& song = reading.song;
+  bool left_out = false;
+  const auto keep = [&](std::string entry, size_t limit, auto& list) {
+    const bool fits = list.size() < kMaxListEntries && CountCharacters(entry) <= limit;
+    if (fits) list.Add(std::move(entry));
+    left_out = left_out || !fits;
+  };
+  for (const std::string& tag : Entries(row, layout_.tags, ",;|")) {
+    keep(NormalizeTag(tag), kMaxTagCharacters, *song.mutable_tags());
+  }
+  for (const std::string& title : Entries(row, layout_.other_titles, "|")) {
+    keep(TidyText(title), kMaxNameCharacters, *song.mutable_other_titles());
+  }
+  for (const std::string& artist : Entries(row, layout_.other_artists, "|")) {
+    keep(TidyText(artist), kMaxNameCharacters, *song.mutable_other_artists());
+  }
+  if (left_out) {
+    reading.warnings.emplace_back(
+        "Some tags or other spellings are left out: too many, or too long.");
+  }
+}
+
+RowReading RowReader::Read(size_t row) const {
+  RowReading reading;
+  v1::Song& song = reading.song;
+  song.set_title(Text(row, layout_.title));
+  ReadArtists(row, reading);
+  const int year = ReadYearOf(row, reading);
+  reading.fault = FaultOf(row, year);
+  if (!reading.fault.empty()) return reading;
+  ReadLinks(row, reading);
+  ReadLabels(row, reading);
+
+  song.set_year(year == 0 ? kMinYear : year);
+  absl::StatusOr<v1::Song> normal = NormalizeSong(song);
+  if (!normal.ok()) {
+    reading.fault = MessageOf(normal.status());
+    return reading;
+  }
+  song = *std::move(normal);
+  song.set_year(year);
+  if (reading.year_remark.empty()) {
+    reading.year_remark =
+        DoubtAbout({song.title(), Text(row, layout_.album), Text(row, layout_.album_artist),
+                    Text(row, layout_.album_type), year},
+                   this_year_);
+  }
+  return reading;
+}
+
+}  // namespace yearworm::deck

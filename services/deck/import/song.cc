@@ -1,0 +1,119 @@
+#include "services/deck/import/song.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "api/refusal.h"
+#include "services/common/text/song_names.h"
+#include "services/deck/import/links.h"
+#include "services/deck/import/plain_text.h"
+
+namespace yearworm::deck {
+namespace {
+
+using Strings = google::protobuf::RepeatedPtrField<std::string>;
+
+// Keeps the QR code of a search scannable, even where a character takes nine bytes.
+constexpr size_t kMaxSearchBytes = 120;
+
+absl::Status BadSong(absl::string_view message) {
+  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_SONG", message);
+}
+
+absl::StatusOr<std::string> WithinLimit(absl::string_view what, std::string text, size_t limit) {
+  if (CountCharacters(text) <= limit) return text;
+  return BadSong(
+      absl::StrCat("The ", what, " ", Quoted(text), " is longer than ", limit, " characters."));
+}
+
+absl::Status TidyName(absl::string_view what, std::string& name) {
+  ASSIGN_OR_RETURN(name, WithinLimit(what, TidyText(name), kMaxNameCharacters));
+  if (name.empty()) return BadSong(absl::StrCat("The song has no ", what, "."));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> PlainSpelling(absl::string_view name) {
+  return WithinLimit("spelling", TidyText(name), kMaxNameCharacters);
+}
+
+absl::StatusOr<std::string> PlainTag(absl::string_view tag) {
+  return WithinLimit("tag", NormalizeTag(tag), kMaxTagCharacters);
+}
+
+absl::Status TidyList(absl::string_view what,
+                      absl::StatusOr<std::string> (*plain_form)(absl::string_view), Strings& list) {
+  if (list.size() > kMaxListEntries) {
+    return BadSong(absl::StrCat("A song can have at most ", kMaxListEntries, " ", what, "."));
+  }
+  Strings kept;
+  for (const std::string& entry : list) {
+    if (TidyText(entry).empty()) continue;
+    ASSIGN_OR_RETURN(std::string plain, plain_form(entry));
+    if (std::find(kept.begin(), kept.end(), plain) == kept.end()) kept.Add(std::move(plain));
+  }
+  list.Swap(&kept);
+  return absl::OkStatus();
+}
+
+// The start of `text`, without a broken character at its end.
+absl::string_view Beginning(absl::string_view text, size_t bytes) {
+  text = text.substr(0, bytes);
+  while (!IsUtf8(text)) text.remove_suffix(1);
+  return text;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Song> NormalizeSong(v1::Song song) {
+  RETURN_IF_ERROR(TidyName("title", *song.mutable_title()));
+  RETURN_IF_ERROR(TidyName("artist", *song.mutable_artist()));
+  if (TidyText(song.main_artist()).empty()) song.set_main_artist(WithoutGuests(song.artist()));
+  RETURN_IF_ERROR(TidyName("main artist", *song.mutable_main_artist()));
+  if (song.year() < kMinYear || song.year() > kMaxYear) {
+    return BadSong(absl::StrCat("The year must be from ", kMinYear, " to ", kMaxYear, ", not ",
+                                song.year(), "."));
+  }
+  RETURN_IF_ERROR(TidyList("other titles", PlainSpelling, *song.mutable_other_titles()));
+  RETURN_IF_ERROR(TidyList("other artists", PlainSpelling, *song.mutable_other_artists()));
+  RETURN_IF_ERROR(TidyList("tags", PlainTag, *song.mutable_tags()));
+  RETURN_IF_ERROR(TidyList("links", NormalizeLink, *song.mutable_links()));
+  if (!song.preview_source().empty() && !IsPreviewSource(song.preview_source())) {
+    return BadSong(absl::StrCat("The preview source ", Quoted(song.preview_source()),
+                                " is neither deezer:ID nor itunes:ID."));
+  }
+  SetQrPayload(song);
+  return song;
+}
+
+void SetQrPayload(v1::Song& song) {
+  song.set_qr_payload_is_search(song.links().empty());
+  if (song.links().empty()) {
+    song.set_qr_payload(
+        absl::StrCat(kSpotifySearchPrefix,
+                     PercentEncoded(Beginning(WithoutVersionSuffix(song.title()), kMaxSearchBytes)),
+                     "%20", PercentEncoded(Beginning(song.main_artist(), kMaxSearchBytes))));
+    return;
+  }
+  const auto spotify = std::find_if(song.links().begin(), song.links().end(), [](const auto& link) {
+    return absl::StartsWith(link, kSpotifyTrackPrefix);
+  });
+  song.set_qr_payload(spotify == song.links().end() ? song.links(0) : *spotify);
+}
+
+std::string DuplicateKey(const v1::Song& song) {
+  return absl::StrCat(
+      FoldName(WithoutVersionSuffix(song.title())), "\t",
+      FoldName(song.main_artist().empty() ? WithoutGuests(song.artist()) : song.main_artist()));
+}
+
+std::string NormalizeTag(absl::string_view tag) { return TidyText(LowerCase(TidyText(tag))); }
+
+bool IsPreviewSource(absl::string_view source) {
+  return (absl::ConsumePrefix(&source, "deezer:") || absl::ConsumePrefix(&source, "itunes:")) &&
+         IsDigits(source) && source.size() <= 18;
+}
+
+}  // namespace yearworm::deck
