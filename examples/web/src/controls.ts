@@ -1,0 +1,125 @@
+// Buttons for the moves that the server lists as allowed. Nothing here knows when that is.
+import { html, nothing } from "lit-html";
+import { type Match, Phase } from "./gen/yearworm/game/v1/match_pb.ts";
+import { type AllowedMove, MoveKind } from "./gen/yearworm/game/v1/move_pb.ts";
+import { qrCode } from "./media.ts";
+import type { MoveInit, Room } from "./room.ts";
+import { count, nameOf } from "./wording.ts";
+
+interface Control {
+  label: string;
+  act: () => void;
+  look: "primary" | "plain" | "menu";
+}
+
+type Plain = "play" | "reveal" | "next" | "skip" | "buy" | "pass" | "replace";
+const PLAIN_MOVES = new Map<MoveKind, [Plain, string, Control["look"]]>([
+  [MoveKind.PLAY, ["play", "Play the song", "primary"]],
+  [MoveKind.REVEAL, ["reveal", "Reveal", "primary"]],
+  [MoveKind.NEXT, ["next", "Next", "primary"]],
+  [MoveKind.SKIP, ["skip", "Skip", "plain"]],
+  [MoveKind.BUY, ["buy", "Buy", "plain"]],
+  [MoveKind.PASS, ["pass", "Pass", "plain"]],
+  [MoveKind.REPLACE, ["replace", "Replace a song that won't play", "menu"]],
+]);
+
+function controlsFor(room: Room, match: Match, allowed: AllowedMove, seat?: number): Control[] {
+  const price = allowed.cost ? ` · ${count(allowed.cost, "token")}` : "";
+  const control = (label: string, look: Control["look"], move: MoveInit): Control => ({
+    label: label + price,
+    look,
+    act: () => (look !== "menu" || confirm(`${label}?`)) && room.move(seat, move),
+  });
+  const plain = PLAIN_MOVES.get(allowed.kind);
+  if (plain) return [control(plain[1], plain[2], { case: plain[0], value: {} })];
+  switch (allowed.kind) {
+    case MoveKind.CHALLENGE: {
+      // Only the call, because the first to call gets it. The answer is a tap on the timeline.
+      const call: MoveInit = { case: "challenge", value: { doubtedSlot: match.turn?.slot } };
+      return match.turn?.challenge ? [] : [control("Challenge", "primary", call)];
+    }
+    case MoveKind.OVERRIDE:
+      return allowed.seats.map((authorSeat) =>
+        control(`Accept ${nameOf(match, authorSeat)}'s answer`, "plain", {
+          case: "override",
+          value: { authorSeat },
+        }),
+      );
+    case MoveKind.REMOVE:
+      return allowed.seats.map((targetSeat) =>
+        control(`Remove ${nameOf(match, targetSeat)}`, "menu", {
+          case: "remove",
+          value: { targetSeat },
+        }),
+      );
+    case MoveKind.CORRECT: {
+      const act = () => {
+        const year = prompt("In which year did it first come out?")?.trim();
+        if (year)
+          room.move(seat, { case: "correct", value: { year: Number(year.slice(0, 9)) | 0 } });
+      };
+      return [{ label: "Correct the year", look: "menu", act }];
+    }
+    case MoveKind.FINISH:
+      return [control("Finish the match", "menu", { case: "finish", value: {} })];
+    case MoveKind.LEAVE:
+      return [control("Leave the match", "menu", { case: "leave", value: {} })];
+    default:
+      return [];
+  }
+}
+
+function allControls(room: Room, match: Match, seat?: number): Control[] {
+  const hosting = match.hostAccessId === room.session.accessId;
+  const controls = (match.players[seat ?? -1]?.allowedMoves ?? []).flatMap((allowed) =>
+    controlsFor(room, match, allowed, seat),
+  );
+  if (match.finished) {
+    const rematch: Control = { label: "Rematch", look: "primary", act: () => room.rematch() };
+    return hosting || seat !== undefined ? [rematch] : [];
+  }
+  if (!hosting) return controls;
+  controls.push(...match.hostMoves.flatMap((allowed) => controlsFor(room, match, allowed)));
+  if (match.phase === Phase.LOBBY && match.players.length > 0) {
+    controls.push({ label: "Start", look: "primary", act: () => room.start() });
+  }
+  for (const [index, { name, departed }] of match.players.entries()) {
+    const label = `Move ${name} to another phone`;
+    const act = () => confirm(`${label}?`) && room.handOver(index, name);
+    if (!departed) controls.push({ label, look: "menu", act });
+  }
+  return [...new Map(controls.map((each) => [each.label, each])).values()];
+}
+
+/** The buttons of `seat`, and the host's if this device is the host. Rare ones go in a menu. */
+export function controls(room: Room, match: Match, seat?: number) {
+  const all = allControls(room, match, seat);
+  const buttons = (look: Control["look"]) =>
+    all
+      .filter((each) => each.look === look)
+      .map(({ label, act }) => html`<button class=${look} @click=${act}>${label}</button>`);
+  const closeMenu = (event: Event) =>
+    (event.currentTarget as Element).parentElement?.removeAttribute("open");
+  const closeHandover = () => {
+    room.handover = undefined;
+    room.redraw();
+  };
+  const rare = buttons("menu");
+  return html`<nav class="controls">
+    ${buttons("primary")} ${buttons("plain")}
+    ${
+      rare.length
+        ? html`<details><summary>More</summary><div class="panel" @click=${closeMenu}>${rare}</div></details>`
+        : nothing
+    }
+    ${
+      room.handover
+        ? html`<div class="handover panel" role="dialog">
+            <h2>Only ${room.handover.name} should scan this</h2>
+            ${qrCode(room.handover.link, "Takes over the seat")}
+            <button @click=${closeHandover}>Done</button>
+          </div>`
+        : nothing
+    }
+  </nav>`;
+}

@@ -1,0 +1,114 @@
+// The ways into a match: open a table, join by code, take over a seat, or come back.
+import { html, nothing } from "lit-html";
+import { deck, explain, game, send } from "./api.ts";
+import { Mode } from "./gen/yearworm/game/v1/settings_pb.ts";
+import { addressOf, enter, sessions } from "./session.ts";
+import { MODES } from "./wording.ts";
+
+export class Home {
+  private decks = ["builtin"];
+  private error = "";
+  private busy = false;
+
+  constructor(
+    private readonly address: URLSearchParams,
+    private readonly redraw: () => void,
+  ) {
+    if (address.has("token")) void this.takeOverSeat().catch((error) => this.fail(error));
+    else if (!address.has("join")) void this.listDecks().catch((error) => this.fail(error));
+  }
+
+  view() {
+    const code = this.address.get("join");
+    const earlier = sessions()
+      .filter((each) => !code || each.joinCode === code)
+      .slice(0, code ? 3 : 1);
+    return html`<main class="home">
+      <h1 class="logo">Yearworm</h1>
+      <p class="dim">Hear a song. Guess when it came out. Build your timeline.</p>
+      ${earlier.map(
+        (each) =>
+          html`<a href=${addressOf(each)}>Back to ${each.joinCode} as ${each.name || "the table"}</a>`,
+      )}
+      <div class="forms">${code ? nothing : this.createForm()} ${this.joinForm(code ?? "")}</div>
+      ${this.error ? html`<p class="banner" role="alert">${this.error}</p>` : nothing}
+    </main>`;
+  }
+
+  private createForm() {
+    const create = async (field: (name: string) => string) => {
+      const settings = {
+        mode: Number(field("mode")),
+        target: Number(field("target")),
+        decks: [field("deck")],
+        allowLateJoins: true,
+      };
+      const created = await send("", (options, requestId) =>
+        game.createMatch({ requestId, settings }, options),
+      );
+      enter({ ...created, name: "" });
+    };
+    return html`<form class="panel" @submit=${this.submit(create)}>
+      <h2>On the big screen</h2>
+      <label>Mode
+        <select name="mode">
+          ${[Mode.ORIGINAL, Mode.CHILL, Mode.PRO, Mode.QUICK_FIRE].map(
+            (mode) => html`<option value=${mode}>${MODES.get(mode)?.join(": ")}</option>`,
+          )}
+        </select>
+      </label>
+      <label>Deck
+        <select name="deck">${this.decks.map((name) => html`<option>${name}</option>`)}</select>
+      </label>
+      <label>Cards to win <input name="target" type="number" value="10" required /></label>
+      <button class="primary" ?disabled=${this.busy}>Open a table</button>
+    </form>`;
+  }
+
+  private joinForm(code: string) {
+    const join = async (field: (name: string) => string) => {
+      const name = field("name");
+      const request = { joinCode: field("code"), playerNames: name ? [name] : [] };
+      const joined = await send("", (options, requestId) =>
+        game.joinMatch({ ...request, requestId }, options),
+      );
+      enter({ ...joined, joinCode: joined.match?.joinCode ?? "", name });
+    };
+    return html`<form class="panel" autocomplete="off" @submit=${this.submit(join)}>
+      <h2>On your phone</h2>
+      <label>Match code <input name="code" value=${code} autocapitalize="characters" required /></label>
+      <label>Your name <input name="name" placeholder="Leave empty to watch" /></label>
+      <button class="primary" ?disabled=${this.busy}>Join</button>
+    </form>`;
+  }
+
+  private submit(action: (field: (name: string) => string) => Promise<void>) {
+    return (event: SubmitEvent) => {
+      event.preventDefault();
+      const data = new FormData(event.target as HTMLFormElement);
+      this.busy = true;
+      this.error = "";
+      this.redraw();
+      action((name) => String(data.get(name)).trim()).catch((error) => this.fail(error));
+    };
+  }
+
+  private fail(error: unknown) {
+    this.busy = false;
+    this.error = explain(error);
+    this.redraw();
+  }
+
+  private async listDecks() {
+    const { decks } = await send("", (options) => deck.listDecks({}, options));
+    this.decks = [...new Set([...this.decks, ...decks.map((each) => each.name)])];
+    this.redraw();
+  }
+
+  private async takeOverSeat() {
+    const matchId = this.address.get("match") ?? "";
+    const accessToken = this.address.get("token") ?? "";
+    const { accessId } = await send(accessToken, (options) => game.getMatch({ matchId }, options));
+    enter({ matchId, accessToken, accessId, joinCode: "", name: this.address.get("name") ?? "" });
+  }
+}
