@@ -1,0 +1,93 @@
+#include "client/play/bot_pacing.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "client/bots/bot.h"
+
+namespace yearworm::play {
+namespace {
+
+// Long enough to scan the code and hear a few bars.
+constexpr int kUnitsToChallenge = 15;
+constexpr int kUnitsToRead = 6;
+
+bool AnyPersonRemains(const v1::Match& view) {
+  return std::any_of(view.players().begin(), view.players().end(), [](const v1::Player& player) {
+    return !player.departed() && !IsBotName(player.name());
+  });
+}
+
+}  // namespace
+
+std::optional<v1::Move> BotPacing::TakeDueMove(const Table& table, bool people_occupied) {
+  const std::tuple<std::string, int, int> scene(table.view.match_id(), table.view.turn().draw(),
+                                                table.view.phase());
+  if (std::exchange(scene_, scene) != scene) {
+    scene_start_ = table.now;
+    pause_ended_ = false;
+    version_ = 0;
+  }
+  if (std::exchange(version_, table.view.version()) != table.view.version()) Plan(table);
+  if (people_occupied) {
+    scene_start_ = table.now;
+    return std::nullopt;
+  }
+  const absl::Duration delay = pause_ended_ ? absl::ZeroDuration() : std::max(beat_, pause_);
+  if (table.now < std::max(scene_start_ + delay, not_before_)) return std::nullopt;
+  return std::exchange(planned_, std::nullopt);
+}
+
+std::optional<BotPause> BotPacing::pause() const {
+  if (!planned_.has_value() || pause_ended_ || pause_ == absl::ZeroDuration()) return std::nullopt;
+  return BotPause{.end = scene_start_ + pause_, .length = pause_};
+}
+
+void BotPacing::RetryAt(absl::Time time) {
+  not_before_ = time;
+  version_ = 0;
+}
+
+void BotPacing::Plan(const Table& table) {
+  planned_.reset();
+  // The active bot is asked last, so that the others can challenge before it reveals.
+  std::vector<int> seats = table.Bots();
+  std::stable_partition(seats.begin(), seats.end(),
+                        [&](int seat) { return seat != table.view.active_seat(); });
+  for (const int seat : seats) {
+    planned_ = bots::ChooseMove(table.view, seat, random_);
+    if (!planned_.has_value()) continue;
+    // Giving up on a match is for its people to decide.
+    if (planned_->has_finish() && AnyPersonRemains(table.view)) planned_->mutable_next();
+    beat_ = BeatBefore(table, *planned_);
+    pause_ = PauseBefore(table, *planned_);
+    return;
+  }
+}
+
+absl::Duration BotPacing::PauseBefore(const Table& table, const v1::Move& move) const {
+  if (move.has_next() && AnyPersonRemains(table.view)) return kUnitsToRead * pace_.pause;
+  const std::vector<int> bots = table.Bots();
+  const bool bots_turn = std::count(bots.begin(), bots.end(), table.view.active_seat()) > 0;
+  if (bots_turn && table.view.phase() == v1::PHASE_PLACED &&
+      !table.WhoMay(v1::MOVE_KIND_CHALLENGE).empty()) {
+    return kUnitsToChallenge * pace_.pause;
+  }
+  return absl::ZeroDuration();
+}
+
+absl::Duration BotPacing::BeatBefore(const Table& table, const v1::Move& move) const {
+  // Someone at this keyboard could move on at any moment, so the bots answer them at once.
+  if (table.IsPersonHere(table.view.active_seat()) || move.has_override()) {
+    return absl::ZeroDuration();
+  }
+  absl::Duration beat = (move.has_next() ? 3 : 1.5) * pace_.beat;
+  for (const v1::Clock clock : {v1::CLOCK_PREVIEW, v1::CLOCK_CHALLENGE_WINDOW, v1::CLOCK_TURN}) {
+    if (const auto deadline = table.Deadline(clock)) {
+      beat = std::min(beat, (*deadline - table.now) / 3);
+    }
+  }
+  return beat;
+}
+
+}  // namespace yearworm::play

@@ -1,0 +1,188 @@
+#include "client/play/line_mode.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "api/refusal.h"
+#include "client/play/qr_picture.h"
+#include "client/play/speakers.h"
+#include "client/play/terminal.h"
+#include "client/play/typed_move.h"
+#include "client/text/describe.h"
+
+namespace yearworm::play {
+namespace {
+
+using absl::StrCat;
+
+constexpr absl::Duration kTick = absl::Milliseconds(100);
+
+constexpr char kHelp[] =
+    "In a turn:    play | place SLOT | guess [--title T] [--artist A] | reveal | next\n"
+    "              skip | buy | challenge [SLOT] [--title T] [--artist A] | pass | override\n"
+    "At the table: replace | correct YEAR | remove NAME | leave | finish\n"
+    "Otherwise:    start | show | help | quit\n"
+    "Add --as NAME to say whose move it is.";
+
+// The bots' pause is for the move that it names, and these are worth making in it.
+bool BelongsInPause(const Table& table, const v1::Move& move) {
+  if (move.has_finish() || move.has_leave() || move.has_remove()) return true;
+  if (!table.view.turn().has_result()) return move.has_challenge() || move.has_replace();
+  return move.has_next() || move.has_override() || move.has_correct();
+}
+
+std::string TimelineOf(const v1::Player& player) {
+  std::string text = "(0)";
+  for (int i = 0; i < player.timeline_size(); ++i) {
+    absl::StrAppend(&text, " ", player.timeline(i).year(), " (", i + 1, ")");
+  }
+  return StrCat(text, "   ", Count(player.tokens(), "token"));
+}
+
+class LineMode {
+ public:
+  LineMode(Session& session, LineReader& input, const client::Output& output)
+      : session_(session), table_(session.table()), input_(input), output_(output) {}
+
+  void Run() {
+    while (!waiter_.interrupted() && session_.failure().ok()) {
+      Tell(session_.Poll(false));
+      if (table_.view.finished() || quit_) return;
+      const bool plays = !table_.People().empty() || (InLobby() && table_.IsHost());
+      // A script cannot see the screen, so its next line waits until the bots have moved.
+      const bool ready = !session_.busy() && table_.now >= retry_time_ &&
+                         (!session_.bots_have_plan() || table_.bot_pause.has_value());
+      if (plays && ready) {
+        if (!retry_.empty()) {
+          Send(std::exchange(retry_, {}));
+          continue;
+        }
+        if (input_.ended()) return;
+        if (input_.has_line()) {
+          TakeLine();
+          continue;
+        }
+        Prompt();
+      }
+      const bool wants_input = plays && !input_.has_line() && !input_.ended();
+      if (waiter_.Wait(session_.wake_descriptor(), wants_input, kTick)) input_.Fill();
+    }
+  }
+
+ private:
+  bool InLobby() const { return table_.view.phase() == v1::PHASE_LOBBY; }
+
+  void Say(absl::string_view text) const {
+    if (!output_.json() && !text.empty()) output_.Line(text);
+  }
+
+  void Tell(const Session::News& news) {
+    for (const v1::Update& update : news.updates) TellUpdate(update);
+    if (const std::string trouble = speakers_.Update(news); !trouble.empty()) output_.Note(trouble);
+    if (std::exchange(reconnecting_, table_.reconnecting) != table_.reconnecting) {
+      output_.Note(reconnecting_ ? "Reconnecting..." : "Connected again.");
+    }
+    if (news.refusal.ok()) return;
+    // A move that is only early, such as a reveal in the challenge window, is sent again.
+    const std::optional<absl::Duration> delay = RetryDelayOf(news.refusal);
+    if (delay.has_value() && !sent_.empty() && (sent_[0].has_reveal() || sent_[0].has_next())) {
+      retry_ = sent_;
+      retry_time_ = table_.now + std::max(*delay, kTick);
+    } else {
+      output_.Failure(news.refusal);
+    }
+  }
+
+  void TellUpdate(const v1::Update& update) {
+    retry_time_ = absl::InfinitePast();
+    if (output_.json()) return output_.Print(update, "");
+    const v1::Match& view = update.match();
+    if (update.snapshot()) {
+      Say(client::DescribeMatch(view));
+      if (InLobby()) Say(StrCat("Others join with: ", table_.join_command));
+    }
+    bool new_song = update.snapshot();
+    for (const v1::Event& event : update.events()) {
+      if (event.has_turn_started()) output_.Line("");
+      Say(client::DescribeEvent(event, view));
+      new_song |= event.has_link_released();
+    }
+    if (new_song) TellSong(view);
+  }
+
+  void TellSong(const v1::Match& view) const {
+    const v1::Turn& turn = view.turn();
+    if (turn.qr_payload().empty() || turn.has_result() || view.finished()) return;
+    if (turn.qr_payload_is_search()) {
+      Say("This song's link would give its name away. Scan it:");
+      Display room = DetectDisplay();
+      room = {.rows = 40, .color = false, .light_background = room.light_background};
+      for (const Line& line : DrawSearchQr(turn.qr_payload(), room)) Say(line.Text());
+    } else {
+      Say(StrCat("Listen: ", turn.qr_payload()));
+    }
+    Say(StrCat(client::NameOfSeat(view, view.active_seat()),
+               "'s slots: ", TimelineOf(view.players(view.active_seat()))));
+  }
+
+  void Prompt() {
+    if (std::exchange(prompted_version_, table_.view.version()) == table_.view.version()) return;
+    const std::string moves = InLobby() && table_.IsHost() ? "start" : DescribeTypedMoves(table_);
+    if (!moves.empty()) Say(StrCat("Type: ", moves, " | help"));
+  }
+
+  void TakeLine() {
+    const std::string word = absl::AsciiStrToLower(input_.Peek());
+    const bool paused = table_.bot_pause.has_value();
+    const absl::StatusOr<std::vector<v1::Move>> moves = ParseTypedMove(table_, input_.Peek());
+    if (paused && moves.ok() && !BelongsInPause(table_, moves->front())) {
+      // The line is for a later moment, and stays in line for it.
+      if (moves->front().has_pass()) input_.Take();
+      return session_.LetStand({});
+    }
+    input_.Take();
+    if (word == "help" || word == "?") {
+      Say(kHelp);
+    } else if (word == "show") {
+      Say(client::DescribeMatch(table_.view));
+    } else if (word == "quit" || word == "q") {
+      quit_ = true;
+    } else if (word == "start") {
+      sent_.clear();
+      session_.Start();
+    } else if (word.empty()) {
+      if (paused) session_.LetStand({});
+    } else if (moves.ok()) {
+      Send(*moves);
+    } else {
+      output_.Failure(moves.status());
+    }
+  }
+
+  void Send(const std::vector<v1::Move>& moves) {
+    sent_ = moves;
+    session_.Send(moves);
+  }
+
+  Session& session_;
+  const Table& table_;
+  LineReader& input_;
+  const client::Output& output_;
+  Waiter waiter_;
+  Speakers speakers_{session_};
+  std::vector<v1::Move> sent_;
+  std::vector<v1::Move> retry_;
+  absl::Time retry_time_ = absl::InfinitePast();
+  int prompted_version_ = 0;
+  bool reconnecting_ = false;
+  bool quit_ = false;
+};
+
+}  // namespace
+
+void PlayInLines(Session& session, LineReader& input, const client::Output& output) {
+  LineMode(session, input, output).Run();
+}
+
+}  // namespace yearworm::play

@@ -1,0 +1,48 @@
+// The questions that come before a match.
+#ifndef YEARWORM_CLIENT_PLAY_QUESTIONS_H_
+#define YEARWORM_CLIENT_PLAY_QUESTIONS_H_
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/play/line_reader.h"
+#include "client/play/styled_text.h"
+#include "yearworm/game/v1/settings.pb.h"
+
+namespace yearworm::play {
+
+// The name of the bot with this number. Any 20 in a row are different.
+std::string BotName(int number);
+
+// An answer that cannot be read is asked for again. At the end of the input, a question takes its
+// default. The arguments must outlive this.
+class Questions {
+ public:
+  Questions(LineReader& input, std::ostream& out, const Display& display)
+      : input_(input), out_(out), display_(display) {}
+
+  void Welcome();
+  // At least one name, or a usage error if the input ends first. "bot" adds a bot.
+  absl::StatusOr<std::vector<std::string>> AskPlayers();
+  // Asks for the mode, the target and the first player, except where `settings` has them.
+  void AskSettings(const std::vector<std::string>& players, game::v1::Settings& settings);
+  // No name means a spectator.
+  std::vector<std::string> AskJoiners();
+
+ private:
+  void Print(const Line& line);
+  std::string Ask(absl::string_view question, absl::string_view hint);
+  // The index of an option, chosen by its number or its name. The first is the default.
+  int AskOption(absl::string_view question, const std::vector<std::string>& options);
+  void AddPlayer(const std::string& name, std::vector<std::string>& players);
+
+  LineReader& input_;
+  std::ostream& out_;
+  const Display& display_;
+};
+
+}  // namespace yearworm::play
+
+#endif  // YEARWORM_CLIENT_PLAY_QUESTIONS_H_

@@ -1,0 +1,222 @@
+#include "client/play/session.h"
+
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <random>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "api/refusal.h"
+#include "api/timestamp.h"
+#include "client/text/describe.h"
+
+namespace yearworm::play {
+namespace {
+
+constexpr absl::Duration kStallAfter = absl::Seconds(2);
+constexpr absl::Duration kBotRetryDelay = absl::Milliseconds(500);
+
+// What the rest of the screen does not say already.
+bool IsNews(const v1::Event& event) {
+  return !event.has_turn_started() && !event.has_card_drawn() && !event.has_link_released() &&
+         !event.has_tokens_changed() && !event.has_starter_dealt() && !event.has_passed() &&
+         !event.has_clock_expired() && !event.has_match_started();
+}
+
+absl::StatusOr<v1::Match> StartMatch(const client::GameClient& client, const std::string& id) {
+  v1::StartMatchRequest request;
+  request.set_match_id(id);
+  ASSIGN_OR_RETURN(const v1::StartMatchResponse started, client.StartMatch(request));
+  return started.match();
+}
+
+}  // namespace
+
+Session::Session(Seating seating, const v1::GetMatchResponse& first, Pace pace)
+    : seating_(std::move(seating)),
+      bots_(pace, first.match().settings().has_seed() ? first.match().settings().seed()
+                                                      : std::random_device()()),
+      skew_(FromProto(first.server_time()) - absl::Now()),
+      wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+  seating_.client = seating_.client.WithPatience(absl::InfiniteDuration());
+  table_.access_id = first.access_id();
+  table_.now = FromProto(first.server_time());
+  Follow(first.match());
+}
+
+Session::~Session() {
+  // The threads write to the descriptor, so they go first.
+  watcher_ = {};
+  caller_ = {};
+  media_fetcher_ = {};
+  close(wake_);
+}
+
+Session::News Session::Poll(bool people_occupied) {
+  eventfd_t ignored = 0;
+  eventfd_read(wake_, &ignored);
+  std::vector<std::function<void()>> inbox;
+  {
+    const std::lock_guard lock(mutex_);
+    inbox.swap(inbox_);
+  }
+  for (const auto& work : inbox) work();
+
+  table_.now = absl::Now() + skew_;
+  table_.reconnecting = stream_broken_ || stalled();
+  if (!busy()) {
+    if (auto move = bots_.TakeDueMove(table_, people_occupied)) SendAs(Sender::kBot, {*move});
+  }
+  table_.bot_pause = busy() || people_occupied ? std::nullopt : bots_.pause();
+  return std::exchange(news_, {});
+}
+
+bool Session::stalled() const { return busy() && absl::Now() - call_start_ > kStallAfter; }
+
+void Session::Send(std::vector<v1::Move> moves) { SendAs(Sender::kPerson, std::move(moves)); }
+
+void Session::LetStand(std::vector<v1::Move> passes) {
+  bots_.EndPause();
+  eventfd_write(wake_, 1);
+  if (!passes.empty()) SendAs(Sender::kBot, std::move(passes));
+}
+
+void Session::Start() {
+  Run(Sender::kPerson, [id = table_.view.match_id()](const client::GameClient& client) {
+    return StartMatch(client, id);
+  });
+}
+
+void Session::Rematch() {
+  Run(Sender::kPerson,
+      [seating = seating_, table = table_](const auto& client) -> absl::StatusOr<v1::Match> {
+        client::LastMatch last = seating.last;
+        last.match_id = table.view.rematch_id();
+        if (last.match_id.empty()) {
+          v1::CreateRematchRequest request;
+          request.set_match_id(table.view.match_id());
+          ASSIGN_OR_RETURN(const auto created, client.CreateRematch(request));
+          last.match_id = created.match().match_id();
+        }
+        RETURN_IF_ERROR(seating.saved.CarryOver(table.view.match_id(), last.match_id));
+        RETURN_IF_ERROR(seating.saved.SetLast(last));
+        ASSIGN_OR_RETURN(const auto found, client.GetMatch(last.match_id));
+        const bool start = table.IsHost() && !seating.online && !table.HasRemotePlayers() &&
+                           found.match().phase() == v1::PHASE_LOBBY;
+        return start ? StartMatch(client, last.match_id) : found.match();
+      });
+}
+
+void Session::FetchPreview() {
+  v1::GetMediaRequest request;
+  request.set_match_id(table_.view.match_id());
+  request.set_draw(table_.view.turn().draw());
+  media_fetcher_ = std::jthread([this, request](const std::stop_token& stop) {
+    v1::GetMediaResponse media =
+        seating_.client.WithStop(stop).GetMedia(request).value_or(v1::GetMediaResponse());
+    media.set_draw(request.draw());
+    if (!stop.stop_requested()) Post([this, media] { news_.media = media; });
+  });
+}
+
+void Session::Post(std::function<void()> work) {
+  const std::lock_guard lock(mutex_);
+  inbox_.push_back(std::move(work));
+  eventfd_write(wake_, 1);
+}
+
+// The table changes only through the stream, so that each event is told once and in order.
+void Session::Follow(const v1::Match& view) {
+  v1::Update snapshot;
+  snapshot.set_version(view.version());
+  snapshot.set_snapshot(true);
+  *snapshot.mutable_match() = view;
+  table_.news.clear();
+  stream_broken_ = false;
+  Apply(snapshot);
+
+  v1::WatchMatchRequest request;
+  request.set_match_id(view.match_id());
+  request.set_after_version(view.version());
+  request.set_await_rematch(true);
+  watcher_ = std::jthread([this, request](const std::stop_token& stop) {
+    // The last words of an earlier match's stream may still be in the inbox.
+    const auto post = [&](std::function<void()> work) {
+      Post([this, id = request.match_id(), work = std::move(work)] {
+        if (id == table_.view.match_id()) work();
+      });
+    };
+    client::WatchObserver observer;
+    observer.on_update = [&](const v1::Update& update) { post([this, update] { Apply(update); }); };
+    observer.on_heartbeat = [&](const v1::Heartbeat& beat) {
+      post([this, skew = FromProto(beat.server_time()) - absl::Now()] { skew_ = skew; });
+    };
+    observer.on_reconnecting = [&](const absl::Status&) {
+      post([this] { stream_broken_ = true; });
+    };
+    observer.on_reconnected = [&] { post([this] { stream_broken_ = false; }); };
+    const absl::Status ended = seating_.client.WithStop(stop).Watch(request, observer);
+    if (!stop.stop_requested()) post([this, ended] { failure_ = ended; });
+  });
+}
+
+void Session::Apply(const v1::Update& update) {
+  table_.view = update.match();
+  if (update.snapshot()) awaited_version_ = 0;
+  const std::string& server = seating_.last.server;
+  if (seating_.online || table_.HasRemotePlayers() || !server.empty()) {
+    table_.join_command = absl::StrCat("yearworm play --join ", table_.view.join_code(),
+                                       server.empty() ? "" : " --server ", server);
+  }
+  std::vector<std::string> sentences;
+  for (const v1::Event& event : update.events()) {
+    std::string sentence = client::DescribeEvent(event, table_.view);
+    if (IsNews(event) && !sentence.empty()) sentences.push_back(std::move(sentence));
+  }
+  if (!sentences.empty()) table_.news = absl::StrJoin(sentences, " ");
+  news_.updates.push_back(update);
+}
+
+void Session::SendAs(Sender sender, std::vector<v1::Move> moves) {
+  Run(sender,
+      [id = table_.view.match_id(),
+       moves = std::move(moves)](const client::GameClient& client) -> absl::StatusOr<v1::Match> {
+        v1::SubmitMoveResponse response;
+        for (const v1::Move& move : moves) {
+          v1::SubmitMoveRequest request;
+          request.set_match_id(id);
+          *request.mutable_move() = move;
+          ASSIGN_OR_RETURN(response, client.SubmitMove(request));
+        }
+        return response.match();
+      });
+}
+
+void Session::Run(Sender sender, Call call) {
+  calling_ = true;
+  call_start_ = absl::Now();
+  caller_ = std::jthread([this, sender, call = std::move(call)](const std::stop_token& stop) {
+    Post([this, sender, outcome = call(seating_.client.WithStop(stop))] {
+      Finish(sender, outcome);
+    });
+  });
+}
+
+void Session::Finish(Sender sender, const absl::StatusOr<v1::Match>& outcome) {
+  calling_ = false;
+  if (outcome.ok() && outcome->match_id() != table_.view.match_id()) {
+    Follow(*outcome);
+  } else if (outcome.ok()) {
+    awaited_version_ = outcome->version();
+  } else if (sender == Sender::kBot) {
+    // Someone else moved first.
+    bots_.RetryAt(table_.now + kBotRetryDelay);
+  } else {
+    news_.refusal = outcome.status();
+  }
+}
+
+}  // namespace yearworm::play

@@ -1,0 +1,91 @@
+#include "client/play/table.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "api/timestamp.h"
+
+namespace yearworm::play {
+namespace {
+
+const v1::AllowedMove* Find(const google::protobuf::RepeatedPtrField<v1::AllowedMove>& moves,
+                            v1::MoveKind kind) {
+  for (const v1::AllowedMove& move : moves) {
+    if (move.kind() == kind) return &move;
+  }
+  return nullptr;
+}
+
+std::vector<int> SeatsHere(const Table& table, bool bots) {
+  std::vector<int> seats;
+  for (int seat = 0; seat < table.view.players_size(); ++seat) {
+    const v1::Player& player = table.view.players(seat);
+    if (player.access_id() == table.access_id && !player.departed() &&
+        IsBotName(player.name()) == bots) {
+      seats.push_back(seat);
+    }
+  }
+  return seats;
+}
+
+}  // namespace
+
+bool IsBotName(absl::string_view name) { return absl::EndsWith(name, kBotSuffix); }
+
+std::vector<int> Table::People() const { return SeatsHere(*this, false); }
+
+std::vector<int> Table::Bots() const { return SeatsHere(*this, true); }
+
+bool Table::IsPersonHere(int seat) const {
+  const std::vector<int> people = People();
+  return std::find(people.begin(), people.end(), seat) != people.end();
+}
+
+bool Table::HasRemotePlayers() const {
+  return std::any_of(view.players().begin(), view.players().end(), [&](const v1::Player& player) {
+    return !player.departed() && player.access_id() != access_id;
+  });
+}
+
+bool Table::NeedsName() const {
+  return view.settings().name_to_win() == v1::NAME_RULE_TITLE_OR_ARTIST ||
+         view.settings().name_to_win() == v1::NAME_RULE_TITLE_AND_ARTIST;
+}
+
+const v1::AllowedMove* Table::Allowed(int seat, v1::MoveKind kind) const {
+  return seat < view.players_size() ? Find(view.players(seat).allowed_moves(), kind) : nullptr;
+}
+
+const v1::AllowedMove* Table::AllowedToHost(v1::MoveKind kind) const {
+  return IsHost() ? Find(view.host_moves(), kind) : nullptr;
+}
+
+std::vector<int> Table::WhoMay(v1::MoveKind kind) const {
+  std::vector<int> seats = People();
+  std::erase_if(seats, [&](int seat) { return Allowed(seat, kind) == nullptr; });
+  return seats;
+}
+
+std::optional<absl::Time> Table::Deadline(v1::Clock clock) const {
+  for (const v1::Deadline& deadline : view.deadlines()) {
+    if (deadline.clock() == clock) return FromProto(deadline.expire_time());
+  }
+  return std::nullopt;
+}
+
+v1::Move Table::NewMove(v1::MoveKind kind, std::optional<int> seat) const {
+  v1::Move move;
+  if (seat.has_value()) move.set_seat(*seat);
+  const bool about_the_card =
+      kind != v1::MOVE_KIND_FINISH && kind != v1::MOVE_KIND_LEAVE && kind != v1::MOVE_KIND_REMOVE;
+  if (about_the_card && view.turn().draw() > 0) move.set_draw(view.turn().draw());
+  // Each kind is named after its case of the oneof.
+  const std::string field =
+      absl::AsciiStrToLower(absl::StripPrefix(v1::MoveKind_Name(kind), "MOVE_KIND_"));
+  v1::Move::GetReflection()->MutableMessage(&move, v1::Move::descriptor()->FindFieldByName(field));
+  return move;
+}
+
+}  // namespace yearworm::play

@@ -1,0 +1,187 @@
+#include "client/play/turn_picture.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "client/play/choices.h"
+
+namespace yearworm::play {
+namespace {
+
+using absl::StrCat;
+
+struct Heading {
+  std::string headline;
+  std::string advice;
+  Style style = kBold;
+};
+
+Heading ResultHeading(const Table& table) {
+  const v1::Result& result = table.view.turn().result();
+  const std::string& active = table.Name(table.view.active_seat());
+  Heading heading{.headline = "Nobody wins this card.", .advice = "", .style = kBad};
+  if (result.has_owner_seat()) {
+    const v1::Player& owner = table.view.players(result.owner_seat());
+    const char* verb = result.fate() == v1::CARD_FATE_STOLEN   ? " steals"
+                       : result.fate() == v1::CARD_FATE_BOUGHT ? " buys"
+                                                               : " wins";
+    heading = {
+        StrCat(owner.name(), verb, " the card!"),
+        StrCat("That makes ", owner.timeline_size(), " of ", table.view.settings().target(), "."),
+        kGood};
+  } else if (result.placement().slot_right()) {
+    heading.advice = "The slot was right, but it takes the name too.";
+  } else {
+    heading.advice = StrCat(active, result.placement().has_slot() ? " had the wrong slot."
+                                                                  : " did not place it in time.");
+  }
+  for (const v1::Attempt* attempt : {&result.placement(), &result.challenge()}) {
+    if (!attempt->near_miss() || attempt->name_right()) continue;
+    heading.advice =
+        table.WhoMay(v1::MOVE_KIND_OVERRIDE).empty()
+            ? "So close! Another player can accept the guess."
+            : StrCat("So close! Press a to accept ", table.Name(attempt->seat()), "'s guess.");
+  }
+  return heading;
+}
+
+std::string NameAdvice(const Table& table) {
+  if (table.view.turn().has_guess()) return "Your guess is in.";
+  if (table.NeedsName()) return "You need its name too.";
+  const bool bonus = table.view.settings().name_bonus() != v1::NAME_RULE_NONE;
+  return bonus ? "Guess its name to earn a token." : "";
+}
+
+Heading PlacedHeading(const Table& table) {
+  const int active = table.view.active_seat();
+  Heading heading{StrCat(table.Name(active), " chose slot ", table.view.turn().slot(), "."), ""};
+  if (table.IsPersonHere(active)) heading.advice = NameAdvice(table);
+  if (!table.WhoMay(v1::MOVE_KIND_CHALLENGE).empty()) {
+    absl::StrAppend(&heading.headline, " Any challenge?");
+    if (!table.IsPersonHere(active)) heading.advice = "Find the right slot to steal the card.";
+  } else if (!table.IsPersonHere(active)) {
+    heading.advice = "Waiting for the reveal.";
+  }
+  return heading;
+}
+
+Heading ChallengedHeading(const Table& table) {
+  const v1::ChallengeCall& call = table.view.turn().challenge();
+  const std::string& name = table.Name(call.seat());
+  if (call.lapsed()) return {StrCat(name, "'s challenge lapsed."), "Time to turn the card."};
+  return {StrCat(name, " challenges!"),
+          call.has_slot() ? "Who is right? Time to turn the card." : "Waiting for their slot.",
+          kGold};
+}
+
+Heading HeadingOf(const Table& table, const UiState& ui) {
+  const std::string& name = table.Name(table.view.active_seat());
+  const bool here = table.IsPersonHere(table.view.active_seat());
+  if (const auto picker = FindPicker(table, ui); picker.has_value() && picker->challenge) {
+    return {StrCat(table.Name(picker->seat), ", where does it really go?"),
+            StrCat("Choose another slot on ", name, "'s timeline."), kGold};
+  }
+  switch (table.view.phase()) {
+    case v1::PHASE_READY:
+      if (!here) return {StrCat(name, " is up next."), "The song starts when they are ready."};
+      return {StrCat(name, ", ready?"),
+              StrCat("You get ", table.view.settings().preview_seconds(), " seconds to place it."),
+              kAccent};
+    case v1::PHASE_LISTENING:
+      if (!here) return {StrCat(name, " is listening…"), "Scan the code to listen along."};
+      return {StrCat(name, ", when is this song from?"), "Scan the code, listen, choose a slot.",
+              kAccent};
+    case v1::PHASE_PLACED:
+      return PlacedHeading(table);
+    case v1::PHASE_CHALLENGED:
+      return ChallengedHeading(table);
+    case v1::PHASE_TIMED_OUT:
+      return {StrCat("Time is up! ", name, " loses the card."),
+              here && !table.NeedsName() ? NameAdvice(table) : "", kBad};
+    default:
+      return ResultHeading(table);
+  }
+}
+
+Line Countdown(absl::Duration left, absl::Duration length, absl::string_view purpose) {
+  constexpr int kBarWidth = 10;
+  const int seconds = std::max(0.0, std::ceil(absl::ToDoubleSeconds(left)));
+  const double share = absl::FDivDuration(left, std::max(length, absl::Milliseconds(1)));
+  const int full = std::clamp(std::ceil(kBarWidth * share), 0.0, 1.0 * kBarWidth);
+  return Line(Repeat("━", full), kGold)
+      .Add(Repeat("─", kBarWidth - full), kQuiet)
+      .Add(StrCat(" ", seconds, " s ", purpose), kGold);
+}
+
+Line DrawClock(const Table& table) {
+  const v1::Settings& settings = table.view.settings();
+  const v1::Turn& turn = table.view.turn();
+  if (table.bot_pause.has_value()) {
+    return Countdown(table.bot_pause->end - table.now, table.bot_pause->length,
+                     turn.has_result() ? "to the next turn" : "to challenge");
+  }
+  const struct {
+    v1::Clock clock;
+    int seconds;
+    const char* purpose;
+  } clocks[] = {
+      {v1::CLOCK_CHALLENGE_ANSWER, settings.challenge_answer_seconds(), "to answer"},
+      {v1::CLOCK_CHALLENGE_WINDOW, settings.challenge_window_seconds(), "to challenge"},
+      {v1::CLOCK_PREVIEW, settings.preview_seconds(), turn.has_slot() ? "of music" : "to place"},
+      {v1::CLOCK_TURN, settings.turn_seconds(), "to the reveal"},
+      {v1::CLOCK_RESULT, settings.result_seconds(),
+       settings.turn_seconds() > 0 ? "to the next turn" : "to look at the guess"},
+  };
+  for (const auto& shown : clocks) {
+    // Around one screen this wait holds nobody up, and a countdown would only hurry them.
+    const bool idle = shown.clock == v1::CLOCK_RESULT && settings.turn_seconds() == 0 &&
+                      !table.HasRemotePlayers();
+    if (const auto deadline = table.Deadline(shown.clock); deadline.has_value() && !idle) {
+      return Countdown(*deadline - table.now, absl::Seconds(shown.seconds), shown.purpose);
+    }
+  }
+  return {};
+}
+
+void AddFieldVerdict(const char* field, const std::string& typed, v1::Verdict verdict,
+                     Lines& lines) {
+  if (typed.empty()) return;
+  Line sign = verdict == v1::VERDICT_RIGHT       ? Line("✓ ", kGood)
+              : verdict == v1::VERDICT_NEAR_MISS ? Line("≈ ", kGold)
+                                                 : Line("✗ ", kBad);
+  lines.push_back(Line("   ").Add(sign).Add(field, kQuiet).Add(StrCat(" “", typed, "”")));
+}
+
+void AddVerdict(const Table& table, const v1::Attempt& attempt, Lines& lines) {
+  Line& line =
+      lines.emplace_back(attempt.slot_right() ? " ✓ " : " ✗ ", attempt.slot_right() ? kGood : kBad);
+  line.Add(Line(table.Name(attempt.seat()), kBold).Clipped(14));
+  line.Add(!attempt.has_slot()    ? ": no slot"
+           : attempt.slot_right() ? ": right slot"
+                                  : ": wrong slot");
+  if (attempt.overridden()) line.Add(", guess accepted", kGood);
+  AddFieldVerdict("title", attempt.guess().title(), attempt.title_verdict(), lines);
+  AddFieldVerdict("artist", attempt.guess().artist(), attempt.artist_verdict(), lines);
+}
+
+}  // namespace
+
+Lines DrawHeading(const Table& table, const UiState& ui, int width) {
+  const Heading heading = HeadingOf(table, ui);
+  Lines lines = Wrap(heading.headline, heading.style, width, 2);
+  Append(Wrap(heading.advice, kPlain, width, 2), lines);
+  lines.push_back(DrawClock(table));
+  return lines;
+}
+
+Lines DrawVerdicts(const Table& table) {
+  const v1::Result& result = table.view.turn().result();
+  Lines lines;
+  if (result.has_placement()) AddVerdict(table, result.placement(), lines);
+  if (result.token_earned()) lines.emplace_back("   ● The name earns a token!", kGold);
+  if (result.has_challenge()) AddVerdict(table, result.challenge(), lines);
+  return lines;
+}
+
+}  // namespace yearworm::play

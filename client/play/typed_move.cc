@@ -1,0 +1,173 @@
+#include "client/play/typed_move.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "api/refusal.h"
+#include "client/cli/output.h"
+#include "client/text/describe.h"
+#include "client/text/safe_text.h"
+
+namespace yearworm::play {
+namespace {
+
+using absl::StrCat;
+using client::UsageError;
+
+// The text after each flag, and under "" the text before the first.
+using Parts = std::map<std::string, std::string>;
+
+// A quote counts only at the start of a word, so that "Don't" needs none.
+absl::string_view TakeWord(absl::string_view& rest) {
+  size_t end = rest.find_first_of(absl::StartsWith(rest, "--") ? " \t=" : " \t");
+  absl::string_view word = rest.substr(0, end);
+  if (rest.front() == '"' || rest.front() == '\'') {
+    if (const size_t close = rest.find(rest.front(), 1); close != absl::string_view::npos) {
+      word = rest.substr(1, close - 1);
+      end = close;
+    }
+  }
+  rest = end >= rest.size() ? "" : absl::StripLeadingAsciiWhitespace(rest.substr(end + 1));
+  return word;
+}
+
+absl::StatusOr<Parts> SplitAtFlags(absl::string_view rest) {
+  Parts parts;
+  std::string flag;
+  while (!rest.empty()) {
+    const bool is_flag = absl::StartsWith(rest, "--");
+    const absl::string_view word = TakeWord(rest);
+    if (!is_flag) {
+      absl::StrAppend(&parts[flag], parts[flag].empty() ? "" : " ", word);
+    } else if (word == "--title" || word == "--artist" || word == "--as") {
+      flag = std::string(word);
+    } else {
+      return UsageError(StrCat("A move takes --title, --artist and --as, but not ", word, "."));
+    }
+  }
+  return parts;
+}
+
+absl::StatusOr<int> SeatNamed(const Table& table, absl::string_view name) {
+  for (int seat = 0; seat < table.view.players_size(); ++seat) {
+    if (absl::EqualsIgnoreCase(table.Name(seat), name)) return seat;
+  }
+  return UsageError(StrCat("Nobody in this match is called \"", name, "\"."));
+}
+
+absl::StatusOr<int> Number(const std::string& text, absl::string_view example) {
+  int number = 0;
+  if (absl::SimpleAtoi(text, &number)) return number;
+  return UsageError(StrCat("That move takes a number, as in: ", example));
+}
+
+// No seat is the host's role.
+absl::StatusOr<std::optional<int>> ChooseMover(const Table& table, v1::MoveKind kind) {
+  const std::vector<int> seats = table.WhoMay(kind);
+  if (seats.size() > 1 && (kind == v1::MOVE_KIND_CHALLENGE || kind == v1::MOVE_KIND_LEAVE)) {
+    return UsageError("Say who with --as NAME.");
+  }
+  const bool hosts_move = kind == v1::MOVE_KIND_REPLACE || kind == v1::MOVE_KIND_CORRECT ||
+                          (kind == v1::MOVE_KIND_REMOVE && table.IsHost());
+  if (hosts_move || table.People().empty()) return std::nullopt;
+  if (!seats.empty()) return seats.front();
+  if (table.AllowedToHost(kind) != nullptr) return std::nullopt;
+  // The server will say why not.
+  const int active = table.view.active_seat();
+  return table.IsPersonHere(active) ? active : table.People().front();
+}
+
+absl::Status FillIn(const Table& table, Parts& parts, v1::Move& move) {
+  const std::string& argument = parts[""];
+  if (!parts["--title"].empty() || !parts["--artist"].empty()) {
+    if (!move.has_guess() && !move.has_challenge()) {
+      return UsageError("Only guess and challenge take --title and --artist.");
+    }
+    v1::Guess& guess =
+        *(move.has_guess() ? move.mutable_guess() : move.mutable_challenge()->mutable_guess());
+    guess.set_title(parts["--title"]);
+    guess.set_artist(parts["--artist"]);
+  }
+  int number = 0;
+  if (move.has_place()) {
+    ASSIGN_OR_RETURN(number, Number(argument, "place 1"));
+    move.mutable_place()->set_slot(number);
+  } else if (move.has_correct()) {
+    ASSIGN_OR_RETURN(number, Number(argument, "correct 1984"));
+    move.mutable_correct()->set_year(number);
+  } else if (move.has_remove()) {
+    ASSIGN_OR_RETURN(number, SeatNamed(table, argument));
+    move.mutable_remove()->set_target_seat(number);
+  } else if (argument.empty()) {
+    return absl::OkStatus();
+  } else if (move.has_challenge()) {
+    ASSIGN_OR_RETURN(number, Number(argument, "challenge 0"));
+    move.mutable_challenge()->set_slot(number);
+  } else if (move.has_override()) {
+    ASSIGN_OR_RETURN(number, SeatNamed(table, argument));
+    move.mutable_override()->set_author_seat(number);
+  } else {
+    return UsageError(move.has_guess() ? "Write a guess as: guess --title TITLE --artist ARTIST"
+                                       : StrCat("That move takes no \"", argument, "\"."));
+  }
+  return absl::OkStatus();
+}
+
+const char* ArgumentsOf(const Table& table, v1::MoveKind kind) {
+  switch (kind) {
+    case v1::MOVE_KIND_PLACE:
+      return " SLOT";
+    case v1::MOVE_KIND_GUESS:
+      return " --title T --artist A";
+    case v1::MOVE_KIND_CHALLENGE:
+      return table.NeedsName() ? " SLOT --title T --artist A" : " SLOT";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::Move>> ParseTypedMove(const Table& table, absl::string_view line) {
+  line = absl::StripAsciiWhitespace(line);
+  if (!client::IsUtf8(line)) return UsageError("That line is not UTF-8 text.");
+  const absl::string_view word = line.empty() ? "" : TakeWord(line);
+  v1::MoveKind kind = v1::MOVE_KIND_UNSPECIFIED;
+  v1::MoveKind_Parse("MOVE_KIND_" + absl::AsciiStrToUpper(word), &kind);
+  if (kind == v1::MOVE_KIND_UNSPECIFIED) {
+    return UsageError(StrCat("\"", word.substr(0, 40), "\" is not a move. Type help for a list."));
+  }
+  ASSIGN_OR_RETURN(Parts parts, SplitAtFlags(line));
+  std::vector<v1::Move> moves;
+  if (!parts["--as"].empty()) {
+    ASSIGN_OR_RETURN(const int seat, SeatNamed(table, parts["--as"]));
+    moves.push_back(table.NewMove(kind, seat));
+  } else if (kind == v1::MOVE_KIND_PASS && !table.WhoMay(kind).empty()) {
+    for (const int seat : table.WhoMay(kind)) moves.push_back(table.NewMove(kind, seat));
+  } else {
+    ASSIGN_OR_RETURN(const std::optional<int> seat, ChooseMover(table, kind));
+    moves.push_back(table.NewMove(kind, seat));
+  }
+  RETURN_IF_ERROR(FillIn(table, parts, moves.front()));
+  return moves;
+}
+
+std::string DescribeTypedMoves(const Table& table) {
+  std::vector<std::string> moves;
+  // The kinds after these are open all the time, and are left to the help.
+  for (int number = v1::MOVE_KIND_PLAY; number <= v1::MOVE_KIND_OVERRIDE; ++number) {
+    const auto kind = static_cast<v1::MoveKind>(number);
+    const size_t movers = table.WhoMay(kind).size();
+    if (movers == 0) continue;
+    moves.push_back(StrCat(client::MoveWord(kind), ArgumentsOf(table, kind),
+                           movers > 1 && kind == v1::MOVE_KIND_CHALLENGE ? " --as NAME" : ""));
+  }
+  return absl::StrJoin(moves, " | ");
+}
+
+}  // namespace yearworm::play
