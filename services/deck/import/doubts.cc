@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "services/deck/import/plain_text.h"
@@ -14,16 +13,6 @@ namespace {
 // Hardly anything was remastered before the compact disc.
 constexpr int kFirstRemasterYear = 1985;
 
-// In lower case, with a space on each side of every word.
-std::string Words(absl::string_view text) {
-  std::string words = " ";
-  for (const char c : LowerCase(text)) {
-    const bool letter = absl::ascii_isalnum(c) || !absl::ascii_isascii(c);
-    if (letter || words.back() != ' ') words += letter ? c : ' ';
-  }
-  return words + " ";
-}
-
 // The part from the first bracket or dash on, where a version is named.
 absl::string_view Remarks(absl::string_view name) {
   return name.substr(std::min({name.find(" ("), name.find(" ["), name.find(" - "), name.size()}));
@@ -32,8 +21,8 @@ absl::string_view Remarks(absl::string_view name) {
 // A "2011 Remaster" that is dated 1977 has the original's year.
 bool IsDatedAsReissue(absl::string_view name, int year, int this_year) {
   if (name.empty() || year < kFirstRemasterYear ||
-      !ContainsAny(Words(name), {" remaster", " re master", " reissue ", " anniversary ",
-                                 " rerecord", " re record", " taylor s version "})) {
+      !ContainsAny(SpacedWords(name), {" remaster", " re master", " reissue ", " anniversary ",
+                                       " rerecord", " re record", " taylor s version "})) {
     return false;
   }
   const YearReading named = ReadYear(Remarks(name), this_year);
@@ -42,25 +31,25 @@ bool IsDatedAsReissue(absl::string_view name, int year, int this_year) {
 
 bool IsCompilation(const Release& release) {
   if (absl::EqualsIgnoreCase(release.album_type, "compilation")) return true;
-  if (ContainsAny(Words(release.album_artist),
+  if (ContainsAny(SpacedWords(release.album_artist),
                   {" various ", " verschiedene ", " varios artistas ", " vários ", " artisti vari ",
                    " multi interprètes ", " artistes divers ", " diverse artiesten "})) {
     return true;
   }
   // A single is named after its song.
   return !release.album.empty() && release.album != release.title &&
-         ContainsAny(Words(release.album), {" greatest ",      " hits ",
-                                            " best of ",       " very best ",
-                                            " collection ",    " anthology ",
-                                            " essential",      " ultimate ",
-                                            " definitive ",    " compilation ",
-                                            " singles ",       " number ones ",
-                                            " retrospective ", " now that s what ",
-                                            " das beste ",     " erfolge ",
-                                            " éxitos ",        " exitos ",
-                                            " lo mejor ",      " le meilleur ",
-                                            " succès ",        " successi ",
-                                            " il meglio ",     " het beste "});
+         ContainsAny(SpacedWords(release.album), {" greatest ",      " hits ",
+                                                  " best of ",       " very best ",
+                                                  " collection ",    " anthology ",
+                                                  " essential",      " ultimate ",
+                                                  " definitive ",    " compilation ",
+                                                  " singles ",       " number ones ",
+                                                  " retrospective ", " now that s what ",
+                                                  " das beste ",     " erfolge ",
+                                                  " éxitos ",        " exitos ",
+                                                  " lo mejor ",      " le meilleur ",
+                                                  " succès ",        " successi ",
+                                                  " il meglio ",     " het beste "});
 }
 
 }  // namespace
@@ -82,8 +71,8 @@ std::string DoubtAbout(const Release& release, int this_year) {
                         ", and the year may be that one's.");
   }
   if (!remarks.empty() &&
-      (absl::EndsWith(Words(remarks), " live  ") || absl::EndsWith(remarks, " - Live") ||
-       ContainsAny(Words(remarks), {" live at ", " live in ", " live from "}))) {
+      (absl::EndsWith(SpacedWords(remarks), " live ") ||
+       ContainsAny(SpacedWords(remarks), {" live at ", " live in ", " live from "}))) {
     return "It is a live recording, and the year may be the concert's.";
   }
   return "";

@@ -13,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 
 namespace yearworm::deck {
 namespace {
@@ -104,6 +105,15 @@ std::string LowerCase(absl::string_view text) {
   std::string lower;
   icu::UnicodeString::fromUTF8(text).toLower(icu::Locale::getRoot()).toUTF8String(lower);
   return lower;
+}
+
+std::string SpacedWords(absl::string_view text) {
+  std::string words = " ";
+  for (const char c : absl::StrReplaceAll(LowerCase(text), {{"’", " "}, {"–", " "}}) + " ") {
+    const bool letter = absl::ascii_isalnum(c) || !absl::ascii_isascii(c);
+    if (letter || words.back() != ' ') words += letter ? c : ' ';
+  }
+  return words;
 }
 
 std::string Quoted(absl::string_view text) {

@@ -24,6 +24,8 @@ size_t CountCharacters(absl::string_view text);
 // At most `characters` long, and ending in an ellipsis if anything was cut.
 std::string Shortened(absl::string_view text, size_t characters);
 std::string LowerCase(absl::string_view text);
+// In lower case, without punctuation, and with a space on each side of every word.
+std::string SpacedWords(absl::string_view text);
 
 // Any bytes as a short quotation for a message.
 std::string Quoted(absl::string_view text);

@@ -63,7 +63,8 @@ class SongLookup {
   ~SongLookup();
 
   // Usually takes a second or two, and returns by `deadline`; allow 30 seconds, to sit out
-  // throttling. UNAVAILABLE with LOOKUP_UNAVAILABLE if nothing was found and a service did not answer.
+  // throttling. UNAVAILABLE with LOOKUP_UNAVAILABLE if nothing was found and a service did not
+  // answer.
   absl::StatusOr<SongFindings> LookUp(const v1::Song& song, absl::Time deadline);
 
   // Tries the song's preview source, and then a search by name. Returns by `deadline`, and fails as
