@@ -1,0 +1,201 @@
+#include "services/deck/deal/dealer.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "api/refusal.h"
+#include "services/deck/deal/shuffle.h"
+#include "services/deck/store/decks.h"
+#include "services/deck/store/songs.h"
+
+namespace yearworm::deck {
+namespace {
+
+constexpr int kMaxMixedDecks = 20;
+constexpr int kMaxHand = 100;
+constexpr size_t kMaxKeyBytes = 64;
+constexpr size_t kMaxDescribedTags = 200;
+constexpr size_t kMebibyte = size_t{1} << 20;
+
+size_t RevisionBytes(const Revision& revision) { return revision.gaps.size() * sizeof(int); }
+
+size_t CatalogueBytes(const Catalogue& catalogue) {
+  size_t bytes = catalogue.entries.size() * sizeof(Catalogue::Entry);
+  for (const auto& [tag, entries] : catalogue.tagged) {
+    bytes += sizeof tag + tag.size() + sizeof(std::vector<int>) + entries.capacity() * sizeof(int);
+  }
+  return bytes;
+}
+
+// The key, which spells out the filter, is counted as well.
+size_t SelectionBytes(const std::vector<Pick>& picks) { return 4096 + picks.size() * sizeof(Pick); }
+
+size_t SongBytes(const v1::Song& song) { return song.SpaceUsedLong(); }
+
+prometheus::Counter& CacheLookups(Metrics& metrics, const std::string& result) {
+  return metrics.Counter("yearworm_deck_cache_lookups_total",
+                         "Songs to deal, by whether they were in memory.", {{"result", result}});
+}
+
+absl::Status BadDeal(absl::string_view message) {
+  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_DEAL", message);
+}
+
+absl::Status CheckDeal(const v1::DealRequest& request) {
+  const int decks =
+      request.revision_ids().empty() ? request.decks_size() : request.revision_ids_size();
+  if (decks < 1 || decks > kMaxMixedDecks) return BadDeal("A deal mixes 1 to 20 decks.");
+  if (request.count() < 0 || request.count() > kMaxHand) {
+    return BadDeal("A hand has 0 to 100 songs.");
+  }
+  if (request.offset() < 0 || request.shuffle_version() < 0) {
+    return BadDeal("Neither the offset nor the shuffle's version can be negative.");
+  }
+  // Counting needs no order.
+  if ((request.shuffle_key().empty() && request.count() > 0) ||
+      request.shuffle_key().size() > kMaxKeyBytes) {
+    return BadDeal("A shuffle's key has 1 to 64 bytes.");
+  }
+  if (request.shuffle_version() > kShuffleVersion) {
+    return Refusal(absl::StatusCode::kUnavailable, "SHUFFLE_TOO_NEW",
+                   "This replica of the deck service is older than that shuffle.");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Dealer::Dealer(Metrics& metrics)
+    : revisions_(8 * kMebibyte, RevisionBytes),
+      catalogues_(48 * kMebibyte, CatalogueBytes),
+      selections_(32 * kMebibyte, SelectionBytes),
+      songs_(32 * kMebibyte, SongBytes),
+      deals_(metrics.Counter("yearworm_deck_deals_total", "Deals, with those that only count.")),
+      songs_dealt_(metrics.Counter("yearworm_deck_songs_dealt_total", "Songs dealt.")),
+      hits_(CacheLookups(metrics, "hit")),
+      misses_(CacheLookups(metrics, "miss")) {}
+
+absl::StatusOr<v1::DealResponse> Dealer::Deal(Connection& connection,
+                                              const v1::DealRequest& request) {
+  RETURN_IF_ERROR(CheckDeal(request));
+  ASSIGN_OR_RETURN(const Filter filter, Filter::From(request.filter()));
+  ASSIGN_OR_RETURN(const Revisions revisions, RevisionsOf(connection, request));
+  std::shared_ptr<const std::vector<Pick>> selection;
+  if (revisions.size() > 1 || !filter.KeepsAll()) {
+    ASSIGN_OR_RETURN(selection, SelectionOf(connection, revisions, filter));
+  }
+  v1::DealResponse response;
+  for (const auto& revision : revisions) response.add_revision_ids(revision->id);
+  response.set_shuffle_version(kShuffleVersion);
+  response.set_total(selection ? static_cast<int>(selection->size()) : revisions[0]->song_count());
+  std::vector<Pick> hand;
+  const Shuffle shuffle(request.shuffle_key(), response.total());
+  for (const int index : shuffle.Stretch(request.offset(), request.count())) {
+    hand.push_back(selection ? (*selection)[index] : Pick{0, revisions[0]->PositionOf(index)});
+  }
+  RETURN_IF_ERROR(AddSongs(connection, revisions, hand, response));
+  deals_.Increment();
+  songs_dealt_.Increment(response.songs_size());
+  return response;
+}
+
+absl::StatusOr<v1::GetDeckResponse> Dealer::Describe(Connection& connection,
+                                                     absl::string_view name) {
+  v1::GetDeckResponse response;
+  ASSIGN_OR_RETURN(*response.mutable_deck(), FindDeck(connection, name));
+  ASSIGN_OR_RETURN(const auto catalogue, CatalogueOf(connection, response.deck().revision_id()));
+  std::map<int, int> decades;
+  for (const Catalogue::Entry& entry : catalogue->entries) ++decades[entry.year / 10 * 10];
+  for (const auto& [decade, songs] : decades) {
+    v1::DecadeCount& count = *response.add_decades();
+    count.set_decade(decade);
+    count.set_songs(songs);
+  }
+  std::vector<std::pair<int, absl::string_view>> tags;
+  for (const auto& [tag, entries] : catalogue->tagged) {
+    tags.emplace_back(-static_cast<int>(entries.size()), tag);
+  }
+  std::sort(tags.begin(), tags.end());
+  tags.resize(std::min(tags.size(), kMaxDescribedTags));
+  for (const auto& [negated_songs, tag] : tags) {
+    v1::TagCount& count = *response.add_tags();
+    count.set_tag(std::string(tag));
+    count.set_songs(-negated_songs);
+  }
+  return response;
+}
+
+absl::StatusOr<Dealer::Revisions> Dealer::RevisionsOf(Connection& connection,
+                                                      const v1::DealRequest& request) {
+  std::vector<int64_t> ids(request.revision_ids().begin(), request.revision_ids().end());
+  if (ids.empty()) {
+    for (const std::string& name : request.decks()) {
+      ASSIGN_OR_RETURN(ids.emplace_back(), CurrentRevisionId(connection, name));
+    }
+  }
+  Revisions revisions;
+  for (const int64_t id : ids) {
+    ASSIGN_OR_RETURN(revisions.emplace_back(),
+                     revisions_.FindOrLoad(id, [&] { return LoadRevision(connection, id); }));
+  }
+  return revisions;
+}
+
+absl::StatusOr<std::shared_ptr<const Catalogue>> Dealer::CatalogueOf(Connection& connection,
+                                                                     int64_t revision_id) {
+  return catalogues_.FindOrLoad(revision_id, [&]() -> absl::StatusOr<Catalogue> {
+    ASSIGN_OR_RETURN(const Revision revision, LoadRevision(connection, revision_id));
+    return LoadCatalogue(connection, revision);
+  });
+}
+
+absl::StatusOr<std::shared_ptr<const std::vector<Pick>>> Dealer::SelectionOf(
+    Connection& connection, const Revisions& revisions, const Filter& filter) {
+  std::string key = absl::StrCat(filter.min_year, " to ", filter.max_year, " of");
+  for (const auto& revision : revisions) absl::StrAppend(&key, " ", revision->id);
+  for (const std::string& tag : filter.tags) absl::StrAppend(&key, "\n", tag);
+  return selections_.FindOrLoad(key, [&]() -> absl::StatusOr<std::vector<Pick>> {
+    std::vector<std::shared_ptr<const Catalogue>> held;
+    std::vector<const Catalogue*> decks;
+    for (const auto& revision : revisions) {
+      ASSIGN_OR_RETURN(held.emplace_back(), CatalogueOf(connection, revision->id));
+      decks.push_back(held.back().get());
+    }
+    return Select(decks, filter);
+  });
+}
+
+absl::Status Dealer::AddSongs(Connection& connection, const Revisions& revisions,
+                              const std::vector<Pick>& hand, v1::DealResponse& response) {
+  struct Missing {
+    std::vector<int> positions;
+    std::vector<v1::Song*> places;
+  };
+  std::map<int, Missing> missing_by_deck;
+  int misses = 0;
+  for (const Pick& pick : hand) {
+    v1::Song* place = response.add_songs();
+    if (const auto song = songs_.Find({revisions[pick.deck]->id, pick.position})) {
+      *place = *song;
+      continue;
+    }
+    missing_by_deck[pick.deck].positions.push_back(pick.position);
+    missing_by_deck[pick.deck].places.push_back(place);
+    ++misses;
+  }
+  hits_.Increment(response.songs_size() - misses);
+  misses_.Increment(misses);
+  for (const auto& [deck, missing] : missing_by_deck) {
+    const Revision& revision = *revisions[deck];
+    ASSIGN_OR_RETURN(std::vector<StoredSong> songs,
+                     SongsAt(connection, revision, missing.positions));
+    for (size_t index = 0; index < songs.size(); ++index) {
+      *missing.places[index] =
+          *songs_.Insert({revision.id, songs[index].position}, std::move(songs[index].song));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace yearworm::deck

@@ -1,0 +1,58 @@
+// Deals hands from decks, and keeps in memory what that needs.
+#ifndef YEARWORM_SERVICES_DECK_DEAL_DEALER_H_
+#define YEARWORM_SERVICES_DECK_DEAL_DEALER_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "services/common/database.h"
+#include "services/common/metrics.h"
+#include "services/deck/lru_cache.h"
+#include "services/deck/store/revision.h"
+#include "yearworm/deck/v1/deck_service.pb.h"
+
+namespace yearworm::deck {
+
+// Thread-safe. Everything cached belongs to a revision, and so never goes stale; a deck's name is
+// looked up in the database each time. A whole deck is dealt without reading more than the hand. A
+// filter or a mix first reads a catalogue of each revision, once.
+class Dealer {
+ public:
+  explicit Dealer(Metrics& metrics);
+
+  // Refuses with BAD_DEAL, BAD_FILTER, DECK_NOT_FOUND or REVISION_NOT_FOUND, and with UNAVAILABLE
+  // if the shuffle's version is newer than this replica.
+  absl::StatusOr<v1::DealResponse> Deal(Connection& connection, const v1::DealRequest& request);
+
+  absl::StatusOr<v1::GetDeckResponse> Describe(Connection& connection, absl::string_view name);
+
+ private:
+  using Revisions = std::vector<std::shared_ptr<const Revision>>;
+
+  absl::StatusOr<Revisions> RevisionsOf(Connection& connection, const v1::DealRequest& request);
+  absl::StatusOr<std::shared_ptr<const Catalogue>> CatalogueOf(Connection& connection,
+                                                               int64_t revision_id);
+  absl::StatusOr<std::shared_ptr<const std::vector<Pick>>> SelectionOf(Connection& connection,
+                                                                       const Revisions& revisions,
+                                                                       const Filter& filter);
+  absl::Status AddSongs(Connection& connection, const Revisions& revisions,
+                        const std::vector<Pick>& hand, v1::DealResponse& response);
+
+  LruCache<int64_t, Revision> revisions_;
+  LruCache<int64_t, Catalogue> catalogues_;
+  LruCache<std::string, std::vector<Pick>> selections_;
+  // By revision and position.
+  LruCache<std::pair<int64_t, int>, v1::Song> songs_;
+  prometheus::Counter& deals_;
+  prometheus::Counter& songs_dealt_;
+  prometheus::Counter& hits_;
+  prometheus::Counter& misses_;
+};
+
+}  // namespace yearworm::deck
+
+#endif  // YEARWORM_SERVICES_DECK_DEAL_DEALER_H_

@@ -1,0 +1,38 @@
+// A shuffle that can be entered anywhere, at a cost that does not grow with the deck.
+#ifndef YEARWORM_SERVICES_DECK_DEAL_SHUFFLE_H_
+#define YEARWORM_SERVICES_DECK_DEAL_SHUFFLE_H_
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+namespace yearworm::deck {
+
+// Running matches depend on the order that a version gives, so a new method needs a new number,
+// and the old one has to stay.
+inline constexpr int kShuffleVersion = 1;
+
+// A permutation of 0 to size - 1 that nobody without the key can predict. Thread-safe.
+class Shuffle {
+ public:
+  Shuffle(absl::string_view key, int size);
+
+  // Up to `count` entries from `offset` on. Neither may be negative.
+  std::vector<int> Stretch(int offset, int count) const;
+
+ private:
+  uint64_t Draw(uint32_t round, uint32_t input) const;
+  std::vector<int> FisherYates(int offset, int end) const;
+  int Feistel(int index) const;
+
+  std::array<unsigned char, 16> key_{};
+  int size_;
+  // The side of the smallest square that holds `size_` entries.
+  uint32_t side_ = 0;
+};
+
+}  // namespace yearworm::deck
+
+#endif  // YEARWORM_SERVICES_DECK_DEAL_SHUFFLE_H_

@@ -1,0 +1,146 @@
+#include "services/deck/findings.h"
+
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "api/refusal.h"
+#include "services/deck/import/song.h"
+#include "services/deck/store/revision.h"
+
+namespace yearworm::deck {
+namespace {
+
+constexpr int kMaxSongsPerCall = 100;
+// No further look-up begins in a call that has taken this long.
+constexpr absl::Duration kCallBudget = absl::Seconds(1);
+constexpr absl::Duration kSongTimeLimit = absl::Seconds(30);
+constexpr size_t kPreviewCacheBytes = size_t{4} << 20;
+
+// A song to look up need not have a year yet.
+absl::StatusOr<v1::Song> NormalizeUndated(v1::Song song) {
+  if (song.year() != 0) return NormalizeSong(std::move(song));
+  song.set_year(kMaxYear);
+  ASSIGN_OR_RETURN(song, NormalizeSong(std::move(song)));
+  song.clear_year();
+  return song;
+}
+
+absl::StatusOr<std::optional<v1::SongFinding>> Recall(Connection& connection,
+                                                      const v1::Song& song) {
+  // What was not found may be added to the services later.
+  constexpr char kRecall[] = R"(
+    SELECT year, year_source, preview_source FROM deck.findings
+    WHERE fingerprint = $1
+      AND (year <> 0 AND preview_source <> '' OR lookup_time > now() - interval '30 days'))";
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kRecall, {absl::StrCat(Fingerprint(song))}));
+  if (rows.empty()) return std::nullopt;
+  v1::SongFinding finding;
+  finding.set_year(static_cast<int>(rows.Int(0, 0)));
+  finding.set_year_source(std::string(rows.Text(0, 1)));
+  finding.set_preview_source(std::string(rows.Text(0, 2)));
+  finding.set_cached(true);
+  return finding;
+}
+
+absl::Status Remember(Connection& connection, const v1::Song& song, const SongFindings& found) {
+  constexpr char kRemember[] = R"(
+    INSERT INTO deck.findings (fingerprint, year, year_source, preview_source)
+    VALUES ($1, $2, $3, $4)
+    ON CONFLICT (fingerprint) DO UPDATE
+    SET (year, year_source, preview_source, lookup_time) = ($2, $3, $4, now()))";
+  return connection
+      .Query(kRemember, {absl::StrCat(Fingerprint(song)), absl::StrCat(found.year),
+                         found.year_source, found.preview_source})
+      .status();
+}
+
+}  // namespace
+
+Findings::Findings(std::optional<LookupOptions> options, Metrics& metrics)
+    : preview_urls_(kPreviewCacheBytes, [](const std::string& url) { return url.size(); }) {
+  std::map<std::string, prometheus::Counter*> counters;
+  for (const char* service : {"musicbrainz", "deezer", "itunes"}) {
+    for (const char* result : {"ok", "throttled", "failed"}) {
+      counters[absl::StrCat(service, " ", result)] =
+          &metrics.Counter("yearworm_deck_lookups_total", "HTTP calls to the music services.",
+                           {{"service", service}, {"result", result}});
+    }
+  }
+  if (!options) return;
+  options->on_call = [counters](absl::string_view service, absl::string_view result) {
+    counters.at(absl::StrCat(service, " ", result))->Increment();
+  };
+  services_.emplace(*std::move(options));
+}
+
+absl::StatusOr<v1::LookUpSongsResponse> Findings::LookUp(Connection& connection,
+                                                         const v1::LookUpSongsRequest& request) {
+  if (request.songs().empty() || request.songs_size() > kMaxSongsPerCall) {
+    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_LOOKUP",
+                   "A look-up takes 1 to 100 songs.");
+  }
+  const absl::Time end = absl::Now() + kCallBudget;
+  v1::LookUpSongsResponse response;
+  for (const v1::Song& given : request.songs()) {
+    ASSIGN_OR_RETURN(const v1::Song song, NormalizeUndated(given));
+    std::optional<v1::SongFinding> finding;
+    if (!request.refresh()) {
+      ASSIGN_OR_RETURN(finding, Recall(connection, song));
+    }
+    if (!finding) {
+      if (!response.findings().empty() && (!services_ || absl::Now() > end)) break;
+      ASSIGN_OR_RETURN(finding, Ask(connection, song));
+    }
+    *response.add_findings() = *std::move(finding);
+  }
+  return response;
+}
+
+absl::StatusOr<v1::SongFinding> Findings::Ask(Connection& connection, const v1::Song& song) {
+  if (!services_) {
+    return Refusal(absl::StatusCode::kFailedPrecondition, "LOOKUPS_OFF",
+                   "The deck service runs with --offline (YEARWORM_OFFLINE), so it cannot look "
+                   "songs up.");
+  }
+  const absl::StatusOr<SongFindings> found = services_->LookUp(song, absl::Now() + kSongTimeLimit);
+  v1::SongFinding finding;
+  if (!found.ok()) {
+    finding.set_problem(MessageOf(found.status()));
+    return finding;
+  }
+  if (found->problem.empty()) RETURN_IF_ERROR(Remember(connection, song, *found));
+  finding.set_year(found->year);
+  finding.set_year_source(found->year_source);
+  finding.set_preview_source(found->preview_source);
+  finding.set_problem(found->problem);
+  return finding;
+}
+
+absl::StatusOr<v1::ResolvePreviewResponse> Findings::ResolvePreview(Connection& connection,
+                                                                    v1::Song song,
+                                                                    absl::Time deadline) {
+  v1::ResolvePreviewResponse response;
+  ASSIGN_OR_RETURN(song, NormalizeUndated(std::move(song)));
+  if (!services_) return response;
+  const int64_t period = (absl::Now() - absl::UnixEpoch()) / (kPreviewUrlLifetime / 2);
+  const std::string key = absl::StrCat(period, " ", Fingerprint(song), " ", song.preview_source());
+  const auto resolve = [&]() -> absl::StatusOr<std::string> {
+    if (song.preview_source().empty()) {
+      // This only saves a search, so a preview does not depend on the database.
+      const auto known = Recall(connection, song).value_or(std::nullopt);
+      if (known) song.set_preview_source(known->preview_source());
+    }
+    ASSIGN_OR_RETURN(Preview preview, services_->ResolvePreview(song, deadline));
+    return std::move(preview.url);
+  };
+  ASSIGN_OR_RETURN(const auto url, preview_urls_.FindOrLoad(key, resolve));
+  response.set_preview_url(*url);
+  return response;
+}
+
+void Findings::Stop() {
+  if (services_) services_->Stop();
+}
+
+}  // namespace yearworm::deck

@@ -1,0 +1,87 @@
+// yearworm-deck: keeps decks in PostgreSQL, deals from them, and draws QR codes.
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "api/refusal.h"
+#include "grpcpp/grpcpp.h"
+#include "services/common/flags.h"
+#include "services/common/server.h"
+#include "services/deck/deck_service.h"
+#include "services/deck/findings.h"
+#include "services/deck/import/limits.h"
+#include "services/deck/store/decks.h"
+#include "services/deck/store/whole_deck.h"
+
+namespace yearworm::deck {
+namespace {
+
+// Room for a file at the limit and a found year for each of its rows. A file that is a little too
+// large is then refused by the importer, whose message is clearer than gRPC's.
+constexpr int kMaxRequestBytes = kMaxImportBytes + (16 << 20);
+constexpr absl::Duration kReadinessPeriod = absl::Milliseconds(500);
+
+// The flags of one music service, which must outlive the parsing.
+class MusicServiceFlags {
+ public:
+  MusicServiceFlags(Flags& flags, const std::string& name, MusicServiceOptions& options)
+      : options_(options),
+        interval_ms_(static_cast<int>(absl::ToInt64Milliseconds(options.interval))) {
+    flags.Add(name + "-url", options.base_url, "Where this music service is; empty: never ask it");
+    flags.Add(name + "-interval-ms", interval_ms_, 1,
+              "The least time between two calls to it from this replica");
+  }
+
+  void Apply() { options_.interval = absl::Milliseconds(interval_ms_); }
+
+ private:
+  MusicServiceOptions& options_;
+  int interval_ms_;
+};
+
+absl::Status Run(const ServerOptions& options, std::optional<LookupOptions> lookups) {
+  Server server("yearworm-deck", options);
+  Findings findings(std::move(lookups), server.metrics());
+  const std::unique_ptr<grpc::Service> service =
+      MakeDeckService(options, server.metrics(), findings);
+  server.builder().RegisterService(service.get());
+  RETURN_IF_ERROR(server.Start());
+
+  Connection connection(options.database);
+  absl::Status prepared = server.RetryWhileUnavailable([&]() -> absl::Status {
+    RETURN_IF_ERROR(MigrateDecks(connection));
+    return SeedBuiltinDeck(connection);
+  });
+  if (prepared.ok()) {
+    server.SetReady(true);
+    server.Announce();
+    while (!server.AwaitStopSignal(kReadinessPeriod)) {
+      server.SetReady(connection.Query("SELECT FROM deck.decks LIMIT 1").ok());
+    }
+  }
+  server.Drain([&] { findings.Stop(); });
+  return prepared;
+}
+
+int Main(int argc, char** argv) {
+  ServerOptions options{.listen = "127.0.0.1:7420",
+                        .metrics_listen = "127.0.0.1:7421",
+                        .max_request_bytes = kMaxRequestBytes};
+  LookupOptions lookups;
+  bool offline = false;
+  Flags flags("yearworm-deck", "Keeps Yearworm's decks of songs, and deals from them.");
+  AddServerFlags(flags, options);
+  flags.Add("offline", offline, "Never ask a music service: no look-ups and no previews");
+  MusicServiceFlags musicbrainz(flags, "musicbrainz", lookups.musicbrainz);
+  MusicServiceFlags deezer(flags, "deezer", lookups.deezer);
+  MusicServiceFlags itunes(flags, "itunes", lookups.itunes);
+  flags.Add("itunes-country", lookups.country, "The iTunes store to search");
+  if (const std::optional<int> status = flags.Parse(argc, argv)) return *status;
+  for (MusicServiceFlags* service : {&musicbrainz, &deezer, &itunes}) service->Apply();
+  return ExitStatus(Run(options, offline ? std::nullopt : std::optional(lookups)));
+}
+
+}  // namespace
+}  // namespace yearworm::deck
+
+int main(int argc, char** argv) { return yearworm::deck::Main(argc, argv); }

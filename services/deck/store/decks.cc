@@ -1,0 +1,190 @@
+#include "services/deck/store/decks.h"
+
+#include <sodium.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "api/refusal.h"
+#include "api/timestamp.h"
+#include "services/common/migrations.h"
+#include "services/deck/import/song.h"
+
+namespace yearworm::deck {
+
+std::vector<absl::string_view> MigrationScripts();
+
+namespace {
+
+constexpr int kMaxDeckNameCharacters = 64;
+constexpr size_t kMaxDeckNameBytes = size_t{4} * kMaxDeckNameCharacters;
+constexpr int kDefaultPageSize = 100;
+constexpr int kMaxPageSize = 1000;
+
+// The first deck from a name on, or several.
+constexpr char kDecksFrom[] = R"(
+  SELECT name_key, name, revision_id, positions - cardinality(gaps),
+         (extract(epoch FROM create_time) * 1e6)::bigint
+  FROM deck.decks JOIN deck.revisions USING (revision_id)
+  WHERE name_key >= $1 ORDER BY name_key LIMIT $2)";
+
+// No deck has the key of a name that is too long.
+std::string NameKey(absl::string_view name) {
+  return name.size() > kMaxDeckNameBytes ? "" : NormalizeTag(name);
+}
+
+absl::Status DeckNotFound(absl::string_view name) {
+  return Refusal(absl::StatusCode::kNotFound, "DECK_NOT_FOUND",
+                 CheckDeckName(name).ok() ? absl::StrCat("There is no deck named \"", name, "\".")
+                                          : "There is no deck of that name.");
+}
+
+v1::Deck DeckAt(const Rows& rows, int row) {
+  v1::Deck deck;
+  deck.set_name(std::string(rows.Text(row, 1)));
+  deck.set_revision_id(rows.Int(row, 2));
+  deck.set_song_count(static_cast<int>(rows.Int(row, 3)));
+  *deck.mutable_update_time() = ToProto(absl::FromUnixMicros(rows.Int(row, 4)));
+  return deck;
+}
+
+}  // namespace
+
+absl::Status MigrateDecks(Connection& connection) {
+  return Migrate(connection, "deck", MigrationScripts());
+}
+
+absl::Status CheckDeckName(absl::string_view name) {
+  int characters = 0;
+  bool forbidden = false;
+  unsigned char previous = 0;
+  for (const unsigned char byte : name) {
+    if ((byte & 0xC0) != 0x80) ++characters;
+    const bool c1_control = previous == 0xC2 && byte < 0xA0;
+    forbidden |= absl::ascii_iscntrl(byte) || c1_control || byte == ',';
+    previous = byte;
+  }
+  if (forbidden || characters > kMaxDeckNameCharacters || NameKey(name).empty()) {
+    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_DECK_NAME",
+                   "A deck's name has 1 to 64 characters, and no comma or control character.");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Deck> FindDeck(Connection& connection, absl::string_view name) {
+  const std::string key = NameKey(name);
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kDecksFrom, {key, "1"}));
+  if (rows.empty() || rows.Text(0, 0) != key) return DeckNotFound(name);
+  return DeckAt(rows, 0);
+}
+
+absl::StatusOr<int64_t> CurrentRevisionId(Connection& connection, absl::string_view name) {
+  ASSIGN_OR_RETURN(
+      const Rows rows,
+      connection.Query("SELECT revision_id FROM deck.decks WHERE name_key = $1", {NameKey(name)}));
+  if (rows.empty()) return DeckNotFound(name);
+  return rows.Int(0, 0);
+}
+
+absl::StatusOr<Revision> LoadRevision(Connection& connection, int64_t revision_id) {
+  constexpr char kLoad[] = R"(
+    SELECT lineage_id, number, positions, array_to_string(gaps, ',')
+    FROM deck.revisions WHERE revision_id = $1)";
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kLoad, {absl::StrCat(revision_id)}));
+  if (rows.empty()) {
+    return Refusal(absl::StatusCode::kNotFound, "REVISION_NOT_FOUND",
+                   "The deck service has no such revision of a deck.");
+  }
+  Revision revision{.id = revision_id,
+                    .lineage_id = rows.Int(0, 0),
+                    .number = static_cast<int>(rows.Int(0, 1)),
+                    .positions = static_cast<int>(rows.Int(0, 2))};
+  for (const absl::string_view text : absl::StrSplit(rows.Text(0, 3), ',')) {
+    if (int gap = 0; absl::SimpleAtoi(text, &gap)) revision.gaps.push_back(gap);
+  }
+  return revision;
+}
+
+absl::StatusOr<v1::ListDecksResponse> ListDecks(Connection& connection,
+                                                const v1::ListDecksRequest& request) {
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+  std::string first;
+  if (!absl::WebSafeBase64Unescape(request.page_token(), &first) || NameKey(first) != first) {
+    return BadPageToken();
+  }
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kDecksFrom, {first, absl::StrCat(size + 1)}));
+  v1::ListDecksResponse response;
+  for (int row = 0; row < std::min(size, rows.size()); ++row) {
+    *response.add_decks() = DeckAt(rows, row);
+  }
+  if (rows.size() > size) {
+    response.set_next_page_token(absl::WebSafeBase64Escape(rows.Text(size, 0)));
+  }
+  return response;
+}
+
+absl::Status DeleteDeck(Connection& connection, absl::string_view name) {
+  return connection.InTransaction([&]() -> absl::Status {
+    RETURN_IF_ERROR(LockDeck(connection, name));
+    ASSIGN_OR_RETURN(const Rows deleted,
+                     connection.Query("DELETE FROM deck.decks WHERE name_key = $1 RETURNING 1",
+                                      {NameKey(name)}));
+    return deleted.empty() ? DeckNotFound(name) : absl::OkStatus();
+  });
+}
+
+absl::Status LockDeck(Connection& connection, absl::string_view name) {
+  // A row lock would not cover a deck that does not exist yet.
+  return connection
+      .Query("SELECT pg_advisory_xact_lock(hashtext('yearworm deck'), hashtext($1))",
+             {NameKey(name)})
+      .status();
+}
+
+absl::StatusOr<v1::Deck> PublishRevision(Connection& connection, absl::string_view name,
+                                         const Revision& revision) {
+  constexpr char kPublish[] = R"(
+    WITH stored AS (
+      INSERT INTO deck.revisions (revision_id, lineage_id, number, positions, gaps)
+      VALUES ($1, $2, $3, $4, $5) RETURNING revision_id)
+    INSERT INTO deck.decks (name_key, name, revision_id) SELECT $6, $7, revision_id FROM stored
+    ON CONFLICT (name_key) DO UPDATE SET revision_id = excluded.revision_id)";
+  const std::vector<std::string> parameters = {
+      absl::StrCat(revision.id),
+      absl::StrCat(revision.lineage_id),
+      absl::StrCat(revision.number),
+      absl::StrCat(revision.positions),
+      absl::StrCat("{", absl::StrJoin(revision.gaps, ","), "}"),
+      NameKey(name),
+      std::string(absl::StripAsciiWhitespace(name))};
+  RETURN_IF_ERROR(connection.Query(kPublish, parameters).status());
+  return FindDeck(connection, name);
+}
+
+int64_t NewRevisionId() {
+  uint64_t bits = 0;
+  randombytes_buf(&bits, sizeof bits);
+  // Never 0, and exact as a JavaScript number.
+  return static_cast<int64_t>(bits >> 12) + 1;
+}
+
+absl::StatusOr<int> PageSize(int requested) {
+  if (requested < 0) {
+    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_PAGE_SIZE",
+                   "A page size cannot be negative.");
+  }
+  return requested == 0 ? kDefaultPageSize : std::min(requested, kMaxPageSize);
+}
+
+absl::Status BadPageToken() {
+  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_PAGE_TOKEN",
+                 "That page token is not one that this call returned.");
+}
+
+}  // namespace yearworm::deck

@@ -1,0 +1,206 @@
+#include "services/deck/store/edits.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "api/refusal.h"
+#include "services/deck/import/limits.h"
+#include "services/deck/import/song.h"
+#include "services/deck/store/decks.h"
+#include "services/deck/store/songs.h"
+
+namespace yearworm::deck {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+
+constexpr int kMaxEdits = 5000;
+
+absl::Status BadEdit(absl::string_view message) {
+  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_EDIT", message);
+}
+
+bool IsSetByServer(const FieldDescriptor* field) {
+  return field->number() == v1::Song::kSongIdFieldNumber ||
+         field->number() == v1::Song::kQrPayloadFieldNumber ||
+         field->number() == v1::Song::kQrPayloadIsSearchFieldNumber;
+}
+
+absl::StatusOr<std::vector<const FieldDescriptor*>> FieldsToChange(
+    const v1::SongEdit::Update& update) {
+  std::vector<const FieldDescriptor*> fields;
+  if (update.update_mask().paths().empty()) {
+    v1::Song::GetReflection()->ListFields(update.song(), &fields);
+    std::erase_if(fields, IsSetByServer);
+  }
+  for (const std::string& path : update.update_mask().paths()) {
+    const FieldDescriptor* field = v1::Song::descriptor()->FindFieldByName(path);
+    if (field == nullptr || IsSetByServer(field)) {
+      return BadEdit("The update mask names something that is not a field which can be changed.");
+    }
+    if (std::find(fields.begin(), fields.end(), field) == fields.end()) fields.push_back(field);
+  }
+  if (fields.empty()) return BadEdit("The update names nothing to change.");
+  return fields;
+}
+
+absl::StatusOr<v1::Song> Updated(v1::Song song, const v1::SongEdit::Update& update) {
+  ASSIGN_OR_RETURN(const auto fields, FieldsToChange(update));
+  if (std::any_of(fields.begin(), fields.end(), [&](const FieldDescriptor* field) {
+        return field->number() == v1::Song::kArtistFieldNumber &&
+               update.song().artist() != song.artist();
+      })) {
+    song.clear_main_artist();
+  }
+  v1::Song values = update.song();
+  v1::Song::GetReflection()->SwapFields(&song, &values, fields);
+  return song;
+}
+
+// A revision in the making, which knows only the songs that its edits touch.
+class Draft {
+ public:
+  Draft(Connection& connection, Revision base)
+      : connection_(connection), base_(std::move(base)), next_(base_) {
+    next_.id = NewRevisionId();
+    ++next_.number;
+  }
+
+  absl::Status Load(const v1::EditSongsRequest& request) {
+    std::vector<int64_t> ids;
+    size_t additions = 0;
+    for (const v1::SongEdit& edit : request.edits()) {
+      if (edit.has_add()) ++additions;
+      if (edit.has_update()) ids.push_back(edit.update().song().song_id());
+      if (edit.has_delete_song_id()) ids.push_back(edit.delete_song_id());
+    }
+    ASSIGN_OR_RETURN(std::vector<StoredSong> found, SongsWithIds(connection_, base_, ids));
+    for (StoredSong& stored : found) {
+      const int64_t id = stored.song.song_id();
+      retired_.push_back(stored.position);
+      songs_[id] = std::move(stored);
+    }
+    std::sort(retired_.begin(), retired_.end());
+    ASSIGN_OR_RETURN(unused_ids_, NewSongIds(connection_, additions));
+    std::reverse(unused_ids_.begin(), unused_ids_.end());
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<v1::Song> Apply(const v1::SongEdit& edit) {
+    if (edit.has_add()) {
+      v1::Song song = edit.add();
+      song.set_song_id(unused_ids_.back());
+      unused_ids_.pop_back();
+      return Put(next_.positions++, std::move(song));
+    }
+    if (!edit.has_update() && !edit.has_delete_song_id()) return BadEdit("The edit is empty.");
+    const auto found =
+        songs_.find(edit.has_update() ? edit.update().song().song_id() : edit.delete_song_id());
+    if (found == songs_.end()) {
+      return Refusal(absl::StatusCode::kNotFound, "SONG_NOT_FOUND",
+                     "The deck has no song with that id.");
+    }
+    StoredSong old = std::move(found->second);
+    songs_.erase(found);
+    if (edit.has_delete_song_id()) {
+      next_.gaps.push_back(old.position);
+      return std::move(old.song);
+    }
+    ASSIGN_OR_RETURN(v1::Song song, Updated(std::move(old.song), edit.update()));
+    return Put(old.position, std::move(song));
+  }
+
+  absl::StatusOr<v1::Deck> Publish(absl::string_view name) {
+    if (static_cast<size_t>(next_.song_count()) > kMaxImportRows) {
+      return Refusal(absl::StatusCode::kFailedPrecondition, "DECK_FULL",
+                     "A deck holds at most 500,000 songs.");
+    }
+    std::vector<StoredSong> written;
+    written.reserve(songs_.size());
+    for (auto& entry : songs_) written.push_back(std::move(entry.second));
+    RETURN_IF_ERROR(CheckDistinct(written));
+    std::sort(next_.gaps.begin(), next_.gaps.end());
+    RETURN_IF_ERROR(RetireSongs(connection_, next_, retired_));
+    RETURN_IF_ERROR(InsertSongs(connection_, next_, written));
+    return PublishRevision(connection_, name, next_);
+  }
+
+ private:
+  absl::StatusOr<v1::Song> Put(int position, v1::Song song) {
+    ASSIGN_OR_RETURN(song, NormalizeSong(std::move(song)));
+    songs_[song.song_id()] = {position, Fingerprint(song), song};
+    return song;
+  }
+
+  static absl::Status Duplicate(const v1::Song& song) {
+    return Refusal(absl::StatusCode::kAlreadyExists, "DUPLICATE_SONG",
+                   absl::StrCat("The deck would have \"", song.title(), "\" by ", song.artist(),
+                                " twice. Edit the one that is there instead."));
+  }
+
+  absl::Status CheckDistinct(const std::vector<StoredSong>& written) {
+    absl::flat_hash_map<int64_t, const v1::Song*> seen;
+    std::vector<int64_t> fingerprints;
+    for (const StoredSong& stored : written) {
+      if (!seen.emplace(stored.fingerprint, &stored.song).second) return Duplicate(stored.song);
+      fingerprints.push_back(stored.fingerprint);
+    }
+    ASSIGN_OR_RETURN(const std::vector<StoredSong> same,
+                     SongsWithFingerprints(connection_, base_, fingerprints));
+    for (const StoredSong& stored : same) {
+      if (!std::binary_search(retired_.begin(), retired_.end(), stored.position)) {
+        return Duplicate(*seen[stored.fingerprint]);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  Connection& connection_;
+  const Revision base_;
+  Revision next_;
+  // The songs to write, by id.
+  std::map<int64_t, StoredSong> songs_;
+  // The positions whose songs are changed or taken out, sorted.
+  std::vector<int> retired_;
+  std::vector<int64_t> unused_ids_;
+};
+
+}  // namespace
+
+absl::StatusOr<v1::EditSongsResponse> EditSongs(Connection& connection,
+                                                const v1::EditSongsRequest& request) {
+  if (request.edits().empty() || request.edits_size() > kMaxEdits) {
+    return BadEdit("A request has 1 to 5,000 edits.");
+  }
+  v1::EditSongsResponse response;
+  RETURN_IF_ERROR(connection.InTransaction([&]() -> absl::Status {
+    RETURN_IF_ERROR(LockDeck(connection, request.deck()));
+    ASSIGN_OR_RETURN(const int64_t current, CurrentRevisionId(connection, request.deck()));
+    if (request.expected_revision_id() != 0 && request.expected_revision_id() != current) {
+      return Refusal(absl::StatusCode::kAborted, "DECK_CHANGED",
+                     "The deck has been changed since it was read. Read it again.");
+    }
+    ASSIGN_OR_RETURN(Revision base, LoadRevision(connection, current));
+    Draft draft(connection, std::move(base));
+    RETURN_IF_ERROR(draft.Load(request));
+    for (const v1::SongEdit& edit : request.edits()) {
+      absl::StatusOr<v1::Song> song = draft.Apply(edit);
+      if (!song.ok() && request.edits_size() > 1) {
+        return Refusal(
+            song.status().code(), ReasonOf(song.status()),
+            absl::StrCat("Edit ", response.songs_size() + 1, ": ", song.status().message()));
+      }
+      ASSIGN_OR_RETURN(*response.add_songs(), std::move(song));
+    }
+    ASSIGN_OR_RETURN(*response.mutable_deck(), draft.Publish(request.deck()));
+    return absl::OkStatus();
+  }));
+  return response;
+}
+
+}  // namespace yearworm::deck

@@ -1,0 +1,266 @@
+#include "services/deck/store/songs.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "api/refusal.h"
+#include "services/common/text/song_names.h"
+#include "services/deck/import/export_csv.h"
+#include "services/deck/import/song.h"
+#include "services/deck/store/decks.h"
+
+namespace yearworm::deck {
+namespace {
+
+// Large decks are read in slices, which keeps each statement far from its time limit.
+constexpr int kPositionsPerSlice = 50'000;
+// With one more song, still below the 4 MiB that gRPC clients accept.
+constexpr size_t kMaxPageBytes = size_t{1} << 20;
+constexpr size_t kMaxQueryBytes = 1000;
+constexpr int kExportPageSize = 1000;
+
+template <typename Numbers>
+std::string NumberArray(const Numbers& numbers) {
+  return absl::StrCat("{", absl::StrJoin(numbers, ","), "}");
+}
+
+std::string TextArray(const std::vector<std::string>& texts) {
+  ArrayParameter array;
+  for (const std::string& text : texts) array.AddText(text);
+  return std::move(array).Finish();
+}
+
+// Every statement here takes the lineage as $1 and the revision's number as $2.
+absl::StatusOr<Rows> QueryRevision(Connection& connection, const char* sql,
+                                   const Revision& revision, std::vector<std::string> parameters) {
+  parameters.insert(parameters.begin(),
+                    {absl::StrCat(revision.lineage_id), absl::StrCat(revision.number)});
+  return connection.Query(sql, parameters);
+}
+
+absl::Status Damaged() {
+  return Refusal(absl::StatusCode::kDataLoss, "DECK_DAMAGED",
+                 "A song of this deck is missing from the database, or cannot be read.");
+}
+
+// `sql` selects the position, the fingerprint, the id and the song.
+absl::StatusOr<std::vector<StoredSong>> QuerySongs(Connection& connection, const char* sql,
+                                                   const Revision& revision,
+                                                   std::vector<std::string> parameters) {
+  ASSIGN_OR_RETURN(const Rows rows,
+                   QueryRevision(connection, sql, revision, std::move(parameters)));
+  std::vector<StoredSong> songs(rows.size());
+  for (int row = 0; row < rows.size(); ++row) {
+    StoredSong& stored = songs[row];
+    stored.position = static_cast<int>(rows.Int(row, 0));
+    stored.fingerprint = rows.Int(row, 1);
+    if (!stored.song.ParseFromString(rows.Bytes(row, 3))) return Damaged();
+    stored.song.set_song_id(rows.Int(row, 2));
+    SetQrPayload(stored.song);
+  }
+  return songs;
+}
+
+absl::StatusOr<std::vector<std::string>> SearchWords(absl::string_view query) {
+  if (query.size() > kMaxQueryBytes) {
+    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_FILTER",
+                   "A search has at most 1,000 bytes.");
+  }
+  std::vector<std::string> words;
+  for (const absl::string_view word : absl::StrSplit(query, ' ', absl::SkipWhitespace())) {
+    words.push_back(FoldName(word));
+  }
+  // Folding takes a leading "The" and loose punctuation out of the names that are searched.
+  const std::string whole = FoldName(query);
+  if (words.size() > 1) {
+    std::erase_if(words, [&](const std::string& word) {
+      return word == "the" || whole.find(word) == std::string::npos;
+    });
+    if (words.empty()) words.push_back(whole);
+  }
+  return words;
+}
+
+struct Cursor {
+  int64_t revision_id = 0;
+  int position = 0;
+};
+
+absl::StatusOr<Cursor> ReadCursor(Connection& connection, const v1::ListSongsRequest& request) {
+  Cursor cursor;
+  if (request.page_token().empty()) {
+    ASSIGN_OR_RETURN(cursor.revision_id, CurrentRevisionId(connection, request.deck()));
+    return cursor;
+  }
+  const std::pair<absl::string_view, absl::string_view> parts =
+      absl::StrSplit(request.page_token(), absl::MaxSplits('-', 1));
+  if (!absl::SimpleAtoi(parts.first, &cursor.revision_id) ||
+      !absl::SimpleAtoi(parts.second, &cursor.position) || cursor.position < 0) {
+    return BadPageToken();
+  }
+  return cursor;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection, const Revision& revision,
+                                                const std::vector<int>& positions) {
+  // The lateral join leaves the planner no choice but a probe of the key for each song.
+  constexpr char kAt[] = R"(
+    SELECT found.* FROM unnest($3::integer[]) WITH ORDINALITY AS wanted (position, place), LATERAL (
+      SELECT position, fingerprint, song_id, song FROM deck.songs
+      WHERE lineage_id = $1 AND position = wanted.position AND added_in <= $2
+      ORDER BY added_in DESC LIMIT 1) AS found
+    ORDER BY place)";
+  ASSIGN_OR_RETURN(std::vector<StoredSong> songs,
+                   QuerySongs(connection, kAt, revision, {NumberArray(positions)}));
+  if (songs.size() != positions.size()) return Damaged();
+  return songs;
+}
+
+absl::StatusOr<std::vector<StoredSong>> SongsWithIds(Connection& connection,
+                                                     const Revision& revision,
+                                                     const std::vector<int64_t>& song_ids) {
+  // Adding 0 keeps the planner from reading the whole lineage through the primary key.
+  constexpr char kWithIds[] = R"(
+    SELECT position, fingerprint, song_id, song FROM deck.songs
+    WHERE song_id = ANY($3::bigint[]) AND lineage_id + 0 = $1
+      AND added_in <= $2 AND $2 < removed_in)";
+  return QuerySongs(connection, kWithIds, revision, {NumberArray(song_ids)});
+}
+
+absl::StatusOr<std::vector<StoredSong>> SongsWithFingerprints(
+    Connection& connection, const Revision& revision, const std::vector<int64_t>& fingerprints) {
+  constexpr char kWithFingerprints[] = R"(
+    SELECT position, fingerprint, song_id, song FROM deck.songs
+    WHERE fingerprint = ANY($3::bigint[]) AND lineage_id + 0 = $1
+      AND added_in <= $2 AND $2 < removed_in)";
+  return QuerySongs(connection, kWithFingerprints, revision, {NumberArray(fingerprints)});
+}
+
+absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision) {
+  constexpr char kSlice[] = R"(
+    SELECT fingerprint, position, year, array_to_string(tags, E'\n') FROM deck.songs
+    WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in AND position >= $3 AND position < $4
+    ORDER BY position)";
+  Catalogue catalogue;
+  catalogue.entries.reserve(revision.song_count());
+  for (int first = 0; first < revision.positions; first += kPositionsPerSlice) {
+    ASSIGN_OR_RETURN(const Rows rows, QueryRevision(connection, kSlice, revision,
+                                                    {absl::StrCat(first),
+                                                     absl::StrCat(first + kPositionsPerSlice)}));
+    for (int row = 0; row < rows.size(); ++row) {
+      for (const absl::string_view tag :
+           absl::StrSplit(rows.Text(row, 3), '\n', absl::SkipEmpty())) {
+        catalogue.tagged[tag].push_back(static_cast<int>(catalogue.entries.size()));
+      }
+      catalogue.entries.push_back({.fingerprint = rows.Int(row, 0),
+                                   .position = static_cast<int>(rows.Int(row, 1)),
+                                   .year = static_cast<int>(rows.Int(row, 2))});
+    }
+  }
+  if (static_cast<int>(catalogue.entries.size()) != revision.song_count()) return Damaged();
+  return catalogue;
+}
+
+absl::StatusOr<v1::ListSongsResponse> ListSongs(Connection& connection,
+                                                const v1::ListSongsRequest& request) {
+  constexpr char kPage[] = R"(
+    SELECT position, fingerprint, song_id, song FROM deck.songs
+    WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in AND position >= $3
+      AND year BETWEEN $4 AND $5 AND (cardinality($6::text[]) = 0 OR tags && $6::text[])
+      AND NOT EXISTS (SELECT FROM unnest($7::text[]) AS word WHERE strpos(search_text, word) = 0)
+    ORDER BY position LIMIT $8)";
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+  ASSIGN_OR_RETURN(const Filter filter, Filter::From(request.filter()));
+  ASSIGN_OR_RETURN(const std::vector<std::string> words, SearchWords(request.query()));
+  ASSIGN_OR_RETURN(const Cursor cursor, ReadCursor(connection, request));
+  ASSIGN_OR_RETURN(const Revision revision, LoadRevision(connection, cursor.revision_id));
+  ASSIGN_OR_RETURN(std::vector<StoredSong> songs,
+                   QuerySongs(connection, kPage, revision,
+                              {absl::StrCat(cursor.position), absl::StrCat(filter.min_year),
+                               absl::StrCat(filter.max_year), TextArray(filter.tags),
+                               TextArray(words), absl::StrCat(size + 1)}));
+  v1::ListSongsResponse response;
+  response.set_revision_id(revision.id);
+  size_t bytes = 0;
+  for (StoredSong& stored : songs) {
+    if (response.songs_size() == size || bytes > kMaxPageBytes) {
+      response.set_next_page_token(absl::StrCat(revision.id, "-", stored.position));
+      break;
+    }
+    bytes += stored.song.ByteSizeLong();
+    *response.add_songs() = std::move(stored.song);
+  }
+  return response;
+}
+
+absl::StatusOr<v1::ExportDeckResponse> ExportDeck(Connection& connection,
+                                                  const v1::ExportDeckRequest& request) {
+  v1::ListSongsRequest list;
+  list.set_deck(request.deck());
+  list.set_page_size(kExportPageSize);
+  list.set_page_token(request.page_token());
+  ASSIGN_OR_RETURN(const v1::ListSongsResponse page, ListSongs(connection, list));
+  v1::ExportDeckResponse response;
+  if (request.page_token().empty()) response.set_csv(ExportCsvHeader());
+  for (const v1::Song& song : page.songs()) response.mutable_csv()->append(ExportCsvLine(song));
+  response.set_next_page_token(page.next_page_token());
+  return response;
+}
+
+absl::StatusOr<std::vector<int64_t>> NewSongIds(Connection& connection, size_t count) {
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query("SELECT nextval('deck.song_ids') FROM generate_series(1, $1)",
+                                    {absl::StrCat(count)}));
+  std::vector<int64_t> ids(rows.size());
+  for (int row = 0; row < rows.size(); ++row) ids[row] = rows.Int(row, 0);
+  return ids;
+}
+
+absl::Status InsertSongs(Connection& connection, const Revision& revision,
+                         const std::vector<StoredSong>& songs) {
+  constexpr char kInsert[] = R"(
+    INSERT INTO deck.songs
+      (lineage_id, added_in, position, year, song_id, fingerprint, tags, search_text, song)
+    SELECT $1, $2, position, year, song_id, fingerprint, string_to_array(tags, E'\n'), search, song
+    FROM unnest($3::integer[], $4::integer[], $5::bigint[], $6::bigint[], $7::text[], $8::text[],
+                $9::bytea[]) AS new (position, year, song_id, fingerprint, tags, search, song))";
+  ArrayParameter positions, years, ids, fingerprints, tags, search_texts, messages;
+  v1::Song bare;
+  for (const StoredSong& stored : songs) {
+    const v1::Song& song = stored.song;
+    positions.AddInt(stored.position);
+    years.AddInt(song.year());
+    ids.AddInt(song.song_id());
+    fingerprints.AddInt(stored.fingerprint);
+    tags.AddText(absl::StrJoin(song.tags(), "\n"));
+    search_texts.AddText(absl::StrCat(FoldName(song.title()), "\n", FoldName(song.artist())));
+    bare = song;
+    bare.clear_song_id();
+    bare.clear_qr_payload();
+    bare.clear_qr_payload_is_search();
+    messages.AddBytes(bare.SerializeAsString());
+  }
+  std::vector<std::string> columns;
+  for (ArrayParameter* column :
+       {&positions, &years, &ids, &fingerprints, &tags, &search_texts, &messages}) {
+    columns.push_back(std::move(*column).Finish());
+  }
+  return QueryRevision(connection, kInsert, revision, std::move(columns)).status();
+}
+
+absl::Status RetireSongs(Connection& connection, const Revision& revision,
+                         const std::vector<int>& positions) {
+  constexpr char kRetire[] = R"(
+    UPDATE deck.songs SET removed_in = $2
+    WHERE lineage_id = $1 AND position = ANY($3::integer[]) AND $2 < removed_in)";
+  return QueryRevision(connection, kRetire, revision, {NumberArray(positions)}).status();
+}
+
+}  // namespace yearworm::deck

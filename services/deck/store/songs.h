@@ -1,0 +1,54 @@
+// The songs of revisions in PostgreSQL. Any function can fail as Connection::Query does.
+#ifndef YEARWORM_SERVICES_DECK_STORE_SONGS_H_
+#define YEARWORM_SERVICES_DECK_STORE_SONGS_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "services/common/database.h"
+#include "services/deck/store/revision.h"
+#include "yearworm/deck/v1/deck_service.pb.h"
+
+namespace yearworm::deck {
+
+// A song and its place in a revision.
+struct StoredSong {
+  int position = 0;
+  int64_t fingerprint = 0;
+  v1::Song song;
+};
+
+// The songs at `positions`, in that order. Each has to be one that the revision has.
+absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection, const Revision& revision,
+                                                const std::vector<int>& positions);
+
+// The songs that have one of these ids, or one of these fingerprints.
+absl::StatusOr<std::vector<StoredSong>> SongsWithIds(Connection& connection,
+                                                     const Revision& revision,
+                                                     const std::vector<int64_t>& song_ids);
+absl::StatusOr<std::vector<StoredSong>> SongsWithFingerprints(
+    Connection& connection, const Revision& revision, const std::vector<int64_t>& fingerprints);
+
+absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision);
+
+absl::StatusOr<v1::ListSongsResponse> ListSongs(Connection& connection,
+                                                const v1::ListSongsRequest& request);
+
+absl::StatusOr<v1::ExportDeckResponse> ExportDeck(Connection& connection,
+                                                  const v1::ExportDeckRequest& request);
+
+// Ids that no song has had, in rising order.
+absl::StatusOr<std::vector<int64_t>> NewSongIds(Connection& connection, size_t count);
+
+// Puts normalised songs, with their ids, into `revision` and those after it.
+absl::Status InsertSongs(Connection& connection, const Revision& revision,
+                         const std::vector<StoredSong>& songs);
+
+// Leaves the songs now at `positions` out of `revision` and those after it.
+absl::Status RetireSongs(Connection& connection, const Revision& revision,
+                         const std::vector<int>& positions);
+
+}  // namespace yearworm::deck
+
+#endif  // YEARWORM_SERVICES_DECK_STORE_SONGS_H_

@@ -1,0 +1,160 @@
+#include "services/deck/store/whole_deck.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "api/refusal.h"
+#include "services/deck/import/importer.h"
+#include "services/deck/import/song.h"
+#include "services/deck/store/decks.h"
+#include "services/deck/store/songs.h"
+
+namespace yearworm::deck {
+
+std::vector<absl::string_view> BuiltinFiles();
+
+namespace {
+
+constexpr char kBuiltinName[] = "builtin";
+constexpr int kSongsPerStatement = 2000;
+
+// The revision that a deck of this name would replace, if there is one.
+absl::StatusOr<std::optional<Revision>> Predecessor(Connection& connection, absl::string_view name,
+                                                    bool replace) {
+  RETURN_IF_ERROR(CheckDeckName(name));
+  const absl::StatusOr<v1::Deck> deck = FindDeck(connection, name);
+  if (absl::IsNotFound(deck.status())) return std::nullopt;
+  RETURN_IF_ERROR(deck.status());
+  if (!replace) {
+    return Refusal(absl::StatusCode::kAlreadyExists, "DECK_EXISTS",
+                   absl::StrCat("There is a deck named \"", deck->name(),
+                                "\" already. Choose another name, or import with --replace."));
+  }
+  return LoadRevision(connection, deck->revision_id());
+}
+
+// Gives each song the id that it had in `predecessor`, or else a new one.
+absl::Status AssignIds(Connection& connection, const std::optional<Revision>& predecessor,
+                       std::vector<StoredSong>& songs) {
+  absl::flat_hash_map<int64_t, int64_t> old_ids;
+  if (predecessor) {
+    std::vector<int64_t> fingerprints;
+    fingerprints.reserve(songs.size());
+    for (const StoredSong& stored : songs) fingerprints.push_back(stored.fingerprint);
+    ASSIGN_OR_RETURN(const std::vector<StoredSong> kept,
+                     SongsWithFingerprints(connection, *predecessor, fingerprints));
+    for (const StoredSong& old : kept) old_ids[old.fingerprint] = old.song.song_id();
+  }
+  ASSIGN_OR_RETURN(const std::vector<int64_t> new_ids, NewSongIds(connection, songs.size()));
+  for (size_t index = 0; index < songs.size(); ++index) {
+    const auto old = old_ids.find(songs[index].fingerprint);
+    songs[index].song.set_song_id(old == old_ids.end() ? new_ids[index] : old->second);
+  }
+  return absl::OkStatus();
+}
+
+// Starts a lineage. Call it in a transaction.
+absl::StatusOr<v1::Deck> Store(Connection& connection, absl::string_view name, bool replace,
+                               std::vector<v1::Song> songs) {
+  RETURN_IF_ERROR(LockDeck(connection, name));
+  ASSIGN_OR_RETURN(const std::optional<Revision> predecessor,
+                   Predecessor(connection, name, replace));
+  const int64_t id = NewRevisionId();
+  const Revision revision{.id = id, .lineage_id = id, .positions = static_cast<int>(songs.size())};
+  for (int first = 0; first < revision.positions; first += kSongsPerStatement) {
+    std::vector<StoredSong> batch;
+    const int end = std::min(first + kSongsPerStatement, revision.positions);
+    for (int position = first; position < end; ++position) {
+      batch.push_back({position, Fingerprint(songs[position]), std::move(songs[position])});
+    }
+    RETURN_IF_ERROR(AssignIds(connection, predecessor, batch));
+    RETURN_IF_ERROR(InsertSongs(connection, revision, batch));
+  }
+  return PublishRevision(connection, name, revision);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Deck> CreateDeck(Connection& connection, absl::string_view name) {
+  v1::Deck deck;
+  RETURN_IF_ERROR(connection.InTransaction([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(deck, Store(connection, name, /*replace=*/false, {}));
+    return absl::OkStatus();
+  }));
+  return deck;
+}
+
+absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection,
+                                                  const v1::ImportDeckRequest& request,
+                                                  const std::function<bool()>& cancelled) {
+  if (request.options().list_undated() && !request.dry_run()) {
+    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_IMPORT_OPTION",
+                   "Undated songs can be listed only in a dry run.");
+  }
+  absl::Status name;
+  if (!request.dry_run() || !request.deck().empty()) {
+    name = Predecessor(connection, request.deck(), request.replace()).status();
+    if (!request.dry_run() || !absl::IsAlreadyExists(name)) RETURN_IF_ERROR(name);
+  }
+  ASSIGN_OR_RETURN(ImportedPlaylist playlist, ImportPlaylist(request.file(), request.options()));
+  v1::ImportDeckResponse response;
+  *response.mutable_report() = std::move(playlist.report);
+  if (!name.ok()) {
+    auto& warnings = *response.mutable_report()->mutable_warnings();
+    warnings.Add()->set_message(MessageOf(name));
+    std::rotate(warnings.pointer_begin(), warnings.pointer_end() - 1, warnings.pointer_end());
+  }
+  if (request.dry_run()) return response;
+  RETURN_IF_ERROR(connection.InTransaction([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(*response.mutable_deck(), Store(connection, request.deck(), request.replace(),
+                                                     std::move(playlist.songs)));
+    return cancelled() ? absl::CancelledError("The caller has gone.") : absl::OkStatus();
+  }));
+  if (response.deck().song_count() >= kSongsPerStatement) {
+    // Plans made for a small table would read all of this one, until autovacuum comes round.
+    connection.RunScript("ANALYZE (SKIP_LOCKED) deck.songs (lineage_id, position, added_in)")
+        .IgnoreError();
+  }
+  return response;
+}
+
+absl::StatusOr<std::vector<v1::Song>> BuiltinSongs() {
+  const std::vector<absl::string_view> lines =
+      absl::StrSplit(BuiltinFiles().front(), '\n', absl::SkipEmpty());
+  std::vector<v1::Song> songs;
+  for (size_t line = 1; line < lines.size(); ++line) {
+    const std::vector<std::string> cells = absl::StrSplit(lines[line], '\t');
+    int year = 0;
+    if (cells.size() < 4 || !absl::SimpleAtoi(cells[0], &year)) {
+      return absl::InternalError(absl::StrCat("Line ", line + 1, " of builtin.tsv is no song."));
+    }
+    v1::Song song;
+    song.set_year(year);
+    song.set_title(cells[1]);
+    song.set_artist(cells[2]);
+    song.add_links("https://open.spotify.com/track/" + cells[3]);
+    if (cells.size() > 4) song.set_main_artist(cells[4]);
+    ASSIGN_OR_RETURN(songs.emplace_back(), NormalizeSong(std::move(song)));
+  }
+  return songs;
+}
+
+absl::Status SeedBuiltinDeck(Connection& connection) {
+  return connection.InTransaction([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(
+        const Rows first,
+        connection.Query("INSERT INTO deck.seeded VALUES ($1) ON CONFLICT DO NOTHING RETURNING 1",
+                         {kBuiltinName}));
+    if (first.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(std::vector<v1::Song> songs, BuiltinSongs());
+    return Store(connection, kBuiltinName, /*replace=*/false, std::move(songs)).status();
+  });
+}
+
+}  // namespace yearworm::deck

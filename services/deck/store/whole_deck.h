@@ -1,0 +1,31 @@
+// Stores a whole deck at once: from a playlist file, or the built-in one.
+#ifndef YEARWORM_SERVICES_DECK_STORE_WHOLE_DECK_H_
+#define YEARWORM_SERVICES_DECK_STORE_WHOLE_DECK_H_
+
+#include <functional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "services/common/database.h"
+#include "yearworm/deck/v1/deck_service.pb.h"
+
+namespace yearworm::deck {
+
+// Refuses with BAD_DECK_NAME or DECK_EXISTS.
+absl::StatusOr<v1::Deck> CreateDeck(Connection& connection, absl::string_view name);
+
+// Refuses as CreateDeck and ImportPlaylist do. Stores nothing once `cancelled` returns true.
+absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection,
+                                                  const v1::ImportDeckRequest& request,
+                                                  const std::function<bool()>& cancelled);
+
+// The songs of builtin.tsv, normalised.
+absl::StatusOr<std::vector<v1::Song>> BuiltinSongs();
+
+// Stores them as the deck "builtin", unless this database has had it. Replicas may do so at the
+// same time.
+absl::Status SeedBuiltinDeck(Connection& connection);
+
+}  // namespace yearworm::deck
+
+#endif  // YEARWORM_SERVICES_DECK_STORE_WHOLE_DECK_H_
