@@ -1,0 +1,9 @@
+# The `yearworm deck` commands.
+yearworm_library(yearworm_client_deck_calls GRPC
+  SOURCES deck_client.cc
+  DEPS yearworm::deck_grpc yearworm_client_cli)
+
+yearworm_library(yearworm_client_deck
+  SOURCES card_sheets.cc cards_command.cc check_command.cc deck_commands.cc deck_text.cc files.cc
+          import_command.cc look_up.cc save_years_command.cc song_commands.cc
+  DEPS yearworm_client_deck_calls CURL::libcurl)

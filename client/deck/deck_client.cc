@@ -1,0 +1,114 @@
+#include "client/deck/deck_client.h"
+
+#include <utility>
+
+#include "api/refusal.h"
+#include "yearworm/deck/v1/deck_service.grpc.pb.h"
+
+namespace yearworm::client {
+namespace {
+
+namespace v1 = deck::v1;
+using Stub = v1::DeckService::Stub;
+
+struct Manner {
+  absl::Duration time_limit;
+  bool repeatable;
+};
+constexpr Manner kRead{absl::Seconds(5), true};
+constexpr Manner kChange{absl::Seconds(60), false};
+constexpr Manner kLookUp{absl::Seconds(45), true};
+constexpr Manner kImport{absl::Minutes(10), false};
+
+template <typename Request, typename Response>
+absl::StatusOr<Response> Send(Connection& connection, const std::string& token, Manner manner,
+                              grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                           Response*),
+                              const Request& request) {
+  CallOptions options{
+      .token = token, .try_timeout = manner.time_limit, .repeatable = manner.repeatable};
+  options.patience = std::max(options.patience, manner.time_limit);
+  Response response;
+  RETURN_IF_ERROR(connection.Call(
+      options, [&](const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context) {
+        return (Stub(channel).*method)(&context, request, &response);
+      }));
+  return response;
+}
+
+}  // namespace
+
+absl::StatusOr<DeckClient> DeckClient::Open(Environment& environment) {
+  ASSIGN_OR_RETURN(std::shared_ptr<Connection> connection, environment.Deck(IfStopped::kStart));
+  return DeckClient(std::move(connection), environment.AdminToken());
+}
+
+DeckClient::DeckClient(std::shared_ptr<Connection> connection, std::string token)
+    : connection_(std::move(connection)), token_(std::move(token)) {}
+
+absl::StatusOr<v1::ListDecksResponse> DeckClient::Call(const v1::ListDecksRequest& request) const {
+  return Send(*connection_, token_, kRead, &Stub::ListDecks, request);
+}
+
+absl::StatusOr<v1::GetDeckResponse> DeckClient::Call(const v1::GetDeckRequest& request) const {
+  return Send(*connection_, token_, kRead, &Stub::GetDeck, request);
+}
+
+absl::StatusOr<v1::CreateDeckResponse> DeckClient::Call(
+    const v1::CreateDeckRequest& request) const {
+  return Send(*connection_, token_, kChange, &Stub::CreateDeck, request);
+}
+
+absl::StatusOr<v1::ImportDeckResponse> DeckClient::Call(
+    const v1::ImportDeckRequest& request) const {
+  return Send(*connection_, token_, kImport, &Stub::ImportDeck, request);
+}
+
+absl::StatusOr<v1::ExportDeckResponse> DeckClient::Call(
+    const v1::ExportDeckRequest& request) const {
+  return Send(*connection_, token_, kRead, &Stub::ExportDeck, request);
+}
+
+absl::StatusOr<v1::DeleteDeckResponse> DeckClient::Call(
+    const v1::DeleteDeckRequest& request) const {
+  return Send(*connection_, token_, kChange, &Stub::DeleteDeck, request);
+}
+
+absl::StatusOr<v1::ListSongsResponse> DeckClient::Call(const v1::ListSongsRequest& request) const {
+  return Send(*connection_, token_, kRead, &Stub::ListSongs, request);
+}
+
+absl::StatusOr<v1::AddSongResponse> DeckClient::Call(const v1::AddSongRequest& request) const {
+  return Send(*connection_, token_, kChange, &Stub::AddSong, request);
+}
+
+absl::StatusOr<v1::UpdateSongResponse> DeckClient::Call(
+    const v1::UpdateSongRequest& request) const {
+  return Send(*connection_, token_, kChange, &Stub::UpdateSong, request);
+}
+
+absl::StatusOr<v1::EditSongsResponse> DeckClient::Call(const v1::EditSongsRequest& request) const {
+  return Send(*connection_, token_, kChange, &Stub::EditSongs, request);
+}
+
+absl::StatusOr<v1::LookUpSongsResponse> DeckClient::Call(
+    const v1::LookUpSongsRequest& request) const {
+  return Send(*connection_, token_, kLookUp, &Stub::LookUpSongs, request);
+}
+
+absl::StatusOr<v1::RenderQrResponse> DeckClient::Call(const v1::RenderQrRequest& request) const {
+  return Send(*connection_, token_, kRead, &Stub::RenderQr, request);
+}
+
+absl::StatusOr<v1::ListSongsResponse> DeckClient::AllSongs(v1::ListSongsRequest request) const {
+  request.set_page_size(1000);
+  v1::ListSongsResponse all;
+  RETURN_IF_ERROR(ForEachPage(std::move(request), [&](const v1::ListSongsResponse& page) {
+    all.MergeFrom(page);
+    return absl::OkStatus();
+  }));
+  all.clear_next_page_token();
+  return all;
+}
+
+}  // namespace yearworm::client

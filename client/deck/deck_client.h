@@ -1,0 +1,67 @@
+// The deck service's calls, with retries and failover.
+#ifndef YEARWORM_CLIENT_DECK_DECK_CLIENT_H_
+#define YEARWORM_CLIENT_DECK_DECK_CLIENT_H_
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/cli/environment.h"
+#include "client/rpc/connection.h"
+#include "yearworm/deck/v1/deck_service.pb.h"
+
+namespace yearworm::client {
+
+// A connection and the admin token. Thread-safe. Calls block, and one that changes a deck is sent
+// only once. A failure is the server's refusal, or UNAVAILABLE with the reason kUnreachable.
+class DeckClient {
+ public:
+  // Starts the local servers if none is named and they are not running.
+  static absl::StatusOr<DeckClient> Open(Environment& environment);
+
+  absl::StatusOr<deck::v1::ListDecksResponse> Call(const deck::v1::ListDecksRequest& request) const;
+  absl::StatusOr<deck::v1::GetDeckResponse> Call(const deck::v1::GetDeckRequest& request) const;
+  absl::StatusOr<deck::v1::CreateDeckResponse> Call(
+      const deck::v1::CreateDeckRequest& request) const;
+  absl::StatusOr<deck::v1::ImportDeckResponse> Call(
+      const deck::v1::ImportDeckRequest& request) const;
+  absl::StatusOr<deck::v1::ExportDeckResponse> Call(
+      const deck::v1::ExportDeckRequest& request) const;
+  absl::StatusOr<deck::v1::DeleteDeckResponse> Call(
+      const deck::v1::DeleteDeckRequest& request) const;
+  absl::StatusOr<deck::v1::ListSongsResponse> Call(const deck::v1::ListSongsRequest& request) const;
+  absl::StatusOr<deck::v1::AddSongResponse> Call(const deck::v1::AddSongRequest& request) const;
+  absl::StatusOr<deck::v1::UpdateSongResponse> Call(
+      const deck::v1::UpdateSongRequest& request) const;
+  absl::StatusOr<deck::v1::EditSongsResponse> Call(const deck::v1::EditSongsRequest& request) const;
+  absl::StatusOr<deck::v1::LookUpSongsResponse> Call(
+      const deck::v1::LookUpSongsRequest& request) const;
+  absl::StatusOr<deck::v1::RenderQrResponse> Call(const deck::v1::RenderQrRequest& request) const;
+
+  // Calls `visit` for each page of a request's answer, until one of them fails.
+  template <typename Request, typename Visit>
+  absl::Status ForEachPage(Request request, const Visit& visit) const {
+    do {
+      auto page = Call(request);
+      if (!page.ok()) return page.status();
+      request.set_page_token(page->next_page_token());
+      if (absl::Status visited = visit(*page); !visited.ok()) return visited;
+    } while (!request.page_token().empty());
+    return absl::OkStatus();
+  }
+
+  // Every page as one.
+  absl::StatusOr<deck::v1::ListSongsResponse> AllSongs(deck::v1::ListSongsRequest request) const;
+
+ private:
+  DeckClient(std::shared_ptr<Connection> connection, std::string token);
+
+  std::shared_ptr<Connection> connection_;
+  std::string token_;
+};
+
+}  // namespace yearworm::client
+
+#endif  // YEARWORM_CLIENT_DECK_DECK_CLIENT_H_
