@@ -17,7 +17,7 @@
 namespace yearworm::client {
 
 class GameClient;
-class StackLease;
+class LocalServers;
 
 // What to do when no server is named and the local one is not running.
 enum class IfStopped {
@@ -37,7 +37,7 @@ class Environment {
 
   const Output& output() const { return output_; }
   const std::filesystem::path& home() const { return home_; }
-  SavedMatches saved() const { return SavedMatches(home_); }
+  SavedMatches saved() const { return SavedMatches(home_, server_); }
   const TlsOptions& tls() const { return tls_; }
 
   // --server as it was given. Empty for the local one.
@@ -52,16 +52,20 @@ class Environment {
   absl::StatusOr<GameClient> Game(IfStopped if_stopped);
   absl::StatusOr<std::vector<std::string>> GameAddresses(IfStopped if_stopped);
 
-  // With --server but no --deck-server, this is a usage error and not the local deck service.
+  // If --server names a server that is not the local one, --deck-server is needed too.
   absl::StatusOr<std::shared_ptr<Connection>> Deck(IfStopped if_stopped);
 
   // YEARWORM_ADMIN_TOKEN. Failing that, the local servers' token if Game or Deck has connected to
-  // them, and otherwise nothing.
+  // them, and otherwise nothing. Servers that were started on demand know only their own.
   std::string AdminToken() const;
 
  private:
-  struct Addresses;
-  absl::StatusOr<Addresses> Local(IfStopped if_stopped);
+  // `kind` is "game" or "deck", and `named` its flag's value.
+  absl::StatusOr<std::vector<std::string>> Locate(const std::string& kind, const std::string& named,
+                                                  IfStopped if_stopped);
+  absl::StatusOr<std::shared_ptr<Connection>> Connect(const std::string& kind,
+                                                      const std::string& named,
+                                                      IfStopped if_stopped);
 
   Output output_;
   std::filesystem::path home_;
@@ -70,8 +74,7 @@ class Environment {
   std::string deck_server_;
   std::string token_;
   std::string app_key_;
-  std::string local_admin_token_;
-  std::unique_ptr<StackLease> lease_;
+  std::shared_ptr<LocalServers> local_;
 };
 
 }  // namespace yearworm::client

@@ -45,7 +45,8 @@ std::string ToJson(const google::protobuf::Message& message) {
   options.preserve_proto_field_names = true;
   options.always_print_primitive_fields = true;
   std::string json;
-  google::protobuf::util::MessageToJsonString(message, &json, options).IgnoreError();
+  // It fails only on a message that could not have been parsed.
+  if (!google::protobuf::util::MessageToJsonString(message, &json, options).ok()) return "{}";
   return SafeJson(json);
 }
 

@@ -32,7 +32,9 @@ struct LastMatch {
 // on disk when it returns.
 class SavedMatches {
  public:
-  explicit SavedMatches(std::filesystem::path home) : home_(std::move(home)) {}
+  // `server` is as for --server, and empty for the local one.
+  SavedMatches(std::filesystem::path home, std::string server)
+      : home_(std::move(home)), server_(std::move(server)) {}
 
   // Adds to the match's tokens, unless it is there already.
   absl::Status Save(const std::string& match_id, const SavedToken& token) const;
@@ -43,14 +45,18 @@ class SavedMatches {
   // Saves a match's tokens for its rematch, which they also open.
   absl::Status CarryOver(const std::string& match_id, const std::string& rematch_id) const;
 
-  // The matches that have tokens, most recently saved first.
+  // The matches that have tokens from this server, most recently saved first.
   std::vector<std::string> MatchIds() const;
 
   absl::Status SetLast(const LastMatch& last) const;
   std::optional<LastMatch> Last() const;
 
+  // A match's folder, in which a command may keep more. Empty if `match_id` could not be an id.
+  std::filesystem::path FolderOf(const std::string& match_id) const;
+
  private:
   std::filesystem::path home_;
+  std::string server_;
 };
 
 }  // namespace yearworm::client

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -47,39 +48,81 @@ class Connection {
   using Try =
       std::function<grpc::Status(const std::shared_ptr<grpc::Channel>&, grpc::ClientContext&)>;
 
+  // Says where the service is now. Called from any thread while no replica answers.
+  using Relocate = std::function<std::vector<std::string>()>;
+
   // `service` is for messages: "game service". Connects at the first call. Fails if there is no
   // address or the TLS options cannot be used.
   static absl::StatusOr<std::shared_ptr<Connection>> Open(std::string service,
                                                           std::vector<std::string> addresses,
-                                                          const TlsOptions& tls);
+                                                          const TlsOptions& tls,
+                                                          Relocate relocate = {});
 
   // Runs `attempt`, which makes one blocking call with the channel and context that it is given,
   // until a server gives an answer that waiting would not change. If nothing has ever answered on
-  // this connection and nothing listens, it gives up after about a second.
+  // this connection and nothing listens, it gives up within two seconds.
   absl::Status Call(const CallOptions& options, const Try& attempt);
 
-  const std::vector<std::string>& addresses() const { return addresses_; }
+  std::vector<std::string> addresses() const;
 
-  // For streams, which do their own retrying: the index of the replica in use, and its channel.
-  size_t current() const { return current_; }
-  const std::shared_ptr<grpc::Channel>& channel(size_t replica) const { return channels_[replica]; }
-  // Says that a replica answered, or that it failed and the next one should be used.
-  void ReportAnswer() { ever_answered_ = true; }
-  void ReportFailure(size_t replica);
-  bool ever_answered() const { return ever_answered_; }
-  // The failure to report after giving up, where `last` is that of the last try.
-  absl::Status GiveUp(const absl::Status& last) const;
+  // The replica in use.
+  std::shared_ptr<grpc::Channel> channel() const;
 
   // Use Open.
-  Connection(std::string service, std::vector<std::string> addresses,
-             std::vector<std::shared_ptr<grpc::Channel>> channels);
+  Connection(std::string service, TlsOptions tls, Relocate relocate);
 
  private:
+  friend class Retrier;
+
+  absl::Status SetAddresses(std::vector<std::string> addresses);
+  // Moves on to the next replica, unless another thread has already.
+  void Abandon(const std::shared_ptr<grpc::Channel>& failed);
+
   const std::string service_;
-  const std::vector<std::string> addresses_;
-  const std::vector<std::shared_ptr<grpc::Channel>> channels_;
-  std::atomic<size_t> current_ = 0;
+  const TlsOptions tls_;
+  const Relocate relocate_;
   std::atomic<bool> ever_answered_ = false;
+
+  mutable std::mutex mutex_;
+  std::vector<std::string> addresses_;
+  std::vector<std::shared_ptr<grpc::Channel>> channels_;
+  size_t current_ = 0;
+};
+
+// Decides whether, when and where one call or stream is tried again. Not thread-safe. Its arguments
+// must outlive it.
+class Retrier {
+ public:
+  Retrier(Connection& connection, const CallOptions& options);
+
+  // Adds the credential to a try, or refuses one that no header could carry.
+  absl::Status Authorize(grpc::ClientContext& context) const;
+
+  // How long the next try may take to be answered.
+  absl::Duration try_timeout() const { return try_timeout_; }
+
+  // Says that a server answered, which ends an outage.
+  void Answered();
+
+  // Returns OK when it is time for the next try, and otherwise the failure to report.
+  absl::Status Failed(const std::shared_ptr<grpc::Channel>& channel, const absl::Status& failure);
+
+  // Whether another try could fare better.
+  static bool IsTransient(const absl::Status& failure);
+
+  // The failure to report if there is to be no other try.
+  absl::Status GiveUp(const absl::Status& failure) const;
+
+ private:
+  void Pause(absl::Duration at_least);
+
+  Connection& connection_;
+  const CallOptions& options_;
+  absl::Duration try_timeout_;
+  absl::Time outage_start_;
+  size_t failures_ = 0;
+  int rounds_ = 0;
+  bool timed_out_ = false;
 };
 
 }  // namespace yearworm::client

@@ -1,0 +1,231 @@
+#include <set>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "api/refusal.h"
+#include "client/commands/commands.h"
+#include "client/commands/match_access.h"
+#include "client/launcher/files.h"
+#include "client/text/describe.h"
+#include "client/text/safe_text.h"
+
+namespace yearworm::client {
+namespace {
+
+namespace v1 = game::v1;
+
+constexpr char kMoves[] = R"(Moves:
+  play                  start the clock, in Quick Fire
+  place SLOT            slot 0 is before the oldest card
+  guess                 with --title, --artist or both
+  reveal, next          turn the card; go on to the next turn
+  skip, buy             pay 1 token for another card; pay 3 to win this one
+  challenge [SLOT]      pay 1 token; without a slot, answer with a second challenge
+  pass                  decline to challenge
+  override [NAME]       count someone's wrong name as right
+  finish, leave         end the match; give up the seat
+  remove NAME           take a player out
+  replace               as the host, swap a song that won't play
+  correct YEAR          as the host, mend the revealed card's year)";
+
+std::vector<std::string> MoveWords() {
+  std::vector<std::string> words;
+  for (int kind = v1::MOVE_KIND_PLAY; kind <= v1::MoveKind_MAX; ++kind) {
+    words.push_back(MoveWord(static_cast<v1::MoveKind>(kind)));
+  }
+  return words;
+}
+
+// The move, but for the seats that its names stand for.
+absl::StatusOr<v1::Move> ParseMove(const Arguments& arguments) {
+  const std::string word = arguments.Text("MOVE");
+  v1::Move move;
+  v1::Move::GetReflection()->MutableMessage(&move, v1::Move::descriptor()->FindFieldByName(word));
+  if (const auto draw = arguments.Integer("--draw")) move.set_draw(*draw);
+
+  const bool has_value = arguments.Has("VALUE");
+  if (move.has_place() || move.has_correct() || (move.has_challenge() && has_value)) {
+    int number = 0;
+    if (!absl::SimpleAtoi(arguments.Text("VALUE"), &number)) {
+      return UsageError(absl::StrCat(word,
+                                     move.has_correct() ? " takes a year, as in: correct 1984"
+                                                        : " takes a slot's number, from 0",
+                                     "."));
+    }
+    if (move.has_place()) move.mutable_place()->set_slot(number);
+    if (move.has_correct()) move.mutable_correct()->set_year(number);
+    if (move.has_challenge()) move.mutable_challenge()->set_slot(number);
+  } else if (move.has_remove() && !has_value) {
+    return UsageError("remove takes a player's name.");
+  } else if (has_value && !move.has_remove() && !move.has_override()) {
+    return UsageError(
+        absl::StrCat(word, move.has_guess() ? " takes --title and --artist" : " takes nothing",
+                     ", not \"", SafeText(arguments.Text("VALUE")), "\"."));
+  }
+
+  if (arguments.Has("--title") || arguments.Has("--artist")) {
+    if (!move.has_guess() && !move.has_challenge()) {
+      return UsageError("--title and --artist go with guess or challenge.");
+    }
+    v1::Guess& guess =
+        move.has_guess() ? *move.mutable_guess() : *move.mutable_challenge()->mutable_guess();
+    guess.set_title(arguments.Text("--title"));
+    guess.set_artist(arguments.Text("--artist"));
+  } else if (move.has_guess()) {
+    return UsageError("guess takes --title, --artist or both.");
+  }
+  if (const auto slot = arguments.Integer("--doubted-slot")) {
+    if (!move.has_challenge()) return UsageError("--doubted-slot goes with challenge.");
+    move.mutable_challenge()->set_doubted_slot(*slot);
+  }
+  return move;
+}
+
+// Which of several saved tokens makes a move that names no seat. Within one token, the server
+// picks.
+absl::StatusOr<int> ChooseToken(const v1::Move& move, const std::string& word,
+                                const v1::Match& match, const std::vector<SavedToken>& tokens) {
+  std::optional<int> target;
+  if (move.has_remove()) target = move.remove().target_seat();
+  if (move.override().has_author_seat()) target = move.override().author_seat();
+  std::vector<int> able;
+  std::set<int> targets;
+  const auto is_ours = [&](int access_id) {
+    return std::any_of(tokens.begin(), tokens.end(), [&](const SavedToken& token) {
+      return token.access_id == access_id && !token.bot;
+    });
+  };
+  const auto consider = [&](int access_id, const auto& allowed_moves) {
+    for (const v1::AllowedMove& allowed : allowed_moves) {
+      const auto& seats = allowed.seats();
+      if (!is_ours(access_id) || MoveWord(allowed.kind()) != word) continue;
+      if (target && std::find(seats.begin(), seats.end(), *target) == seats.end()) continue;
+      able.push_back(access_id);
+      if (!target) targets.insert(seats.begin(), seats.end());
+    }
+  };
+  consider(match.host_access_id(), match.host_moves());
+  for (const v1::Player& player : match.players()) {
+    consider(player.access_id(), player.allowed_moves());
+  }
+
+  const bool matters =
+      move.has_challenge() || move.has_pass() || move.has_leave() || targets.size() > 1;
+  if (matters && std::set(able.begin(), able.end()).size() > 1) {
+    return Refusal(absl::StatusCode::kInvalidArgument, "AMBIGUOUS_SEAT",
+                   absl::StrCat("Several of your seats could ", word, ": say which, with --as."));
+  }
+  if (!able.empty()) return able.front();
+
+  // It will be refused. The likeliest mover gets the most telling refusal.
+  const bool for_others = move.has_challenge() || move.has_pass() || move.has_override();
+  const bool for_host = move.has_remove() || move.has_replace() || move.has_correct();
+  for (int seat = 0; seat < match.players_size() && !for_host; ++seat) {
+    const v1::Player& player = match.players(seat);
+    if (is_ours(player.access_id()) && !player.departed() &&
+        (seat == match.active_seat()) != for_others) {
+      return player.access_id();
+    }
+  }
+  return match.host_access_id();
+}
+
+// Turns the names into seats, and returns the access id of the token to use.
+absl::StatusOr<int> Resolve(const Arguments& arguments, MatchAccess& access, v1::Move& move) {
+  ASSIGN_OR_RETURN(const v1::Match* match, access.View());
+  if (arguments.Has("VALUE") && (move.has_remove() || move.has_override())) {
+    ASSIGN_OR_RETURN(const int target, access.SeatOf(arguments.Text("VALUE")));
+    if (move.has_remove()) move.mutable_remove()->set_target_seat(target);
+    if (move.has_override()) move.mutable_override()->set_author_seat(target);
+  }
+  if (!arguments.Has("--as")) {
+    return ChooseToken(move, arguments.Text("MOVE"), *match, access.tokens());
+  }
+  ASSIGN_OR_RETURN(const int seat, access.SeatOf(arguments.Text("--as")));
+  move.set_seat(seat);
+  return match->players(seat).access_id();
+}
+
+// What Resolve decides depends on the view, which the move then changes. So that a command repeated
+// with its --request-id sends the very same request, the decision is kept beside the tokens.
+absl::StatusOr<int> ResolveRepeatably(const Arguments& arguments, const SavedMatches& saved,
+                                      MatchAccess& access, v1::Move& move) {
+  const std::string request_id = arguments.Text("--request-id");
+  const std::filesystem::path folder = saved.FolderOf(access.match_id());
+  if (request_id.empty() || folder.empty()) return Resolve(arguments, access, move);
+  const std::filesystem::path file = folder / ("request-" + absl::WebSafeBase64Escape(request_id));
+  const std::string typed = absl::StrCat(move.SerializeAsString(), "\n", arguments.Text("VALUE"),
+                                         "\n", arguments.Text("--as"));
+  Record earlier = ReadRecord(file);
+  int earlier_access_id = 0;
+  const bool is_repeat = absl::SimpleAtoi(earlier["access_id"], &earlier_access_id);
+  if (is_repeat && earlier["typed"] == typed && move.ParseFromString(earlier["move"])) {
+    return earlier_access_id;
+  }
+  ASSIGN_OR_RETURN(const int access_id, Resolve(arguments, access, move));
+  // With the same token, the server can tell that the id was used for something else.
+  if (is_repeat) return arguments.Has("--as") ? access_id : earlier_access_id;
+  WriteRecord(file,
+              {{"typed", typed},
+               {"move", move.SerializeAsString()},
+               {"access_id", absl::StrCat(access_id)}},
+              Durability::kUntilReboot)
+      .IgnoreError();
+  return access_id;
+}
+
+absl::Status Run(const Arguments& arguments, Environment& environment) {
+  v1::SubmitMoveRequest request;
+  v1::Move& move = *request.mutable_move();
+  ASSIGN_OR_RETURN(move, ParseMove(arguments));
+  ASSIGN_OR_RETURN(MatchAccess access, MatchAccess::Open(arguments, environment));
+  request.set_match_id(access.match_id());
+  request.set_request_id(arguments.Text("--request-id"));
+  int access_id = 0;
+  const bool names_seat =
+      arguments.Has("--as") || move.has_remove() || (move.has_override() && arguments.Has("VALUE"));
+  if (names_seat || access.tokens().size() > 1) {
+    ASSIGN_OR_RETURN(access_id, ResolveRepeatably(arguments, environment.saved(), access, move));
+  }
+  ASSIGN_OR_RETURN(const auto response, access.As(access_id).SubmitMove(request));
+  std::string text;
+  for (const v1::Event& event : response.events()) {
+    const std::string sentence = DescribeEvent(event, response.match());
+    if (!sentence.empty()) absl::StrAppend(&text, sentence, "\n");
+  }
+  environment.output().Print(response, absl::StrCat(text, "\n", DescribeMatch(response.match())));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command MoveCommand() {
+  return {.name = "move",
+          .summary = "Make one move in a match.",
+          .details = kMoves,
+          .example =
+              "yearworm move $MATCH place 1\n"
+              "yearworm move $MATCH challenge 0 --as Bo --title Waterloo --artist ABBA",
+          .parameters =
+              {MatchParameter(),
+               {.name = "MOVE", .help = "See below", .required = true, .choices = MoveWords()},
+               {.name = "VALUE", .help = "The move's slot, name or year"},
+               {.name = "--title", .help = "The song's title"},
+               {.name = "--artist", .help = "The song's artist"},
+               {.name = "--as",
+                .help = "Who moves. Needed only if several of your seats could",
+                .value_name = "NAME"},
+               {.name = "--request-id",
+                .help = "Makes it safe to run the command again: it has one effect",
+                .value_name = "ID"},
+               {.name = "--draw",
+                .help = "Refuse the move unless `turn.draw` is still this",
+                .type = Type::kInteger},
+               {.name = "--doubted-slot",
+                .help = "Refuse a challenge unless the card still lies in this slot",
+                .type = Type::kInteger}},
+          .run = Run};
+}
+
+}  // namespace yearworm::client

@@ -1,0 +1,237 @@
+#include "client/rpc/connection.h"
+
+#include <sodium.h>
+
+#include <algorithm>
+#include <condition_variable>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "api/grpc_status.h"
+#include "api/refusal.h"
+#include "grpc/support/log.h"
+#include "grpcpp/grpcpp.h"
+
+namespace yearworm::client {
+namespace {
+
+// Long enough for a replica that was just killed to be started again.
+constexpr absl::Duration kPatienceWithClosedPorts = absl::Milliseconds(1500);
+constexpr absl::Duration kFirstPause = absl::Milliseconds(40);
+constexpr absl::Duration kLongestPause = absl::Milliseconds(400);
+constexpr absl::Duration kLongestTry = absl::Seconds(30);
+constexpr size_t kMaxTokenBytes = 1024;
+
+// A service gives every refusal a reason. Any other failure arose on the way.
+bool IsRefusal(const absl::Status& failure) {
+  return ReasonOf(failure) != absl::StatusCodeToString(failure.code());
+}
+
+void PrepareLibraries() {
+  static const bool prepared = [] {
+    // gRPC's complaints would land in the middle of a screen, and failures say the same.
+    if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
+    return sodium_init() >= 0;
+  }();
+  if (!prepared) std::abort();
+}
+
+absl::Status Stopped() { return absl::CancelledError("The call was cancelled."); }
+
+// Fails without having sent anything.
+absl::Status AwaitConnection(grpc::Channel& channel) {
+  const auto deadline = absl::ToChronoTime(absl::Now() + absl::Seconds(2));
+  while (true) {
+    const grpc_connectivity_state state = channel.GetState(/*try_to_connect=*/true);
+    if (state == GRPC_CHANNEL_READY) return absl::OkStatus();
+    if (state == GRPC_CHANNEL_TRANSIENT_FAILURE || !channel.WaitForStateChange(state, deadline)) {
+      return absl::UnavailableError("No connection.");
+    }
+  }
+}
+
+}  // namespace
+
+std::string NewRequestId() {
+  PrepareLibraries();
+  std::string bytes(16, '\0');
+  randombytes_buf(bytes.data(), bytes.size());
+  return absl::BytesToHexString(bytes);
+}
+
+absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(std::string service,
+                                                             std::vector<std::string> addresses,
+                                                             const TlsOptions& tls,
+                                                             Relocate relocate) {
+  PrepareLibraries();
+  auto connection = std::make_shared<Connection>(std::move(service), tls, std::move(relocate));
+  RETURN_IF_ERROR(connection->SetAddresses(std::move(addresses)));
+  return connection;
+}
+
+Connection::Connection(std::string service, TlsOptions tls, Relocate relocate)
+    : service_(std::move(service)), tls_(std::move(tls)), relocate_(std::move(relocate)) {}
+
+absl::Status Connection::SetAddresses(std::vector<std::string> addresses) {
+  if (addresses.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat("The ", service_, " has no address."));
+  }
+  const std::lock_guard lock(mutex_);
+  if (addresses == addresses_) return absl::OkStatus();
+  std::vector<std::shared_ptr<grpc::Channel>> channels;
+  for (const std::string& address : addresses) {
+    ASSIGN_OR_RETURN(channels.emplace_back(), OpenChannel(address, tls_));
+  }
+  addresses_ = std::move(addresses);
+  channels_ = std::move(channels);
+  current_ = 0;
+  return absl::OkStatus();
+}
+
+std::vector<std::string> Connection::addresses() const {
+  const std::lock_guard lock(mutex_);
+  return addresses_;
+}
+
+std::shared_ptr<grpc::Channel> Connection::channel() const {
+  const std::lock_guard lock(mutex_);
+  return channels_[current_];
+}
+
+void Connection::Abandon(const std::shared_ptr<grpc::Channel>& failed) {
+  const std::lock_guard lock(mutex_);
+  if (channels_[current_] == failed) current_ = (current_ + 1) % channels_.size();
+}
+
+absl::Status Connection::Call(const CallOptions& options, const Try& attempt) {
+  Retrier retrier(*this, options);
+  while (true) {
+    const std::shared_ptr<grpc::Channel> replica = channel();
+    absl::Status status = options.repeatable ? absl::OkStatus() : AwaitConnection(*replica);
+    if (status.ok()) {
+      grpc::ClientContext context;
+      RETURN_IF_ERROR(retrier.Authorize(context));
+      context.set_deadline(absl::ToChronoTime(absl::Now() + retrier.try_timeout()));
+      const std::stop_callback cancel(options.stop, [&context] { context.TryCancel(); });
+      status = FromGrpc(attempt(replica, context));
+      if (status.ok()) {
+        retrier.Answered();
+        return status;
+      }
+      if (!options.repeatable) return retrier.GiveUp(status);
+    }
+    RETURN_IF_ERROR(retrier.Failed(replica, status));
+  }
+}
+
+Retrier::Retrier(Connection& connection, const CallOptions& options)
+    : connection_(connection), options_(options), try_timeout_(options.try_timeout) {}
+
+absl::Status Retrier::Authorize(grpc::ClientContext& context) const {
+  const std::string& token = options_.token;
+  if (token.size() > kMaxTokenBytes ||
+      !std::all_of(token.begin(), token.end(), absl::ascii_isprint)) {
+    return Refusal(absl::StatusCode::kUnauthenticated, "BAD_TOKEN",
+                   "That is not a token: it is too long, or has characters that no token has.");
+  }
+  if (!token.empty()) context.AddMetadata("authorization", "Bearer " + token);
+  return absl::OkStatus();
+}
+
+void Retrier::Answered() {
+  connection_.ever_answered_ = true;
+  try_timeout_ = options_.try_timeout;
+  failures_ = 0;
+  rounds_ = 0;
+  timed_out_ = false;
+}
+
+bool Retrier::IsTransient(const absl::Status& failure) {
+  switch (failure.code()) {
+    case absl::StatusCode::kUnavailable:
+    case absl::StatusCode::kDeadlineExceeded:
+      return true;
+    case absl::StatusCode::kCancelled:
+    case absl::StatusCode::kInternal:
+    case absl::StatusCode::kUnknown:
+      return !IsRefusal(failure);  // The ways in which gRPC reports a stream that was cut.
+    case absl::StatusCode::kResourceExhausted:
+      // A rate limit is for the user to hear of, not to be waited out.
+      return ReasonOf(failure) == "OVERLOADED" || ReasonOf(failure) == "WATCHER_TOO_SLOW";
+    default:
+      return false;
+  }
+}
+
+absl::Status Retrier::Failed(const std::shared_ptr<grpc::Channel>& channel,
+                             const absl::Status& failure) {
+  if (IsRefusal(failure)) connection_.ever_answered_ = true;
+  if (options_.stop.stop_requested() || !IsTransient(failure)) return GiveUp(failure);
+  connection_.Abandon(channel);
+  timed_out_ |= absl::IsDeadlineExceeded(failure);
+  if (failures_++ == 0) outage_start_ = absl::Now();
+  if (failures_ % connection_.addresses().size() != 0) return absl::OkStatus();
+
+  // Every replica has had its turn.
+  const bool signs_of_life = connection_.ever_answered_ || timed_out_;
+  const absl::Duration patience =
+      signs_of_life ? options_.patience : std::min(options_.patience, kPatienceWithClosedPorts);
+  const absl::Duration left = patience - (absl::Now() - outage_start_);
+  const absl::Duration advised = RetryDelayOf(failure).value_or(absl::ZeroDuration());
+  if (advised >= left) return GiveUp(failure);
+  if (timed_out_) {
+    try_timeout_ = std::max(options_.try_timeout, std::min({try_timeout_ * 2, left, kLongestTry}));
+  }
+  if (connection_.relocate_ && !IsRefusal(failure)) {
+    connection_.SetAddresses(connection_.relocate_()).IgnoreError();
+  }
+  Pause(advised);
+  return options_.stop.stop_requested() ? Stopped() : absl::OkStatus();
+}
+
+void Retrier::Pause(absl::Duration at_least) {
+  // The jitter keeps the clients of a dead replica from all coming back at once.
+  const absl::Duration base = std::min(kFirstPause * (1 << std::min(rounds_++, 8)), kLongestPause);
+  const absl::Duration pause = base * (50 + randombytes_uniform(51)) / 100;
+  const std::shared_ptr<grpc::Channel> next = connection_.channel();
+  const absl::Time start = absl::Now();
+  if (next->GetState(/*try_to_connect=*/true) != GRPC_CHANNEL_READY) {
+    // gRPC completes a connection only while some thread waits inside it.
+    next->WaitForConnected(absl::ToChronoTime(start + pause));
+  } else {
+    at_least += pause;
+  }
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_until(
+      lock, options_.stop, absl::ToChronoTime(start + at_least), [] { return false; });
+}
+
+absl::Status Retrier::GiveUp(const absl::Status& failure) const {
+  if (options_.stop.stop_requested()) return Stopped();
+  if (IsRefusal(failure)) return failure;
+  const std::string where = absl::StrCat("the ", connection_.service_, " at ",
+                                         absl::StrJoin(connection_.addresses(), " or "));
+  if (absl::IsUnimplemented(failure)) {
+    return absl::UnimplementedError(
+        absl::StrCat("This call is not known to ", where, "; check the address and the version."));
+  }
+  if (!IsTransient(failure)) return failure;
+  absl::string_view cause = "check that it is running";
+  if (absl::IsDeadlineExceeded(failure)) {
+    cause = "it did not answer in time";
+  } else if (absl::StrContains(absl::AsciiStrToLower(failure.message()), "handshake") ||
+             absl::StrContains(failure.message(), "peer certificate")) {
+    cause = "the TLS handshake failed, so check --tls and --tls-ca";
+  } else if (absl::StrContains(failure.message(), "DNS resolution failed")) {
+    cause = "that name cannot be resolved";
+  }
+  return Refusal(absl::StatusCode::kUnavailable, kUnreachable,
+                 absl::StrCat("Cannot reach ", where, ": ", cause, "."));
+}
+
+}  // namespace yearworm::client

@@ -1,0 +1,298 @@
+#include "client/text/describe.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "client/text/safe_text.h"
+
+namespace yearworm::client {
+namespace {
+
+namespace v1 = game::v1;
+using absl::StrAppend;
+using absl::StrCat;
+using v1::Event;
+
+// TOKEN_REASON_NAME_BONUS without its prefix is "name bonus".
+std::string Words(absl::string_view enum_name, absl::string_view prefix) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(absl::StripPrefix(enum_name, prefix)),
+                             {{"_", " "}});
+}
+
+std::string Count(int count, absl::string_view noun) {
+  return StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string Names(const v1::Match& match, const google::protobuf::RepeatedField<int>& seats) {
+  std::string names;
+  for (int i = 0; i < seats.size(); ++i) {
+    const char* separator = i + 1 == seats.size() ? " and " : ", ";
+    StrAppend(&names, i == 0 ? "" : separator, NameOfSeat(match, seats[i]));
+  }
+  return names;
+}
+
+std::string DescribeSettings(const v1::Settings& settings) {
+  std::string text = DescribeMode(settings.mode());
+  if (settings.has_target()) StrAppend(&text, ", to ", Count(settings.target(), "card"));
+  if (!settings.decks().empty()) {
+    StrAppend(&text, ", deck ", SafeText(absl::StrJoin(settings.decks(), " + ")));
+  }
+  if (settings.has_min_year()) StrAppend(&text, ", from ", settings.min_year());
+  if (settings.has_max_year()) StrAppend(&text, ", until ", settings.max_year());
+  if (settings.has_seed()) StrAppend(&text, ", shuffled by the seed ", settings.seed());
+  return text;
+}
+
+std::string DescribeGuess(const v1::Attempt& attempt, const v1::Match& match) {
+  if (!attempt.has_guess()) return "";
+  const v1::Guess& guess = attempt.guess();
+  std::string said = guess.title().empty() ? "a song" : StrCat("\"", SafeText(guess.title()), "\"");
+  if (!guess.artist().empty()) StrAppend(&said, " by ", SafeText(guess.artist()));
+  const char* verdict = attempt.near_miss() ? "a near miss" : "wrong";
+  return StrCat(" ", NameOfSeat(match, attempt.seat()), " named ", said, ": ",
+                attempt.name_right() ? "right" : verdict, ".");
+}
+
+std::string DescribeFate(const v1::Result& result, const v1::Match& match) {
+  const std::string owner = NameOfSeat(match, result.owner_seat());
+  switch (result.fate()) {
+    case v1::CARD_FATE_KEPT:
+      return StrCat(owner, " keeps the card.");
+    case v1::CARD_FATE_BOUGHT:
+      return StrCat(owner, " bought the card.");
+    case v1::CARD_FATE_STOLEN:
+      return StrCat(owner, " steals the card.");
+    default:
+      return "Nobody wins the card.";
+  }
+}
+
+std::string DescribeResult(const v1::Result& result, const v1::Match& match) {
+  return StrCat("It is ", DescribeCard(result.card()), ". ", DescribeFate(result, match),
+                DescribeGuess(result.placement(), match), DescribeGuess(result.challenge(), match));
+}
+
+std::string DescribeTokens(const Event::TokensChanged& tokens, const v1::Match& match) {
+  const std::string name = NameOfSeat(match, tokens.seat());
+  const std::string amount = Count(std::abs(tokens.change()), "token");
+  const std::string now = StrCat(", and has ", tokens.tokens(), ".");
+  switch (tokens.reason()) {
+    case v1::TOKEN_REASON_START:
+      return StrCat(name, " starts with ", amount, ".");
+    case v1::TOKEN_REASON_NAME_BONUS:
+      return StrCat(name, " earns ", amount, " for the name", now);
+    case v1::TOKEN_REASON_REFUND:
+      return StrCat(name, " gets ", amount, " back", now);
+    case v1::TOKEN_REASON_SKIP:
+    case v1::TOKEN_REASON_BUY:
+    case v1::TOKEN_REASON_CHALLENGE:
+      return StrCat(name, " pays ", amount, " to ",
+                    Words(v1::TokenReason_Name(tokens.reason()), "TOKEN_REASON_"), now);
+    default:
+      return StrCat(name, tokens.change() < 0 ? " loses " : " gains ", amount, now);
+  }
+}
+
+std::string DescribeDiscard(const Event::CardDiscarded& discard) {
+  const char* what = "The card is discarded";
+  if (discard.reason() == v1::DISCARD_REASON_SKIPPED) what = "The card is skipped";
+  if (discard.reason() == v1::DISCARD_REASON_REPLACED) what = "The host replaces the card";
+  return StrCat(what, ": it was ", DescribeCard(discard.card()), ".");
+}
+
+std::string DescribeExpiry(v1::Clock clock) {
+  switch (clock) {
+    case v1::CLOCK_PREVIEW:
+      return "The time to place the card is up.";
+    case v1::CLOCK_CHALLENGE_WINDOW:
+      return "The wait for challengers is over.";
+    case v1::CLOCK_CHALLENGE_ANSWER:
+      return "The challenger did not answer in time.";
+    case v1::CLOCK_TURN:
+      return "The turn's time is up.";
+    case v1::CLOCK_RESULT:
+      return "The wait for an override is over.";
+    case v1::CLOCK_STALL:
+      return "Nobody has moved for a while, so any player may remove whoever holds up the match.";
+    default:
+      return "A clock ran out.";
+  }
+}
+
+std::string DescribeEnd(v1::EndReason reason, const google::protobuf::RepeatedField<int>& winners,
+                        const v1::Match& match) {
+  std::string text = "The match is over";
+  if (reason == v1::END_REASON_DECK_EMPTY) text += ": the deck is empty";
+  if (reason == v1::END_REASON_FINISHED_EARLY) text += ": it was finished early";
+  if (reason == v1::END_REASON_NOBODY_LEFT) text += ": everyone has left";
+  if (reason == v1::END_REASON_OPERATOR) text += ": an operator ended it";
+  if (reason == v1::END_REASON_EXPIRED) text += ": it was idle for too long";
+  if (winners.empty()) return text + ".";
+  return StrCat(text, ". ", Names(match, winners),
+                winners.size() == 1 ? " wins." : " share the win.");
+}
+
+void AppendMoves(const google::protobuf::RepeatedPtrField<v1::AllowedMove>& moves,
+                 absl::string_view heading, std::string& text) {
+  if (moves.empty()) return;
+  StrAppend(&text, heading,
+            absl::StrJoin(moves, ", ", [](std::string* out, const v1::AllowedMove& move) {
+              out->append(MoveWord(move.kind()));
+            }));
+}
+
+void AppendTurn(const v1::Match& match, std::string& text) {
+  const v1::Turn& turn = match.turn();
+  StrAppend(&text, "\nTurn ", turn.number(), ", ", NameOfSeat(match, match.active_seat()), ": ",
+            Words(v1::Phase_Name(match.phase()), "PHASE_"), ". ", Count(match.cards_left(), "card"),
+            " left.");
+  if (turn.has_result()) return StrAppend(&text, "\n", DescribeResult(turn.result(), match));
+  if (turn.qr_payload_is_search()) {
+    text += "\nThe song's link would give it away; `yearworm play` shows it as a QR code.";
+  } else if (!turn.qr_payload().empty()) {
+    StrAppend(&text, "\nListen: ", SafeText(turn.qr_payload()));
+  }
+  if (turn.has_slot()) StrAppend(&text, "\nThe card is in slot ", turn.slot(), ".");
+  if (turn.has_guess()) text += "\nThe song has been named.";
+  if (turn.has_challenge()) {
+    StrAppend(&text, "\n", NameOfSeat(match, turn.challenge().seat()), " has challenged",
+              turn.challenge().has_slot() ? StrCat(" with slot ", turn.challenge().slot()) : "",
+              ".");
+  }
+}
+
+void AppendPlayer(const v1::Match& match, const v1::Player& player, std::string& text) {
+  StrAppend(&text, "\n\n", SafeText(player.name()), player.departed() ? " (left)" : "");
+  if (match.phase() != v1::PHASE_LOBBY) {
+    StrAppend(&text, ": ", Count(player.timeline_size(), "card"), ", ",
+              Count(player.tokens(), "token"));
+  }
+  for (int i = 0; i < player.timeline_size(); ++i) {
+    const v1::Card& card = player.timeline(i);
+    absl::StrAppendFormat(&text, "\n  %2d < %d  \"%s\" by %s", i, card.year(),
+                          SafeText(card.title()), SafeText(card.artist()));
+  }
+  if (!player.timeline().empty()) absl::StrAppendFormat(&text, "\n  %2d", player.timeline_size());
+  AppendMoves(player.allowed_moves(), "\n  may: ", text);
+}
+
+}  // namespace
+
+std::string DescribeCard(const v1::Card& card) {
+  return StrCat("\"", SafeText(card.title()), "\" by ", SafeText(card.artist()), " (", card.year(),
+                ")");
+}
+
+std::string DescribeMode(v1::Mode mode) {
+  switch (mode) {
+    case v1::MODE_CHILL:
+      return "Chill";
+    case v1::MODE_PRO:
+      return "PRO";
+    case v1::MODE_QUICK_FIRE:
+      return "Quick Fire";
+    default:
+      return "Original";
+  }
+}
+
+std::string NameOfSeat(const v1::Match& match, int seat) {
+  if (seat < 0 || seat >= match.players_size()) return StrCat("Seat ", seat);
+  return SafeText(match.players(seat).name());
+}
+
+std::string MoveWord(v1::MoveKind kind) { return Words(v1::MoveKind_Name(kind), "MOVE_KIND_"); }
+
+std::string DescribeEvent(const Event& event, const v1::Match& match) {
+  const auto who = [&match](const auto& detail) { return NameOfSeat(match, detail.seat()); };
+  switch (event.kind_case()) {
+    case Event::kMatchCreated:
+      return StrCat("The lobby opens: ", DescribeSettings(event.match_created().settings()), ".");
+    case Event::kSettingsChanged:
+      return StrCat("The host changes the settings: ",
+                    DescribeSettings(event.settings_changed().settings()), ".");
+    case Event::kPlayerJoined:
+      return StrCat(SafeText(event.player_joined().name()), " joins.");
+    case Event::kSpectatorJoined:
+      return "A spectator joins.";
+    case Event::kPlayerDeparted:
+      return StrCat(SafeText(event.player_departed().name()),
+                    event.player_departed().removed() ? " is removed." : " leaves.");
+    case Event::kHostChanged:
+      return "The match has a new host.";
+    case Event::kSeatReassigned:
+      return StrCat(who(event.seat_reassigned()), " gets a new access token.");
+    case Event::kMatchStarted:
+      return StrCat("The match begins with ", Count(event.match_started().deck_size(), "song"),
+                    ": ", DescribeSettings(event.match_started().settings()), ".");
+    case Event::kStarterDealt:
+      return StrCat(who(event.starter_dealt()), " starts with ",
+                    DescribeCard(event.starter_dealt().card()), ".");
+    case Event::kTokensChanged:
+      return DescribeTokens(event.tokens_changed(), match);
+    case Event::kTurnStarted:
+      return StrCat("Turn ", event.turn_started().number(), " is ", who(event.turn_started()),
+                    "'s.");
+    case Event::kCardDrawn:
+      return StrCat("A card is drawn, leaving ", event.card_drawn().cards_left(), ".");
+    case Event::kLinkReleased:
+      return "The song can be played.";
+    case Event::kCardPlaced:
+      return StrCat(who(event.card_placed()), " places the card in slot ",
+                    event.card_placed().slot(), ".");
+    case Event::kGuessMade:
+      return StrCat(who(event.guess_made()), " names the song.");
+    case Event::kChallengeCalled:
+      return StrCat(who(event.challenge_called()), " challenges!");
+    case Event::kChallengeAnswered:
+      return StrCat(who(event.challenge_answered()), " says slot ",
+                    event.challenge_answered().slot(),
+                    event.challenge_answered().has_guess() ? ", and names the song." : ".");
+    case Event::kPassed:
+      return StrCat(who(event.passed()), " passes.");
+    case Event::kCardDiscarded:
+      return DescribeDiscard(event.card_discarded());
+    case Event::kCardRevealed:
+      return DescribeResult(event.card_revealed().result(), match);
+    case Event::kNameOverridden:
+      return StrCat(who(event.name_overridden()), " accepts ",
+                    NameOfSeat(match, event.name_overridden().author_seat()), "'s answer. ",
+                    DescribeFate(event.name_overridden().result(), match));
+    case Event::kYearCorrected:
+      return StrCat("The host corrects the year from ", event.year_corrected().previous_year(),
+                    " to ", event.year_corrected().result().card().year(), ". ",
+                    DescribeFate(event.year_corrected().result(), match));
+    case Event::kClockExpired:
+      return DescribeExpiry(event.clock_expired().clock());
+    case Event::kMatchFinished:
+      return DescribeEnd(event.match_finished().reason(), event.match_finished().winner_seats(),
+                         match);
+    case Event::kRematchCreated:
+      return StrCat("A rematch is open: ", SafeText(event.rematch_created().match_id()), ".");
+    default:
+      return "";
+  }
+}
+
+std::string DescribeMatch(const v1::Match& match) {
+  std::string text =
+      StrCat("Match ", SafeText(match.match_id()), ", version ", match.version(), ", join code ",
+             SafeText(match.join_code()), "\n", DescribeSettings(match.settings()), ".");
+  if (match.finished()) {
+    StrAppend(&text, "\n", DescribeEnd(match.end_reason(), match.winner_seats(), match));
+  } else if (match.phase() == v1::PHASE_LOBBY) {
+    text += "\nIn the lobby, waiting for the host to start.";
+  } else {
+    AppendTurn(match, text);
+  }
+  if (!match.rematch_id().empty()) StrAppend(&text, "\nRematch: ", SafeText(match.rematch_id()));
+  for (const v1::Player& player : match.players()) AppendPlayer(match, player, text);
+  AppendMoves(match.host_moves(), "\n\nThe host may: ", text);
+  return text;
+}
+
+}  // namespace yearworm::client
