@@ -1,0 +1,199 @@
+// Apply() of rules.h. Stored matches are loaded through it, so what it does with an event must
+// never change.
+#include <algorithm>
+
+#include "services/game/rules/lobby.h"
+#include "services/game/rules/rules.h"
+#include "services/game/rules/settings.h"
+
+namespace yearworm::game::rules {
+namespace {
+
+using v1::Event;
+
+Card ToCard(const v1::Card& card) { return {card.title(), card.artist(), card.year()}; }
+
+void DropTopCard(State& state) {
+  state.hand.erase(state.hand.begin());
+  ++state.cards_taken;
+}
+
+void ApplySecret(const stored::Secret& secret, State& state) {
+  if (secret.shuffle_dropped()) state.shuffle.reset();
+  if (secret.has_shuffle()) state.shuffle = secret.shuffle();
+  if (!secret.dealt().empty()) state.hand.reserve(state.hand.size() + secret.dealt_size());
+  for (const stored::Song& song : secret.dealt()) state.hand.push_back(song.SerializeAsString());
+  for (const std::string& hash : secret.token_hashes()) state.token_hashes.push_back(hash);
+  if (secret.has_challenge_window_seconds()) {
+    state.settings.set_challenge_window_seconds(secret.challenge_window_seconds());
+  }
+  state.quiet_turns = secret.quiet_turns();
+}
+
+void ApplyDeparture(int seat, State& state) {
+  if (!state.started) {
+    state.players.erase(state.players.begin() + seat);
+    return;
+  }
+  state.players[seat].departed = true;
+  Draw& draw = state.draw;
+  if (!draw.result && draw.challenge && draw.challenge->seat == seat) draw.challenge->lapsed = true;
+}
+
+void ApplyResult(const v1::Result& result, State& state) {
+  const std::optional<v1::Result>& earlier = state.draw.result;
+  if (earlier && earlier->has_owner_seat()) {
+    Timeline& timeline = state.players[earlier->owner_seat()].timeline;
+    timeline.erase(timeline.begin() + earlier->timeline_index());
+  }
+  if (result.has_owner_seat()) {
+    Timeline& timeline = state.players[result.owner_seat()].timeline;
+    timeline.insert(timeline.begin() + result.timeline_index(), ToCard(result.card()));
+  }
+  state.draw.result = result;
+}
+
+void ApplyExpiry(v1::Clock clock, State& state) {
+  if (clock == v1::CLOCK_PREVIEW) state.draw.preview_expired = true;
+  if (clock == v1::CLOCK_CHALLENGE_ANSWER) state.draw.challenge->lapsed = true;
+  if (clock == v1::CLOCK_STALL) state.stalled = true;
+}
+
+void ApplyFinish(const Event::MatchFinished& finish, State& state) {
+  state.end_reason = finish.reason();
+  for (int seat = 0; seat < finish.ranks_size(); ++seat)
+    state.players[seat].rank = finish.ranks(seat);
+  state.hand = std::vector<std::string>();
+}
+
+// Keeps the song's strings, so that the next card can reuse their memory.
+void ClearDraw(Draw& draw) {
+  stored::Song song = std::move(draw.song);
+  draw = Draw();
+  draw.song = std::move(song);
+  draw.song.Clear();
+}
+
+void ApplyEvent(const Event& event, const stored::Secret& secret, State& state) {
+  Draw& draw = state.draw;
+  switch (event.kind_case()) {
+    case Event::kMatchCreated:
+      state.match_id = event.match_created().match_id();
+      state.join_code = event.match_created().join_code();
+      state.chosen_settings = event.match_created().settings();
+      state.host_access_id = event.match_created().host_access_id();
+      break;
+    case Event::kSettingsChanged:
+      state.chosen_settings = event.settings_changed().settings();
+      break;
+    case Event::kPlayerJoined:
+      if (state.started) state.turn_order.push_back(state.seats());
+      state.players.push_back(
+          {.name = event.player_joined().name(), .access_id = event.player_joined().access_id()});
+      break;
+    case Event::kPlayerDeparted:
+      ApplyDeparture(event.player_departed().seat(), state);
+      break;
+    case Event::kHostChanged:
+      state.host_access_id = event.host_changed().access_id();
+      break;
+    case Event::kSeatReassigned:
+      state.players[event.seat_reassigned().seat()].access_id = event.seat_reassigned().access_id();
+      break;
+    case Event::kMatchStarted:
+      state.started = true;
+      state.settings = event.match_started().settings();
+      state.turn_order.assign(event.match_started().turn_order().begin(),
+                              event.match_started().turn_order().end());
+      break;
+    case Event::kStarterDealt:
+      DropTopCard(state);
+      state.players[event.starter_dealt().seat()].timeline.push_back(
+          ToCard(event.starter_dealt().card()));
+      break;
+    case Event::kTokensChanged:
+      state.players[event.tokens_changed().seat()].tokens = event.tokens_changed().tokens();
+      break;
+    case Event::kTurnStarted:
+      state.active_seat = event.turn_started().seat();
+      state.turn_number = event.turn_started().number();
+      break;
+    case Event::kCardDrawn:
+      state.draw_number = event.card_drawn().draw();
+      ClearDraw(draw);
+      draw.song.ParseFromString(state.hand.front());
+      DropTopCard(state);
+      break;
+    case Event::kLinkReleased:
+      draw.link_released = true;
+      break;
+    case Event::kCardPlaced:
+      draw.slot = event.card_placed().slot();
+      draw.passed.reset();
+      ++draw.placements;
+      break;
+    case Event::kGuessMade:
+      draw.guess = secret.guess();
+      ++draw.guesses;
+      break;
+    case Event::kChallengeCalled:
+      draw.challenge = Challenge{.seat = event.challenge_called().seat()};
+      break;
+    case Event::kChallengeAnswered:
+      draw.challenge->slot = event.challenge_answered().slot();
+      if (secret.has_guess()) draw.challenge->guess = secret.guess();
+      break;
+    case Event::kPassed:
+      draw.passed.set(event.passed().seat());
+      break;
+    case Event::kCardDiscarded:
+      ClearDraw(draw);
+      break;
+    case Event::kCardRevealed:
+      ApplyResult(event.card_revealed().result(), state);
+      break;
+    case Event::kNameOverridden:
+      ApplyResult(event.name_overridden().result(), state);
+      break;
+    case Event::kYearCorrected:
+      ApplyResult(event.year_corrected().result(), state);
+      ++draw.corrections;
+      break;
+    case Event::kClockExpired:
+      ApplyExpiry(event.clock_expired().clock(), state);
+      break;
+    case Event::kMatchFinished:
+      ApplyFinish(event.match_finished(), state);
+      break;
+    case Event::kRematchCreated:
+      state.rematch_id = event.rematch_created().match_id();
+      break;
+    case Event::kSpectatorJoined:
+    case Event::KIND_NOT_SET:
+      break;
+  }
+}
+
+// A lobby shows what a start would fix now. The start's row records it, so defaults may change.
+void PreviewStart(State& state) {
+  const bool one_screen = std::all_of(
+      state.players.begin(), state.players.end(),
+      [&](const Player& player) { return player.access_id == state.players.front().access_id; });
+  state.settings = WithDefaults(state.chosen_settings, one_screen);
+  const std::optional<int> first = FirstSeat(state);
+  state.active_seat = first.value_or(0);
+  if (first && !state.players.empty()) state.settings.set_first_player(state.active().name);
+}
+
+}  // namespace
+
+void Apply(const stored::Outcome& outcome, State& state) {
+  ++state.version;
+  ApplySecret(outcome.secret(), state);
+  for (const Event& event : outcome.events()) ApplyEvent(event, outcome.secret(), state);
+  state.clocks.Load(outcome.time_micros(), outcome.secret());
+  if (state.clocks.IsRunning(v1::CLOCK_STALL)) state.stalled = false;
+  if (!state.started) PreviewStart(state);
+}
+
+}  // namespace yearworm::game::rules

@@ -1,0 +1,35 @@
+// The game's fixed numbers, and the limits that keep a match's state and log bounded.
+#ifndef YEARWORM_SERVICES_GAME_RULES_BOUNDS_H_
+#define YEARWORM_SERVICES_GAME_RULES_BOUNDS_H_
+
+namespace yearworm::game::rules {
+
+inline constexpr int kMaxTokens = 5;
+inline constexpr int kSkipCost = 1;
+inline constexpr int kBuyCost = 3;
+inline constexpr int kChallengeCost = 1;
+inline constexpr int kStallSeconds = 120;
+inline constexpr int kMinYear = 1000;
+inline constexpr int kMaxYear = 2999;
+
+// A departed player's seat still counts.
+inline constexpr int kMaxPlayers = 20;
+inline constexpr int kMaxNameCharacters = 32;
+inline constexpr int kMaxGuessCharacters = 200;
+
+// Spectators are turned away first, so that they cannot use up the players' access tokens.
+inline constexpr int kMaxAccessTokensForSpectators = 1000;
+inline constexpr int kMaxAccessTokens = 1200;
+
+// How often one card may be placed, guessed and corrected, each. Nothing else can be repeated.
+inline constexpr int kMaxRepeatsPerCard = 200;
+// From this version on, a match takes only the moves that lead to its end.
+inline constexpr int kMaxVersion = 100'000;
+
+// A top-up is asked for early enough that play goes on through a restart of the deck service.
+inline constexpr int kLowHand = 8;
+inline constexpr int kTopUpCards = 16;
+
+}  // namespace yearworm::game::rules
+
+#endif  // YEARWORM_SERVICES_GAME_RULES_BOUNDS_H_

@@ -1,0 +1,153 @@
+#include "services/game/rules/lobby.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "api/refusal.h"
+#include "services/game/rules/roster.h"
+#include "services/game/rules/settings.h"
+#include "services/game/rules/turn.h"
+#include "services/game/rules/typed_text.h"
+
+namespace yearworm::game::rules {
+namespace {
+
+constexpr absl::StatusCode kNotNow = absl::StatusCode::kFailedPrecondition;
+constexpr int kFirstAccessId = 1;
+
+const v1::Settings& OrDefault(const v1::Settings* settings) {
+  return settings != nullptr ? *settings : v1::Settings::default_instance();
+}
+
+absl::Status CheckHostInLobby(const Draft& draft, int access_id) {
+  RETURN_IF_ERROR(CheckHost(draft, access_id));
+  if (!draft.state().started) return absl::OkStatus();
+  return Refusal(kNotNow, "MATCH_STARTED", "The match has already started.");
+}
+
+absl::Status CheckRematch(const State& match, int access_id) {
+  const bool plays = std::any_of(match.players.begin(), match.players.end(), [&](const Player& p) {
+    return p.access_id == access_id && !p.departed;
+  });
+  if (!plays && access_id != match.host_access_id) {
+    return Refusal(absl::StatusCode::kPermissionDenied, "NO_SEAT",
+                   "Only the host or a player can ask for a rematch.");
+  }
+  if (match.finished()) return absl::OkStatus();
+  return Refusal(kNotNow, "MATCH_NOT_FINISHED", "The match is not over yet.");
+}
+
+v1::Settings RematchSettings(const State& previous) {
+  v1::Settings settings = previous.chosen_settings;
+  if (!previous.started) return settings;
+  settings.clear_first_player();
+  const int first = previous.turn_order.front();
+  for (int step = 1; step <= previous.seats(); ++step) {
+    const int seat = (first + step) % previous.seats();
+    if (previous.IsPlaying(seat)) {
+      settings.set_first_player(previous.players[seat].name);
+      break;
+    }
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::optional<int> FirstSeat(const State& state) {
+  if (state.chosen_settings.first_player().empty()) return 0;
+  const std::string key = PlayerNameKey(state.chosen_settings.first_player());
+  for (int seat = 0; seat < state.seats(); ++seat) {
+    if (PlayerNameKey(state.players[seat].name) == key) return seat;
+  }
+  return std::nullopt;
+}
+
+absl::Status DecideCreate(Draft& draft, const Create& create) {
+  auto& event = *draft.AddEvent().mutable_match_created();
+  ASSIGN_OR_RETURN(*event.mutable_settings(), CleanSettings(OrDefault(create.settings)));
+  event.set_match_id(create.match_id);
+  event.set_join_code(create.join_code);
+  event.set_host_access_id(kFirstAccessId);
+  draft.secret().add_token_hashes(create.token_hash);
+  return SeatPlayers(draft, create.player_names, kFirstAccessId);
+}
+
+absl::Status DecideUpdateLobby(Draft& draft, int access_id, const UpdateLobby& update) {
+  RETURN_IF_ERROR(CheckHostInLobby(draft, access_id));
+  const State& state = draft.state();
+  ASSIGN_OR_RETURN(
+      v1::Settings settings,
+      ChangeSettings(state.chosen_settings, OrDefault(update.settings), update.update_mask));
+  draft.secret().set_shuffle_dropped(state.shuffle && !SameSongs(settings, state.chosen_settings));
+  *draft.AddEvent().mutable_settings_changed()->mutable_settings() = std::move(settings);
+  RestartLobbyClock(draft, access_id);
+  return absl::OkStatus();
+}
+
+absl::Status DecideStart(Draft& draft, int access_id) {
+  RETURN_IF_ERROR(CheckHostInLobby(draft, access_id));
+  const State& state = draft.state();
+  const int players = state.seats();
+  if (players == 0) return Refusal(kNotNow, "NO_PLAYERS", "Nobody has taken a seat yet.");
+  const std::optional<int> first = FirstSeat(state);
+  if (!first) {
+    return Refusal(kNotNow, "FIRST_PLAYER_NOT_FOUND",
+                   absl::StrCat(state.chosen_settings.first_player(),
+                                " is to go first, but is not in the match."));
+  }
+  const stored::Shuffle* shuffle = draft.FixShuffle();
+  if (shuffle == nullptr) return OutOfCards();
+  if (shuffle->size() < players + 1) {
+    return Refusal(
+        kNotNow, "DECK_TOO_SMALL",
+        absl::StrFormat("A match of %d needs at least %d songs, and these settings give %d.",
+                        players, players + 1, shuffle->size()));
+  }
+
+  auto& event = *draft.AddEvent().mutable_match_started();
+  *event.mutable_settings() = state.settings;
+  event.set_deck_size(shuffle->size());
+  for (int step = 0; step < players; ++step) event.add_turn_order((*first + step) % players);
+  for (int seat = 0; seat < players; ++seat) DealStarter(draft, seat);
+  draft.StartClock(v1::CLOCK_STALL, kStallSeconds);
+  BeginTurn(draft, *first);
+  return absl::OkStatus();
+}
+
+absl::Status DecideCreateRematch(Draft& draft, int access_id, const CreateRematch& rematch) {
+  const State& previous = *rematch.previous;
+  RETURN_IF_ERROR(CheckRematch(previous, access_id));
+  auto& event = *draft.AddEvent().mutable_match_created();
+  event.set_match_id(rematch.match_id);
+  event.set_join_code(rematch.join_code);
+  *event.mutable_settings() = RematchSettings(previous);
+  event.set_host_access_id(previous.host_access_id);
+  event.set_previous_match_id(previous.match_id);
+
+  for (const std::string& hash : previous.token_hashes) draft.secret().add_token_hashes(hash);
+  for (const Player& player : previous.players) {
+    if (!player.departed) SeatPlayer(draft, player.name, player.access_id);
+  }
+  if (previous.shuffle) {
+    stored::Shuffle& shuffle = *draft.secret().mutable_shuffle() = *previous.shuffle;
+    shuffle.set_start((shuffle.start() + previous.cards_taken) % shuffle.size());
+  }
+  RestartLobbyClock(draft, previous.host_access_id);
+  return absl::OkStatus();
+}
+
+absl::Status DecideNameRematch(Draft& draft, int access_id, const NameRematch& name) {
+  const State& state = draft.state();
+  RETURN_IF_ERROR(CheckRematch(state, access_id == 0 ? state.host_access_id : access_id));
+  if (!state.rematch_id.empty()) {
+    return Refusal(absl::StatusCode::kAlreadyExists, "REMATCH_EXISTS",
+                   "The match has its rematch already.");
+  }
+  draft.AddEvent().mutable_rematch_created()->set_match_id(name.rematch_id);
+  return absl::OkStatus();
+}
+
+}  // namespace yearworm::game::rules

@@ -1,0 +1,180 @@
+#include "services/game/rules/result.h"
+
+#include <optional>
+
+#include "services/game/rules/legality.h"
+#include "services/game/rules/name_match.h"
+
+namespace yearworm::game::rules {
+namespace {
+
+// Whether an attempt's name meets `rule`. A rule of none asks for nothing.
+bool Meets(const v1::Attempt& attempt, v1::NameRule rule, bool forgive_typos) {
+  if (rule == v1::NAME_RULE_NONE || attempt.overridden()) return true;
+  const auto right = [forgive_typos](v1::Verdict verdict) {
+    return verdict == v1::VERDICT_RIGHT || (forgive_typos && verdict == v1::VERDICT_NEAR_MISS);
+  };
+  const bool title = right(attempt.title_verdict());
+  const bool artist = right(attempt.artist_verdict());
+  return rule == v1::NAME_RULE_TITLE_OR_ARTIST ? title || artist : title && artist;
+}
+
+// The rule that `Attempt.name_right` reports on: the stricter of those that bear on the attempt.
+v1::NameRule RuleFor(const v1::Settings& settings, bool challenger) {
+  if (challenger) return settings.name_to_win();
+  const v1::NameRule stricter = std::max(settings.name_bonus(), settings.name_to_win());
+  return stricter == v1::NAME_RULE_NONE ? v1::NAME_RULE_TITLE_AND_ARTIST : stricter;
+}
+
+void RecordAttempt(const State& state, int seat, std::optional<int> slot,
+                   const std::optional<v1::Guess>& guess, v1::Attempt& attempt) {
+  attempt.set_seat(seat);
+  if (slot) attempt.set_slot(*slot);
+  if (!guess) return;
+  *attempt.mutable_guess() = *guess;
+  attempt.set_title_verdict(JudgeTitle(state.draw.song, guess->title()));
+  attempt.set_artist_verdict(JudgeArtist(state.draw.song, guess->artist()));
+  const v1::NameRule rule = RuleFor(state.settings, seat != state.active_seat);
+  attempt.set_name_right(Meets(attempt, rule, state.settings.forgive_typos()));
+  attempt.set_near_miss(!attempt.name_right() && Meets(attempt, rule, /*forgive_typos=*/true));
+}
+
+// The right slots on a seat's timeline as it was before the reveal.
+RightSlots SlotsBeforeReveal(const State& state, int seat, int year) {
+  const std::optional<v1::Result>& earlier = state.draw.result;
+  std::optional<int> won;
+  if (earlier && earlier->has_owner_seat() && earlier->owner_seat() == seat) {
+    won = earlier->timeline_index();
+  }
+  return SlotsFor(year, state.players[seat].timeline, won);
+}
+
+void Award(v1::CardFate fate, int seat, int index, v1::Result& result) {
+  result.set_fate(fate);
+  result.set_owner_seat(seat);
+  result.set_timeline_index(index);
+}
+
+// Works out who gets the card, from the year and the attempts in `result`.
+void SettleCard(const State& state, v1::Result& result) {
+  const int year = result.card().year();
+  const RightSlots right = SlotsBeforeReveal(state, state.active_seat, year);
+  if (result.fate() == v1::CARD_FATE_BOUGHT) {
+    Award(v1::CARD_FATE_BOUGHT, state.active_seat, right.last, result);
+    return;
+  }
+  const auto judge = [&](v1::Attempt& attempt) {
+    attempt.set_slot_right(attempt.has_slot() && right.Contains(attempt.slot()));
+    return attempt.slot_right() &&
+           Meets(attempt, state.settings.name_to_win(), state.settings.forgive_typos());
+  };
+  const bool kept = judge(*result.mutable_placement());
+  const bool challenge_right = result.has_challenge() && judge(*result.mutable_challenge());
+  if (kept) {
+    Award(v1::CARD_FATE_KEPT, state.active_seat, result.placement().slot(), result);
+  } else if (challenge_right && !state.draw.challenge->lapsed) {
+    const int thief = result.challenge().seat();
+    Award(v1::CARD_FATE_STOLEN, thief, SlotsBeforeReveal(state, thief, year).last, result);
+  } else {
+    result.set_fate(v1::CARD_FATE_DISCARDED);
+    result.clear_owner_seat();
+    result.clear_timeline_index();
+  }
+}
+
+// Pays the difference between what `result` earns and what an earlier result has paid.
+void SettleTokens(Draft& draft, v1::Result& result) {
+  const State& state = draft.state();
+  const v1::Settings& settings = state.settings;
+  const v1::Result& earlier =
+      state.draw.result ? *state.draw.result : v1::Result::default_instance();
+  const auto pay = [&](int seat, bool due, bool paid, v1::TokenReason reason) {
+    if (due != paid)
+      draft.ChangeTokens(seat, due ? 1 : -1, due ? reason : v1::TOKEN_REASON_RESETTLED);
+  };
+
+  const bool named = settings.name_bonus() != v1::NAME_RULE_NONE &&
+                     Meets(result.placement(), settings.name_bonus(), settings.forgive_typos());
+  result.set_token_earned(named && (earlier.token_earned() || state.active().tokens < kMaxTokens));
+  pay(state.active_seat, result.token_earned(), earlier.token_earned(),
+      v1::TOKEN_REASON_NAME_BONUS);
+
+  if (result.has_challenge() && settings.refund_winning_challenge()) {
+    pay(result.challenge().seat(), result.fate() == v1::CARD_FATE_STOLEN,
+        earlier.fate() == v1::CARD_FATE_STOLEN, v1::TOKEN_REASON_REFUND);
+  }
+}
+
+// Without a turn clock, the result clock runs only while it protects an override.
+bool NeedsResultClock(const State& state, const v1::Result& result) {
+  if (state.settings.turn_seconds() > 0) return true;
+  return state.settings.result_seconds() > 0 && OverridableAuthors(state, result).any();
+}
+
+void Settle(Draft& draft, v1::Result& result) {
+  const State& state = draft.state();
+  SettleCard(state, result);
+  SettleTokens(draft, result);
+  if (!NeedsResultClock(state, result)) {
+    draft.StopCardClocks();
+  } else if (!state.draw.result) {
+    draft.StopCardClocks();
+    draft.StartClock(v1::CLOCK_RESULT, state.settings.result_seconds());
+  }
+}
+
+v1::Result& TurnCard(Draft& draft) {
+  v1::Result& result = *draft.AddEvent().mutable_card_revealed()->mutable_result();
+  ShowCard(draft.state().draw.song, *result.mutable_card());
+  return result;
+}
+
+}  // namespace
+
+void ShowCard(const stored::Song& song, v1::Card& card) {
+  card.set_title(song.title());
+  card.set_artist(song.artist());
+  card.set_year(song.year());
+}
+
+void Reveal(Draft& draft) {
+  const State& state = draft.state();
+  const Draw& draw = state.draw;
+  v1::Result& result = TurnCard(draft);
+  RecordAttempt(state, state.active_seat, draw.slot, draw.guess, *result.mutable_placement());
+  if (draw.challenge) {
+    RecordAttempt(state, draw.challenge->seat, draw.challenge->slot, draw.challenge->guess,
+                  *result.mutable_challenge());
+  }
+  Settle(draft, result);
+}
+
+void Buy(Draft& draft) {
+  draft.ChangeTokens(draft.state().active_seat, -kBuyCost, v1::TOKEN_REASON_BUY);
+  v1::Result& result = TurnCard(draft);
+  result.set_fate(v1::CARD_FATE_BOUGHT);
+  Settle(draft, result);
+}
+
+void Override(Draft& draft, int seat, int author) {
+  auto& event = *draft.AddEvent().mutable_name_overridden();
+  event.set_seat(seat);
+  event.set_author_seat(author);
+  v1::Result& result = *event.mutable_result() = *draft.state().draw.result;
+  v1::Attempt& attempt = author == draft.state().active_seat ? *result.mutable_placement()
+                                                             : *result.mutable_challenge();
+  attempt.set_overridden(true);
+  attempt.set_name_right(true);
+  attempt.set_near_miss(false);
+  Settle(draft, result);
+}
+
+void CorrectYear(Draft& draft, int year) {
+  auto& event = *draft.AddEvent().mutable_year_corrected();
+  v1::Result& result = *event.mutable_result() = *draft.state().draw.result;
+  event.set_previous_year(result.card().year());
+  result.mutable_card()->set_year(year);
+  Settle(draft, result);
+}
+
+}  // namespace yearworm::game::rules

@@ -1,0 +1,134 @@
+#include "services/game/rules/rules.h"
+
+#include <algorithm>
+
+#include "api/refusal.h"
+#include "services/game/rules/draft.h"
+#include "services/game/rules/legality.h"
+#include "services/game/rules/lobby.h"
+#include "services/game/rules/move.h"
+#include "services/game/rules/roster.h"
+#include "services/game/rules/turn.h"
+
+namespace yearworm::game::rules {
+namespace {
+
+constexpr absl::StatusCode kNotNow = absl::StatusCode::kFailedPrecondition;
+
+absl::Status Refuse(const State& state, Obstacle obstacle) {
+  return Explain(obstacle, state, v1::MOVE_KIND_UNSPECIFIED, /*now=*/0);
+}
+
+// Sends each kind of command to the file that decides it.
+struct Decider {
+  Draft& draft;
+  int access_id;
+
+  absl::Status operator()(const Create& create) { return DecideCreate(draft, create); }
+  absl::Status operator()(const CreateRematch& rematch) {
+    return DecideCreateRematch(draft, access_id, rematch);
+  }
+  absl::Status operator()(const Join& join) { return DecideJoin(draft, join); }
+  absl::Status operator()(const UpdateLobby& update) {
+    return DecideUpdateLobby(draft, access_id, update);
+  }
+  absl::Status operator()(Start) { return DecideStart(draft, access_id); }
+  absl::Status operator()(const ReassignSeat& reassign) {
+    return DecideReassignSeat(draft, access_id, reassign);
+  }
+  absl::Status operator()(const NameRematch& name) {
+    return DecideNameRematch(draft, access_id, name);
+  }
+
+  absl::Status operator()(MakeMove make) {
+    if (OverdueClock()) {
+      return Refusal(absl::StatusCode::kUnavailable, "TIME_OUT_PENDING",
+                     "A clock has just run out. Try again.");
+    }
+    return DecideMove(draft, access_id, *make.move);
+  }
+
+  absl::Status operator()(TimeOut) {
+    const std::optional<v1::Clock> clock = OverdueClock();
+    if (!clock) return Refusal(kNotNow, "NO_CLOCK_DUE", "No clock has run out.");
+    Expire(draft, *clock);
+    return absl::OkStatus();
+  }
+
+  absl::Status operator()(End end) {
+    if (draft.state().finished()) return Refuse(draft.state(), Obstacle::kFinished);
+    EndEarly(draft, end.reason);
+    return absl::OkStatus();
+  }
+
+  std::optional<v1::Clock> OverdueClock() const {
+    const Clocks& clocks = draft.state().clocks;
+    const std::optional<v1::Clock> clock = clocks.Earliest();
+    return clock && clocks.Deadline(*clock) <= draft.now() ? clock : std::nullopt;
+  }
+};
+
+}  // namespace
+
+absl::StatusOr<stored::Outcome> Decide(const State& state, const Command& command, absl::Time now) {
+  const bool creates = std::holds_alternative<Create>(command.action) ||
+                       std::holds_alternative<CreateRematch>(command.action);
+  if (creates && state.version > 0) {
+    return Refusal(absl::StatusCode::kAlreadyExists, "MATCH_EXISTS", "The match exists already.");
+  }
+  if (!creates && state.version == 0) {
+    return Refusal(absl::StatusCode::kNotFound, "MATCH_NOT_FOUND", "There is no such match.");
+  }
+  Draft draft(state, command.supply, now);
+  RETURN_IF_ERROR(std::visit(Decider{draft, command.access_id}, command.action));
+  return draft.Finish();
+}
+
+std::optional<absl::Time> NextDeadline(const State& state) {
+  const std::optional<v1::Clock> clock = state.clocks.Earliest();
+  if (!clock) return std::nullopt;
+  return absl::FromUnixMicros(state.clocks.Deadline(*clock));
+}
+
+std::optional<int> FindAccess(const State& state, absl::string_view token_hash) {
+  const auto found = std::find(state.token_hashes.begin(), state.token_hashes.end(), token_hash);
+  if (found == state.token_hashes.end()) return std::nullopt;
+  return found - state.token_hashes.begin() + 1;
+}
+
+std::optional<DealWanted> NextDeal(const State& state) {
+  if (state.finished()) return std::nullopt;
+  DealWanted wanted{.dealt_before = state.cards_dealt(), .count = kTopUpCards};
+  if (state.started) {
+    // One join may fill every free seat, and each needs a starter.
+    const int free_seats = state.settings.allow_late_joins() ? kMaxPlayers - state.seats() : 0;
+    if (static_cast<int>(state.hand.size()) > std::max(kLowHand, free_seats - 1))
+      return std::nullopt;
+    wanted.count = std::max(wanted.count, free_seats);
+  } else {
+    wanted.count += state.seats() + 1;
+  }
+  if (state.shuffle) {
+    wanted.shuffle = &*state.shuffle;
+    wanted.count = std::min(wanted.count, state.shuffle->size() - wanted.dealt_before);
+  }
+  if (wanted.count == 0) return std::nullopt;
+  return wanted;
+}
+
+absl::StatusOr<const stored::Song*> AudibleSong(const State& state, std::optional<int> draw) {
+  if (state.finished()) return Refuse(state, Obstacle::kFinished);
+  if (!state.started) return Refuse(state, Obstacle::kNotStarted);
+  if (draw && *draw != state.draw_number) return StaleDraw();
+  if (!state.draw.link_released) return Refuse(state, Obstacle::kNotPlayed);
+  return &state.draw.song;
+}
+
+int Version(const State& state) { return state.version; }
+int CurrentDraw(const State& state) { return state.draw_number; }
+bool IsStarted(const State& state) { return state.started; }
+bool IsFinished(const State& state) { return state.finished(); }
+const std::string& RematchId(const State& state) { return state.rematch_id; }
+const v1::Settings& SettingsInForce(const State& state) { return state.settings; }
+
+}  // namespace yearworm::game::rules

@@ -1,0 +1,103 @@
+// All that is known of a match, secrets included. Only Apply() changes it, and only the rules look
+// inside. A plain value: copy it freely, and share it between threads only to read.
+#ifndef YEARWORM_SERVICES_GAME_RULES_STATE_H_
+#define YEARWORM_SERVICES_GAME_RULES_STATE_H_
+
+#include <bitset>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "services/game/rules/bounds.h"
+#include "services/game/rules/clocks.h"
+#include "services/game/rules/outcome.pb.h"
+#include "services/game/rules/timeline.h"
+#include "yearworm/game/v1/match.pb.h"
+
+namespace yearworm::game::rules {
+
+using SeatSet = std::bitset<kMaxPlayers>;
+
+struct Player {
+  std::string name;
+  Timeline timeline;
+  int tokens = 0;
+  int access_id = 0;
+  int rank = 0;
+  bool departed = false;
+};
+
+struct Challenge {
+  int seat = 0;
+  std::optional<int> slot;
+  std::optional<v1::Guess> guess;
+  // It failed before the reveal: no answer came, or the challenger departed.
+  bool lapsed = false;
+
+  bool AwaitsAnswer() const { return !slot && !lapsed; }
+};
+
+// The card in play, and what has been done about it.
+struct Draw {
+  stored::Song song;
+  bool link_released = false;
+  bool preview_expired = false;
+  std::optional<int> slot;
+  std::optional<v1::Guess> guess;
+  std::optional<Challenge> challenge;
+  SeatSet passed;
+  std::optional<v1::Result> result;
+  // The moves that can be repeated, counted so that they can be bounded.
+  int placements = 0;
+  int guesses = 0;
+  int corrections = 0;
+};
+
+struct State {
+  int version = 0;
+  std::string match_id;
+  std::string join_code;
+  std::string rematch_id;
+
+  // As the host chose them, and with every default filled in.
+  v1::Settings chosen_settings;
+  v1::Settings settings;
+
+  // An access id is an index into this, plus one.
+  std::vector<std::string> token_hashes;
+  int host_access_id = 0;
+  std::vector<Player> players;
+
+  bool started = false;
+  v1::EndReason end_reason = v1::END_REASON_UNSPECIFIED;
+  // Every seat in the order of a round, departed ones too.
+  std::vector<int> turn_order;
+  // In the lobby, who would go first.
+  int active_seat = 0;
+  int turn_number = 0;
+  int draw_number = 0;
+  Draw draw;
+
+  std::optional<stored::Shuffle> shuffle;
+  // The next cards, each a serialised stored::Song, which takes a third of the memory.
+  std::vector<std::string> hand;
+  // The cards that have left the hand, starters included.
+  int cards_taken = 0;
+
+  Clocks clocks;
+  // Whether the stall clock has run out since the last move.
+  bool stalled = false;
+  int quiet_turns = 0;
+
+  int seats() const { return static_cast<int>(players.size()); }
+  bool finished() const { return end_reason != v1::END_REASON_UNSPECIFIED; }
+  const Player& active() const { return players[active_seat]; }
+  bool IsPlaying(int seat) const { return seat >= 0 && seat < seats() && !players[seat].departed; }
+  int cards_dealt() const { return cards_taken + static_cast<int>(hand.size()); }
+  // In the hand or not yet dealt.
+  int cards_left() const { return started ? shuffle->size() - cards_taken : 0; }
+};
+
+}  // namespace yearworm::game::rules
+
+#endif  // YEARWORM_SERVICES_GAME_RULES_STATE_H_

@@ -1,0 +1,42 @@
+// The course of a turn, from the draw to the next seat. The caller has checked that the move is
+// legal.
+#ifndef YEARWORM_SERVICES_GAME_RULES_TURN_H_
+#define YEARWORM_SERVICES_GAME_RULES_TURN_H_
+
+#include <optional>
+
+#include "services/game/rules/draft.h"
+
+namespace yearworm::game::rules {
+
+void BeginTurn(Draft& draft, int seat);
+
+// Begins the next seat's turn, or ends the match.
+void PassTurnOn(Draft& draft);
+
+void Play(Draft& draft);
+void Place(Draft& draft, int slot);
+void Guess(Draft& draft, v1::Guess guess);
+void CallChallenge(Draft& draft, int seat);
+void AnswerChallenge(Draft& draft, int seat, int slot, std::optional<v1::Guess> guess);
+void Pass(Draft& draft, int seat);
+
+// Swaps the card for the next one, as a skip or a replacement does.
+void Redraw(Draft& draft, v1::DiscardReason reason);
+
+// Takes a face-down card out of play, and returns the token of an undecided challenge.
+void Discard(Draft& draft, v1::DiscardReason reason);
+
+// Ends the wait for challengers if nobody is left to wait for. `passed` are the seats that have
+// passed, this row included.
+void CloseWindowIfUnwanted(Draft& draft, SeatSet passed);
+
+// Ends the match as it stands (W4).
+void EndEarly(Draft& draft, v1::EndReason reason);
+
+// Records that a clock ran out, and what follows from it.
+void Expire(Draft& draft, v1::Clock clock);
+
+}  // namespace yearworm::game::rules
+
+#endif  // YEARWORM_SERVICES_GAME_RULES_TURN_H_

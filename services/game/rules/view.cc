@@ -1,0 +1,160 @@
+// FillView() of rules.h: the one way from a state to what people see. It runs for every move, so it
+// overwrites the message in place: clearing it would free its parts.
+#include "services/game/rules/legality.h"
+#include "services/game/rules/rules.h"
+
+namespace yearworm::game::rules {
+namespace {
+
+using google::protobuf::RepeatedField;
+using google::protobuf::RepeatedPtrField;
+
+// Hands out a repeated field's messages for overwriting, and at its end drops those left over.
+template <typename Message>
+class Overwriter {
+ public:
+  explicit Overwriter(RepeatedPtrField<Message>* field) : field_(*field) {}
+  Overwriter(const Overwriter&) = delete;
+  Overwriter& operator=(const Overwriter&) = delete;
+  ~Overwriter() {
+    while (field_.size() > used_) field_.RemoveLast();
+  }
+
+  Message& Next() { return ++used_ <= field_.size() ? field_[used_ - 1] : *field_.Add(); }
+  void TakeBack() { --used_; }
+
+ private:
+  RepeatedPtrField<Message>& field_;
+  int used_ = 0;
+};
+
+void ListSeats(SeatSet seats, RepeatedField<int32_t>* list) {
+  list->Clear();
+  for (int seat = 0; seats.any(); ++seat, seats >>= 1) {
+    if (seats[0]) list->Add(seat);
+  }
+}
+
+v1::Phase PhaseOf(const State& state) {
+  const Draw& draw = state.draw;
+  if (state.finished()) return v1::PHASE_FINISHED;
+  if (!state.started) return v1::PHASE_LOBBY;
+  if (draw.result) return v1::PHASE_RESULT;
+  if (draw.challenge) return v1::PHASE_CHALLENGED;
+  if (draw.slot) return v1::PHASE_PLACED;
+  if (draw.preview_expired) return v1::PHASE_TIMED_OUT;
+  return draw.link_released ? v1::PHASE_LISTENING : v1::PHASE_READY;
+}
+
+// Returns false if the move needs a seat to choose, and there is none.
+bool FillMove(const State& state, int actor, v1::MoveKind kind, v1::AllowedMove& move) {
+  move.set_kind(kind);
+  move.set_cost(CostOf(state, kind));
+  move.clear_slots();
+  move.clear_seats();
+  if (kind == v1::MOVE_KIND_PLACE || kind == v1::MOVE_KIND_CHALLENGE) {
+    for (int slot = 0; slot <= static_cast<int>(state.active().timeline.size()); ++slot) {
+      if (CheckSlot(state, kind, slot) == Obstacle::kNone) move.add_slots(slot);
+    }
+  } else if (kind == v1::MOVE_KIND_REMOVE || kind == v1::MOVE_KIND_OVERRIDE) {
+    const auto check = kind == v1::MOVE_KIND_REMOVE ? CheckRemove : CheckOverride;
+    for (int seat = 0; seat < state.seats(); ++seat) {
+      if (check(state, actor, seat) == Obstacle::kNone) move.add_seats(seat);
+    }
+    return !move.seats().empty();
+  }
+  return true;
+}
+
+void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>* list) {
+  Overwriter moves(list);
+  for (int number = v1::MOVE_KIND_PLAY; number <= v1::MoveKind_MAX; ++number) {
+    const auto kind = static_cast<v1::MoveKind>(number);
+    if (CheckMove(state, actor, kind) != Obstacle::kNone) continue;
+    if (!FillMove(state, actor, kind, moves.Next())) moves.TakeBack();
+  }
+}
+
+void FillPlayer(const State& state, int seat, v1::Player& view) {
+  const Player& player = state.players[seat];
+  view.set_name(player.name);
+  view.set_tokens(player.tokens);
+  view.set_access_id(player.access_id);
+  view.set_departed(player.departed);
+  view.set_rank(player.rank);
+  Overwriter cards(view.mutable_timeline());
+  for (const Card& card : player.timeline) {
+    v1::Card& shown = cards.Next();
+    shown.mutable_title()->assign(card.title);
+    shown.mutable_artist()->assign(card.artist);
+    shown.set_year(card.year);
+  }
+  FillMoves(state, seat, view.mutable_allowed_moves());
+}
+
+void FillTurn(const State& state, v1::Turn& turn) {
+  const Draw& draw = state.draw;
+  turn.Clear();
+  turn.set_number(state.turn_number);
+  turn.set_draw(state.draw_number);
+  if (draw.link_released) {
+    turn.set_qr_payload(draw.song.qr_payload());
+    turn.set_qr_payload_is_search(draw.song.qr_payload_is_search());
+  }
+  if (draw.slot) turn.set_slot(*draw.slot);
+  turn.set_has_guess(draw.guess.has_value());
+  if (draw.challenge) {
+    v1::ChallengeCall& call = *turn.mutable_challenge();
+    call.set_seat(draw.challenge->seat);
+    if (draw.challenge->slot) call.set_slot(*draw.challenge->slot);
+    call.set_has_guess(draw.challenge->guess.has_value());
+    call.set_lapsed(draw.challenge->lapsed);
+  }
+  ListSeats(draw.passed, turn.mutable_passed_seats());
+  if (draw.result) *turn.mutable_result() = *draw.result;
+}
+
+void FillDeadlines(const Clocks& clocks, RepeatedPtrField<v1::Deadline>* list) {
+  Overwriter deadlines(list);
+  for (const v1::Clock clock : kAllClocks) {
+    if (!clocks.IsRunning(clock)) continue;
+    v1::Deadline& deadline = deadlines.Next();
+    const int64_t micros = clocks.Deadline(clock);
+    deadline.set_clock(clock);
+    deadline.mutable_expire_time()->set_seconds(micros / kMicrosPerSecond);
+    deadline.mutable_expire_time()->set_nanos(micros % kMicrosPerSecond * 1000);
+  }
+}
+
+}  // namespace
+
+void FillView(const State& state, v1::Match& view) {
+  view.set_match_id(state.match_id);
+  view.set_version(state.version);
+  view.set_join_code(state.join_code);
+  *view.mutable_settings() = state.settings;
+  view.set_phase(PhaseOf(state));
+  view.set_finished(state.finished());
+  view.set_active_seat(state.active_seat);
+  view.set_cards_left(state.cards_left());
+  view.set_host_access_id(state.host_access_id);
+  view.set_end_reason(state.end_reason);
+  view.set_rematch_id(state.rematch_id);
+
+  view.clear_turn_order();
+  for (const int seat : state.turn_order) {
+    if (state.IsPlaying(seat)) view.add_turn_order(seat);
+  }
+  view.clear_winner_seats();
+  Overwriter players(view.mutable_players());
+  for (int seat = 0; seat < state.seats(); ++seat) {
+    FillPlayer(state, seat, players.Next());
+    if (state.players[seat].rank == 1) view.add_winner_seats(seat);
+  }
+  FillTurn(state, *view.mutable_turn());
+  FillDeadlines(state.clocks, view.mutable_deadlines());
+  FillMoves(state, kHostRole, view.mutable_host_moves());
+  ListSeats(AwaitedSeats(state), view.mutable_awaited_seats());
+}
+
+}  // namespace yearworm::game::rules
