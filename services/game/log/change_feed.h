@@ -1,0 +1,47 @@
+// Tells the other replicas of new rows, by NOTIFY, and hears of theirs. A change may be lost, so it
+// is only ever a hint to read the log.
+#ifndef YEARWORM_SERVICES_GAME_LOG_CHANGE_FEED_H_
+#define YEARWORM_SERVICES_GAME_LOG_CHANGE_FEED_H_
+
+#include <atomic>
+#include <functional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "services/common/database.h"
+#include "services/game/log/batcher.h"
+
+namespace yearworm::game {
+
+struct Change {
+  std::string match_id;
+  int version = 0;
+};
+
+// Thread-safe. Replicas greet each other once a second, and one that is alone announces nothing.
+class ChangeFeed {
+ public:
+  // `listening` must be a direct connection. `on_changes` runs on the feed's own thread.
+  ChangeFeed(const DatabaseOptions& database, const DatabaseOptions& listening,
+             std::function<void(std::vector<Change>)> on_changes);
+  ~ChangeFeed();
+
+  void Announce(std::vector<Change> changes);
+
+ private:
+  void Send(Connection& connection, const std::vector<std::vector<Change>>& batches);
+  void Listen(const DatabaseOptions& listening);
+
+  const std::string replica_id_;
+  const std::function<void(std::vector<Change>)> on_changes_;
+  std::atomic<bool> alone_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<int> unsent_batches_ = 0;
+  Batcher<std::vector<Change>> sender_;
+  std::thread listener_;
+};
+
+}  // namespace yearworm::game
+
+#endif  // YEARWORM_SERVICES_GAME_LOG_CHANGE_FEED_H_

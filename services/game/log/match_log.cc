@@ -1,0 +1,191 @@
+#include "services/game/log/match_log.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "api/refusal.h"
+#include "services/common/migrations.h"
+
+namespace yearworm::game {
+
+// Generated from migrations/.
+std::vector<absl::string_view> MatchLogMigrations();
+
+namespace {
+
+// Raise it when a release writes rows that the one before would misread.
+constexpr int kRowFormat = 1;
+
+constexpr char kAppend[] = R"(
+  WITH added AS (
+    INSERT INTO game.log
+      (match_id, version, fingerprint, request_key, request_digest, outcome, format)
+    SELECT match_id, version, fingerprint, request_key, request_digest, outcome, $8
+    FROM unnest($1::uuid[], $2::int[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[],
+                $7::bytea[])
+      AS new (match_id, version, previous, fingerprint, request_key, request_digest, outcome)
+    WHERE version = 1 OR previous = (
+      SELECT old.fingerprint FROM game.log old
+      WHERE old.match_id = new.match_id AND old.version = new.version - 1)
+    ON CONFLICT DO NOTHING
+    RETURNING match_id
+  ), listed AS (
+    INSERT INTO game.matches (match_id, join_code, app)
+    SELECT * FROM unnest($9::uuid[], $10::text[], $11::text[]) AS new (match_id, join_code, app)
+    WHERE match_id IN (SELECT match_id FROM added)
+  ), ended AS (
+    UPDATE game.matches SET end_time = now()
+    WHERE match_id = ANY (ARRAY(SELECT match_id FROM added WHERE match_id = ANY ($12::uuid[])))
+  )
+  SELECT match_id FROM added)";
+
+// Gives nothing for a reader who is up to date. The row at the reader's own version comes back only
+// if it is another, and a row of nulls says that there is neither it nor a later one.
+constexpr char kReadTails[] = R"(
+  SELECT log.version, log.fingerprint, request_key, request_digest, format, outcome, reader.number
+  FROM unnest($1::uuid[], $2::int[], $3::bigint[]) WITH ORDINALITY
+    AS reader (match_id, version, fingerprint, number)
+  LEFT JOIN LATERAL (
+    SELECT * FROM game.log
+    WHERE log.match_id = reader.match_id AND log.version >= reader.version OFFSET 0) log ON true
+  WHERE log.version IS DISTINCT FROM reader.version OR log.fingerprint <> reader.fingerprint
+  ORDER BY reader.number, log.version)";
+
+constexpr char kReadRows[] = R"(
+  SELECT version, fingerprint, request_key, request_digest, format, outcome FROM game.log
+  WHERE match_id = $1 AND version > $2 AND version <= $3 ORDER BY version)";
+
+absl::StatusOr<Rows> RunAppend(Connection& connection, std::vector<const Append*> appends) {
+  // Replicas that take their keys in the same order cannot deadlock.
+  std::sort(appends.begin(), appends.end(), [](const Append* left, const Append* right) {
+    return left->after.match_id < right->after.match_id;
+  });
+  ArrayParameter ids, versions, previous, fingerprints, keys, digests, outcomes;
+  ArrayParameter listed_ids, join_codes, apps, ended_ids;
+  std::string outcome;
+  for (const Append* append : appends) {
+    ids.AddText(append->after.match_id);
+    versions.AddInt(append->row.version);
+    previous.AddInt(append->after.fingerprint);
+    fingerprints.AddInt(append->row.fingerprint);
+    keys.AddInt(append->row.receipt.key);
+    digests.AddInt(append->row.receipt.digest);
+    append->row.outcome.SerializeToString(&outcome);
+    outcomes.AddBytes(outcome);
+    if (append->listing) {
+      listed_ids.AddText(append->after.match_id);
+      join_codes.AddText(append->listing->join_code);
+      apps.AddText(append->listing->app);
+    }
+    if (append->ends_match) ended_ids.AddText(append->after.match_id);
+  }
+  return connection.Query(
+      kAppend,
+      {std::move(ids).Finish(), std::move(versions).Finish(), std::move(previous).Finish(),
+       std::move(fingerprints).Finish(), std::move(keys).Finish(), std::move(digests).Finish(),
+       std::move(outcomes).Finish(), absl::StrCat(kRowFormat), std::move(listed_ids).Finish(),
+       std::move(join_codes).Finish(), std::move(apps).Finish(), std::move(ended_ids).Finish()});
+}
+
+absl::Status Conflict() { return absl::AbortedError("Another row came first."); }
+
+absl::Status Damaged() {
+  return Refusal(absl::StatusCode::kDataLoss, "MATCH_DAMAGED",
+                 "The stored history of this match is damaged.");
+}
+
+absl::StatusOr<Row> ParseRow(const Rows& rows, int index, int expected_version) {
+  if (rows.Int(index, 4) > kRowFormat) {
+    return Refusal(absl::StatusCode::kUnavailable, "MATCH_TOO_NEW",
+                   "A newer release wrote this match. Try another replica.");
+  }
+  Row row{.version = static_cast<int>(rows.Int(index, 0)),
+          .fingerprint = static_cast<uint64_t>(rows.Int(index, 1)),
+          .receipt = {static_cast<uint64_t>(rows.Int(index, 2)),
+                      static_cast<uint64_t>(rows.Int(index, 3))}};
+  if (row.version != expected_version || !row.outcome.ParseFromString(rows.Bytes(index, 5))) {
+    return Damaged();
+  }
+  return row;
+}
+
+}  // namespace
+
+absl::Status MigrateMatchLog(Connection& connection) {
+  return Migrate(connection, "game", MatchLogMigrations());
+}
+
+std::vector<absl::Status> AppendRows(Connection& connection,
+                                     const std::vector<const Append*>& appends) {
+  const absl::StatusOr<Rows> added = RunAppend(connection, appends);
+  std::vector<absl::Status> results;
+  results.reserve(appends.size());
+  if (added.ok()) {
+    absl::flat_hash_set<absl::string_view> ids;
+    for (int i = 0; i < added->size(); ++i) ids.insert(added->Text(i, 0));
+    for (const Append* append : appends) {
+      results.push_back(ids.contains(append->after.match_id) ? absl::OkStatus() : Conflict());
+    }
+  } else if (absl::IsUnavailable(added.status())) {
+    results.assign(appends.size(), added.status());
+  } else if (appends.size() > 1) {
+    // Some row is bad, and must not fail the rest.
+    for (const Append* append : appends) results.push_back(AppendRows(connection, {append})[0]);
+  } else {
+    // A duplicate key is a join code that another match has. The next try draws another.
+    results.push_back(absl::IsAlreadyExists(added.status()) ? Conflict() : added.status());
+  }
+  return results;
+}
+
+std::vector<absl::StatusOr<Tail>> ReadTails(Connection& connection,
+                                            const std::vector<Position>& positions) {
+  ArrayParameter ids, versions, fingerprints;
+  for (const Position& position : positions) {
+    ids.AddText(position.match_id);
+    versions.AddInt(position.version);
+    fingerprints.AddInt(position.fingerprint);
+  }
+  const absl::StatusOr<Rows> rows = connection.Query(
+      kReadTails,
+      {std::move(ids).Finish(), std::move(versions).Finish(), std::move(fingerprints).Finish()});
+  if (!rows.ok()) return std::vector<absl::StatusOr<Tail>>(positions.size(), rows.status());
+
+  std::vector<absl::StatusOr<Tail>> tails(positions.size(), Tail{});
+  for (int i = 0; i < rows->size(); ++i) {
+    const size_t reader = rows->Int(i, 6) - 1;
+    const int version = positions[reader].version;
+    absl::StatusOr<Tail>& tail = tails[reader];
+    if (!tail.ok() || tail->diverged) continue;
+    if (rows->IsNull(i, 0) || rows->Int(i, 0) == version) {
+      tail->diverged = version > 0;
+    } else if (auto row = ParseRow(*rows, i, version + tail->rows.size() + 1); row.ok()) {
+      tail->rows.push_back(*std::move(row));
+    } else {
+      tail = row.status();
+    }
+  }
+  return tails;
+}
+
+absl::StatusOr<std::vector<Row>> ReadRows(Connection& connection, const std::string& match_id,
+                                          int after, int through) {
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kReadRows, {match_id, absl::StrCat(after),
+                                                                 absl::StrCat(through)}));
+  std::vector<Row> parsed(rows.size());
+  for (int i = 0; i < rows.size(); ++i) {
+    ASSIGN_OR_RETURN(parsed[i], ParseRow(rows, i, after + i + 1));
+  }
+  return parsed;
+}
+
+absl::StatusOr<absl::Time> ReadClock(Connection& connection) {
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::bigint "
+                                    "WHERE NOT pg_is_in_recovery()"));
+  if (rows.empty()) return DatabaseUnavailable();
+  return absl::FromUnixMicros(rows.Int(0, 0));
+}
+
+}  // namespace yearworm::game
