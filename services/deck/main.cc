@@ -4,7 +4,8 @@
 #include <string>
 
 #include "api/refusal.h"
-#include "grpcpp/grpcpp.h"
+#include "grpcpp/impl/service_type.h"
+#include "grpcpp/server_builder.h"
 #include "services/common/flags.h"
 #include "services/common/server.h"
 #include "services/deck/deck_service.h"
