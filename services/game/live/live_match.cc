@@ -121,25 +121,23 @@ bool LiveMatch::Step() {
     CatchUp();
     return false;
   }
-  if (!RunTimeOut() || jobs_.empty()) return false;
+  now_ = context_.clock.Now();
+  if (const std::optional<absl::Time> deadline = rules::NextDeadline(state_);
+      deadline && *deadline <= now_) {
+    RunTimeOut();
+    return false;
+  }
+  if (jobs_.empty()) return false;
   Job& job = jobs_.front();
   return std::visit([&](auto& request) { return Run(job, request); }, job.request);
 }
 
-bool LiveMatch::RunTimeOut() {
-  const std::optional<absl::Time> deadline = rules::NextDeadline(state_);
-  const absl::Time now = context_.clock.Now();
-  if (!deadline || now < *deadline || now < no_time_out_before_) return true;
+void LiveMatch::RunTimeOut() {
+  if (jobs_.empty() && now_ < no_time_out_before_) return;
   rules::Command command{.action = rules::TimeOut{}};
   absl::StatusOr<stored::Outcome> outcome = Decide(command);
-  if (outcome.ok()) {
-    Commit(*std::move(outcome), nullptr);
-    return false;
-  }
-  // The next turn has no card yet. Requests go on meanwhile, so that the match can still be ended.
-  no_time_out_before_ = now + kTimeOutRetryDelay;
-  FetchCards();
-  return true;
+  if (!outcome.ok()) return FailJobs(outcome.status());
+  Commit(*std::move(outcome), nullptr);
 }
 
 bool LiveMatch::Run(Job& job, CommandRequest& request) {
@@ -205,14 +203,11 @@ absl::StatusOr<int> LiveMatch::Authenticate(const Caller& caller, bool creating)
 
 absl::StatusOr<stored::Outcome> LiveMatch::Decide(rules::Command& command) {
   command.supply = supply_.songs();
-  return rules::Decide(state_, command, context_.clock.Now());
+  return rules::Decide(state_, command, now_);
 }
 
 void LiveMatch::FetchCards() {
-  supply_.Fetch(context_.dealer, state_, [self = shared_from_this()] {
-    if (self->supply_.songs() != nullptr) self->no_time_out_before_ = absl::InfinitePast();
-    self->Advance();
-  });
+  supply_.Fetch(context_.dealer, state_, [self = shared_from_this()] { self->Advance(); });
 }
 
 void LiveMatch::Commit(stored::Outcome outcome, CommandRequest* request) {

@@ -129,12 +129,12 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   void Advance();
   // Each returns whether the next step may follow at once.
   bool Step();
-  bool RunTimeOut();
   bool Run(Job& job, CommandRequest& request);
   bool Run(Job& job, ReadRequest& request);
   template <typename Answer>
   bool AnswerOnceChecked(Job& job, const Answer& answer);
 
+  void RunTimeOut();
   absl::StatusOr<int> Authenticate(const Caller& caller, bool creating) const;
   absl::StatusOr<stored::Outcome> Decide(rules::Command& command);
   void FetchCards();
@@ -170,9 +170,11 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   bool reloading_ = false;
   bool retired_ = false;
 
+  // The time of the current step, so that no deadline passes between its check and the decision.
+  absl::Time now_;
   std::optional<EventLoop::Timer> timer_;
   absl::Time timer_due_;
-  // Set after a time-out could not be committed.
+  // Keeps the timer from trying again at once after a failure.
   absl::Time no_time_out_before_ = absl::InfinitePast();
   EventLoop::Instant last_use_;
   EventLoop::Instant last_check_;
