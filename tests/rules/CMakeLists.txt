@@ -1,0 +1,13 @@
+yearworm_library(yearworm_test_match SOURCES test_match.cc DEPS yearworm_rules)
+
+yearworm_test(rules_test
+  SOURCES challenge_test.cc invariants.cc names_test.cc playthrough_test.cc setup_test.cc
+          simulator_test.cc table_test.cc turn_test.cc
+  DEPS yearworm_test_match)
+
+find_package(benchmark REQUIRED)
+yearworm_program(rules_benchmark
+  SOURCES rules_benchmark.cc
+  DEPS benchmark::benchmark yearworm_test_match)
+set_target_properties(rules_benchmark PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

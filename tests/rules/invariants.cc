@@ -1,0 +1,163 @@
+#include "tests/rules/invariants.h"
+
+#include <cstdlib>
+#include <stdexcept>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace yearworm::game::rules {
+namespace {
+
+constexpr absl::string_view kSongMark = "~song";
+
+int IndexAfterMark(const char* mark) { return std::strtol(mark + kSongMark.size(), nullptr, 10); }
+
+bool ListsProgress(const v1::Player& player) {
+  for (const v1::AllowedMove& move : player.allowed_moves()) {
+    if (move.kind() == v1::MOVE_KIND_PLAY || move.kind() == v1::MOVE_KIND_REVEAL ||
+        move.kind() == v1::MOVE_KIND_NEXT || move.kind() == v1::MOVE_KIND_PLACE) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Finishing and leaving don't count: the match must be able to go on.
+void CheckNotStuck(const v1::Match& view) {
+  if (view.finished() || view.phase() == v1::PHASE_LOBBY) return;
+  Require(!view.awaited_seats().empty(), "the match waits for someone");
+  bool goes_on = false;
+  for (const v1::Player& player : view.players()) {
+    goes_on = goes_on || ListsProgress(player);
+    Require(!player.departed() || player.allowed_moves().empty(), "a departed seat has no moves");
+  }
+  for (const v1::Deadline& deadline : view.deadlines()) {
+    goes_on = goes_on || deadline.clock() != v1::CLOCK_STALL;
+  }
+  Require(goes_on, "someone can still move");
+}
+
+}  // namespace
+
+stored::Song MarkedSong(int index, int year) {
+  stored::Song song;
+  song.set_title(absl::StrCat("T", kSongMark, index, "."));
+  song.set_artist(absl::StrCat("A", kSongMark, index, "."));
+  song.set_year(year);
+  song.set_qr_payload(absl::StrCat("link:", index));
+  return song;
+}
+
+void Require(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(absl::StrCat("It does not hold that ", what, "."));
+}
+
+void Invariants::CheckRow(const stored::Outcome& row, const v1::Match& view) {
+  for (const v1::Event& event : row.events()) Follow(event);
+  for (const v1::Event& event : row.events()) {
+    event.SerializeToString(&other_bytes_);
+    CheckPublic(other_bytes_);
+  }
+  view.SerializeToString(&view_bytes_);
+  CheckPublic(view_bytes_);
+  for (int seat = 0; seat < view.players_size(); ++seat) {
+    const int tokens = view.players(seat).tokens();
+    Require(tokens >= 0 && tokens <= 5, "tokens stay within 0 to 5");
+    Require(tokens == tokens_[seat], "the events account for every token");
+  }
+  CheckCards(view);
+  CheckNotStuck(view);
+  CheckReplay(log_.emplace_back(row.SerializeAsString()));
+}
+
+void Invariants::Follow(const v1::Event& event) {
+  const v1::Result* result = nullptr;
+  if (event.has_card_revealed()) result = &event.card_revealed().result();
+  if (event.has_name_overridden()) result = &event.name_overridden().result();
+  if (event.has_year_corrected()) result = &event.year_corrected().result();
+  if (result != nullptr) {
+    face_down_ = -1;
+    result_is_discard_ = result->fate() == v1::CARD_FATE_DISCARDED;
+  } else if (event.has_starter_dealt()) {
+    ++cards_taken_;
+  } else if (event.has_card_drawn()) {
+    Require(face_down_ < 0, "one card is in play at a time");
+    face_down_ = cards_taken_++;
+    discarded_ += std::exchange(result_is_discard_, false) ? 1 : 0;
+  } else if (event.has_card_discarded()) {
+    face_down_ = -1;
+    ++discarded_;
+  } else if (event.has_tokens_changed()) {
+    tokens_[event.tokens_changed().seat()] += event.tokens_changed().change();
+  }
+}
+
+void Invariants::CheckPublic(absl::string_view bytes) const {
+  for (size_t at = bytes.find('~'); at != absl::string_view::npos; at = bytes.find('~', at + 1)) {
+    if (absl::StartsWith(bytes.substr(at), kSongMark)) {
+      const int index = IndexAfterMark(bytes.data() + at);
+      Require(index < cards_taken_ && index != face_down_, "no unrevealed song is public");
+    } else if (absl::StartsWith(bytes.substr(at), "~guess~")) {
+      Require(face_down_ < 0, "no unrevealed guess is public");
+    }
+  }
+}
+
+void Invariants::CheckCards(const v1::Match& view) {
+  if (cards_taken_ == 0) return;
+  int cards = view.cards_left() + discarded_ + (face_down_ >= 0 || result_is_discard_ ? 1 : 0);
+  held_.assign(deck_size_, false);
+  for (const v1::Player& player : view.players()) {
+    cards += player.timeline_size();
+    int previous_year = 0;
+    for (const v1::Card& card : player.timeline()) {
+      Require(std::exchange(previous_year, card.year()) <= card.year(), "timelines are sorted");
+      const int index = IndexAfterMark(card.title().c_str() + 1);
+      Require(!held_[index], "no song appears twice");
+      held_[index] = true;
+    }
+  }
+  Require(cards == deck_size_, "cards are conserved");
+}
+
+// A year cannot be marked, so this shows instead that no secret has any bearing on the view.
+void Invariants::CheckReplay(const std::string& stored_row) {
+  Require(parsed_.ParseFromString(stored_row), "a stored row parses");
+  stored::Secret& secret = *parsed_.mutable_secret();
+  for (stored::Song& song : *secret.mutable_dealt()) {
+    song.set_title("other");
+    song.set_artist("other");
+    song.set_year(1234);
+  }
+  if (secret.has_guess()) secret.mutable_guess()->Clear();
+  Apply(parsed_, twin_);
+  // A view must not depend on what its message held before.
+  if (twin_.version % 16 == 0) twin_view_ = v1::Match();
+  FillView(twin_, twin_view_);
+  twin_view_.SerializeToString(&other_bytes_);
+  Require(other_bytes_ == view_bytes_, "a replay with other secrets gives the same view");
+}
+
+void Invariants::CheckReload(const State& live) const {
+  State loaded;
+  stored::Outcome row;
+  for (const std::string& bytes : log_) {
+    row.ParseFromString(bytes);
+    Apply(row, loaded);
+  }
+  const auto secrets = [](const State& state) {
+    const Draw& draw = state.draw;
+    const v1::Guess none;
+    return std::make_tuple(
+        state.hand, state.token_hashes, state.clocks, state.quiet_turns, state.cards_taken,
+        draw.song.SerializeAsString(), draw.guess.value_or(none).SerializeAsString(),
+        draw.challenge.value_or(Challenge()).guess.value_or(none).SerializeAsString());
+  };
+  Require(secrets(loaded) == secrets(live), "a reload gives the same secrets");
+  v1::Match view;
+  FillView(loaded, view);
+  Require(view.SerializeAsString() == view_bytes_, "a reload gives the same view");
+}
+
+}  // namespace yearworm::game::rules
