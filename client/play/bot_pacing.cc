@@ -12,8 +12,8 @@ namespace {
 constexpr int kUnitsToChallenge = 15;
 constexpr int kUnitsToRead = 6;
 
-bool AnyPersonRemains(const v1::Match& view) {
-  return std::any_of(view.players().begin(), view.players().end(), [](const v1::Player& player) {
+int CountPeople(const v1::Match& view) {
+  return std::count_if(view.players().begin(), view.players().end(), [](const v1::Player& player) {
     return !player.departed() && !IsBotName(player.name());
   });
 }
@@ -54,11 +54,14 @@ void BotPacing::Plan(const Table& table) {
   std::vector<int> seats = table.Bots();
   std::stable_partition(seats.begin(), seats.end(),
                         [&](int seat) { return seat != table.view.active_seat(); });
+  v1::Match view = table.view;
+  // Where there are people to judge a near miss, the bots leave it to them.
+  if (view.turn().has_result() && CountPeople(view) > 1) view.mutable_turn()->clear_result();
   for (const int seat : seats) {
-    planned_ = bots::ChooseMove(table.view, seat, random_);
+    planned_ = bots::ChooseMove(view, seat, random_);
     if (!planned_.has_value()) continue;
     // Giving up on a match is for its people to decide.
-    if (planned_->has_finish() && AnyPersonRemains(table.view)) planned_->mutable_next();
+    if (planned_->has_finish() && CountPeople(table.view) > 0) planned_->mutable_next();
     beat_ = BeatBefore(table, *planned_);
     pause_ = PauseBefore(table, *planned_);
     return;
@@ -66,7 +69,7 @@ void BotPacing::Plan(const Table& table) {
 }
 
 absl::Duration BotPacing::PauseBefore(const Table& table, const v1::Move& move) const {
-  if (move.has_next() && AnyPersonRemains(table.view)) return kUnitsToRead * pace_.pause;
+  if (move.has_next() && CountPeople(table.view) > 0) return kUnitsToRead * pace_.pause;
   const std::vector<int> bots = table.Bots();
   const bool bots_turn = std::count(bots.begin(), bots.end(), table.view.active_seat()) > 0;
   if (bots_turn && table.view.phase() == v1::PHASE_PLACED &&
@@ -77,11 +80,13 @@ absl::Duration BotPacing::PauseBefore(const Table& table, const v1::Move& move) 
 }
 
 absl::Duration BotPacing::BeatBefore(const Table& table, const v1::Move& move) const {
-  // Someone at this keyboard could move on at any moment, so the bots answer them at once.
-  if (table.IsPersonHere(table.view.active_seat()) || move.has_override()) {
+  // The first call gets the challenge, and people cannot outrun a bot.
+  const bool races_people = move.has_challenge() && !table.WhoMay(v1::MOVE_KIND_CHALLENGE).empty();
+  // Otherwise the bots answer someone at this keyboard at once, who could move on at any moment.
+  if (move.has_override() || (table.IsPersonHere(table.view.active_seat()) && !races_people)) {
     return absl::ZeroDuration();
   }
-  absl::Duration beat = (move.has_next() ? 3 : 1.5) * pace_.beat;
+  absl::Duration beat = (move.has_next() || races_people ? 3 : 1.5) * pace_.beat;
   for (const v1::Clock clock : {v1::CLOCK_PREVIEW, v1::CLOCK_CHALLENGE_WINDOW, v1::CLOCK_TURN}) {
     if (const auto deadline = table.Deadline(clock)) {
       beat = std::min(beat, (*deadline - table.now) / 3);

@@ -102,7 +102,8 @@ class LineMode {
       Say(client::DescribeMatch(view));
       if (InLobby()) Say(StrCat("Others join with: ", table_.join_command));
     }
-    bool new_song = update.snapshot();
+    // The description has the link already, unless that needs a QR code.
+    bool new_song = update.snapshot() && view.turn().qr_payload_is_search();
     for (const v1::Event& event : update.events()) {
       if (event.has_turn_started()) output_.Line("");
       Say(client::DescribeEvent(event, view));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -79,6 +80,9 @@ Lines DrawLobby(const Table& table, int width, int height) {
   if (!table.join_command.empty()) {
     Append({Line(), Line("Friends join from their own terminals with")}, lines);
     Append(Wrap(table.join_command, kAccent, width, 2), lines);
+    if (!absl::StrContains(table.join_command, "--server")) {
+      lines.emplace_back("on this computer. For several computers, see: yearworm serve --help");
+    }
   }
   Append({Line(), Line(Count(table.view.players_size(), "player") + " so far", kBold)}, lines);
   Lines names;
@@ -106,6 +110,7 @@ std::string Outcome(const v1::Match& view) {
   for (const int seat : view.winner_seats()) names.push_back(view.players(seat).name());
   if (names.empty()) return "The match is over, with no winner.";
   if (names.size() == 1) return names.front() + " wins the match!";
+  if (names.size() > 3) return StrCat(names.size(), " players share the win!");
   const std::string last = names.back();
   names.pop_back();
   return StrCat(absl::StrJoin(names, ", "), " and ", last, " share the win!");

@@ -32,11 +32,12 @@ Line DrawHeader(const Table& table, int width) {
   Style title = kBar;
   title.bold = true;
   Line line(" ♪ YEARWORM  ", title);
-  line.Add(StrCat(client::DescribeMode(settings.mode()), " · first to ", settings.target()), kBar);
+  line.Add(client::DescribeMode(settings.mode()), kBar);
+  if (width >= 40) line.Add(StrCat(" · first to ", settings.target()), kBar);
   std::string facts;
   if (settings.has_seed()) absl::StrAppend(&facts, "  seeded");
   if (table.People().empty()) absl::StrAppend(&facts, "  watching");
-  if (!table.join_command.empty()) absl::StrAppend(&facts, "  code ", table.view.join_code());
+  if (!table.join_command.empty()) absl::StrAppend(&facts, "  join code ", table.view.join_code());
   const std::string deck = StrCat("  ", Count(table.view.cards_left(), "song"), " left");
   if (InPlay(table) && line.width() + std::ssize(facts) + std::ssize(deck) < width) facts += deck;
   const Line right(facts + " ", kBar);
@@ -107,7 +108,9 @@ Lines DrawFooter(const Table& table, const UiState& ui, const Display& display, 
   if (!ui.notice.empty()) {
     Append(Wrap(ui.notice, kBad, width, 3), lines);
   } else if (turn_shown) {
-    lines.push_back(Line(table.news, kQuiet).Clipped(width));
+    constexpr char kLegend[] = "Beside each name: cards won, and a ● for each token to spend.";
+    const bool explain = table.news.empty() && table.view.turn().number() == 1;
+    lines.push_back(Line(explain ? kLegend : table.news, kQuiet).Clipped(width));
   }
   Lines keys = Flow(KeyHints(table, ui, display), 2, width);
   // A steady height keeps the QR code still while a phone is pointed at it.
@@ -128,7 +131,7 @@ Lines WordsForPicture(const Table& table, int width) {
   const v1::Turn& turn = table.view.turn();
   if (turn.has_result()) {
     Lines lines = Wrap(client::DescribeCard(turn.result().card()), kAccent, width, 2);
-    Append(DrawVerdicts(table), lines);
+    Append(DrawVerdicts(table, width), lines);
     return lines;
   }
   if (turn.qr_payload().empty()) return {};
@@ -143,7 +146,12 @@ Lines DrawTurn(const Table& table, const UiState& ui, bool has_picture, int widt
   if (!has_picture) Append(WordsForPicture(table, width), lines);
   const int room = std::max<int>(height - std::ssize(lines), 1);
   const Lines dialog = DrawDialog(table, ui, width, room);
-  Append(dialog.empty() ? DrawTimeline(table, ui, width, room) : dialog, lines);
+  const Lines timeline = DrawTimeline(table, ui, width, room);
+  if (dialog.empty() && std::ssize(timeline) + 2 <= room) {
+    if (lines.back().width() > 0) lines.emplace_back();
+    lines.emplace_back(StrCat(table.Name(table.view.active_seat()), "'s timeline"), kQuiet);
+  }
+  Append(dialog.empty() ? timeline : dialog, lines);
   return lines;
 }
 
@@ -210,10 +218,11 @@ Lines DrawTurnScreen(const Table& table, const UiState& ui, const Display& displ
   int width = kCardWidth + 1;
   if (turn.has_result() || turn.qr_payload().empty()) {
     picture = turn.has_result() ? DrawCard(turn.result().card()) : DrawCardBack();
-    if (turn.has_result()) Append(DrawVerdicts(table), picture);
+    if (turn.has_result()) Append(DrawVerdicts(table, width), picture);
     if (std::ssize(picture) < room.rows) picture.insert(picture.begin(), Line());
     if (width > room.columns || room.rows < 14) picture.clear();
-    picture.resize(std::min<int>(picture.size(), std::max(room.rows, 0)));
+    // Long verdicts matter more than large figures.
+    if (std::ssize(picture) > room.rows) picture.clear();
   } else if (picture = DrawQr(turn.qr_payload(), room, 2); !picture.empty()) {
     width = picture.front().width();
   } else {
@@ -224,7 +233,8 @@ Lines DrawTurnScreen(const Table& table, const UiState& ui, const Display& displ
       const Lines narrow = DrawFooter(table, ui, display, left - 2);
       Lines lines =
           Stack(table, DrawTurn(table, ui, true, left - 2, display.rows - 1 - std::ssize(narrow)),
-                narrow, left - 1, display.rows);
+                narrow, left, display.rows);
+      lines.front() = DrawHeader(table, left - 1);
       Overlay(code, 0, code.front().width(), columns, lines);
       return lines;
     }

@@ -174,6 +174,7 @@ void Session::Apply(const v1::Update& update) {
   std::vector<std::string> sentences;
   for (const v1::Event& event : update.events()) {
     std::string sentence = client::DescribeEvent(event, table_.view);
+    if (event.has_match_started()) table_.news.clear();
     if (IsNews(event) && !sentence.empty()) sentences.push_back(std::move(sentence));
   }
   if (!sentences.empty()) table_.news = absl::StrJoin(sentences, " ");

@@ -30,6 +30,7 @@ Heading ResultHeading(const Table& table) {
         StrCat(owner.name(), verb, " the card!"),
         StrCat("That makes ", owner.timeline_size(), " of ", table.view.settings().target(), "."),
         kGood};
+    if (owner.timeline_size() >= table.view.settings().target()) heading.advice += " Last round!";
   } else if (result.placement().slot_right()) {
     heading.advice = "The slot was right, but it takes the name too.";
   } else {
@@ -89,8 +90,8 @@ Heading HeadingOf(const Table& table, const UiState& ui) {
               StrCat("You get ", table.view.settings().preview_seconds(), " seconds to place it."),
               kAccent};
     case v1::PHASE_LISTENING:
-      if (!here) return {StrCat(name, " is listening…"), "Scan the code to listen along."};
-      return {StrCat(name, ", when is this song from?"), "Scan the code, listen, choose a slot.",
+      if (!here) return {StrCat(name, " is listening…"), "Scan the QR code to listen along."};
+      return {StrCat(name, ", when is this song from?"), "Scan to listen, then choose a slot.",
               kAccent};
     case v1::PHASE_PLACED:
       return PlacedHeading(table);
@@ -144,25 +145,32 @@ Line DrawClock(const Table& table) {
   return {};
 }
 
-void AddFieldVerdict(const char* field, const std::string& typed, v1::Verdict verdict,
+void AddFieldVerdict(const char* field, const std::string& typed, v1::Verdict verdict, int width,
                      Lines& lines) {
   if (typed.empty()) return;
   Line sign = verdict == v1::VERDICT_RIGHT       ? Line("✓ ", kGood)
               : verdict == v1::VERDICT_NEAR_MISS ? Line("≈ ", kGold)
                                                  : Line("✗ ", kBad);
-  lines.push_back(Line("   ").Add(sign).Add(field, kQuiet).Add(StrCat(" “", typed, "”")));
+  Line label = Line("   ").Add(sign).Add(field, kQuiet).Add(" ");
+  const int indent = label.width();
+  // Others decide whether to accept a wrong name, so they have to see all of it.
+  const int max_lines = verdict == v1::VERDICT_RIGHT ? 1 : 3;
+  for (const Line& line : Wrap(StrCat("“", typed, "”"), kPlain, width - indent, max_lines)) {
+    lines.push_back(std::exchange(label, Line()).PadTo(indent).Add(line));
+  }
 }
 
-void AddVerdict(const Table& table, const v1::Attempt& attempt, Lines& lines) {
+void AddVerdict(const Table& table, const v1::Attempt& attempt, int width, Lines& lines) {
   Line& line =
       lines.emplace_back(attempt.slot_right() ? " ✓ " : " ✗ ", attempt.slot_right() ? kGood : kBad);
   line.Add(Line(table.Name(attempt.seat()), kBold).Clipped(14));
   line.Add(!attempt.has_slot()    ? ": no slot"
            : attempt.slot_right() ? ": right slot"
                                   : ": wrong slot");
-  if (attempt.overridden()) line.Add(", guess accepted", kGood);
-  AddFieldVerdict("title", attempt.guess().title(), attempt.title_verdict(), lines);
-  AddFieldVerdict("artist", attempt.guess().artist(), attempt.artist_verdict(), lines);
+
+  AddFieldVerdict("title", attempt.guess().title(), attempt.title_verdict(), width, lines);
+  AddFieldVerdict("artist", attempt.guess().artist(), attempt.artist_verdict(), width, lines);
+  if (attempt.overridden()) lines.emplace_back("   ✓ The guess is accepted.", kGood);
 }
 
 }  // namespace
@@ -175,12 +183,12 @@ Lines DrawHeading(const Table& table, const UiState& ui, int width) {
   return lines;
 }
 
-Lines DrawVerdicts(const Table& table) {
+Lines DrawVerdicts(const Table& table, int width) {
   const v1::Result& result = table.view.turn().result();
   Lines lines;
-  if (result.has_placement()) AddVerdict(table, result.placement(), lines);
+  if (result.has_placement()) AddVerdict(table, result.placement(), width, lines);
   if (result.token_earned()) lines.emplace_back("   ● The name earns a token!", kGold);
-  if (result.has_challenge()) AddVerdict(table, result.challenge(), lines);
+  if (result.has_challenge()) AddVerdict(table, result.challenge(), width, lines);
   return lines;
 }
 

@@ -12,7 +12,7 @@ namespace yearworm::play {
 Lines DrawHeading(const Table& table, const UiState& ui, int width);
 
 // Each player's slot and name, judged.
-Lines DrawVerdicts(const Table& table);
+Lines DrawVerdicts(const Table& table, int width);
 
 }  // namespace yearworm::play
 

@@ -1,0 +1,132 @@
+"""`yearworm play` in a pseudo-terminal, seen and used as a person would."""
+
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, Optional
+
+import pexpect
+import pyte
+from PIL import Image, ImageDraw, ImageFont
+
+from harness.cli import Cli
+from harness.programs import Variables, assert_no_sanitizer_report, environment
+
+ENTER, ESCAPE, UP, DOWN, CTRL_C = "\r", "\x1b", "\x1b[A", "\x1b[B", "\x03"
+
+# The text and background colours.
+DARK = ("#d8d8d8", "#1b1b22")
+LIGHT = ("#202020", "#fdfdf8")
+
+_FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono{}.ttf"
+_CELL_WIDTH, _CELL_HEIGHT, _MARGIN = 10, 20, 12
+# The halves of a cell that a block fills. Terminals draw these themselves, not from the font.
+_BLOCKS = {"▀": (0, 1), "▄": (1, 2), "█": (0, 2)}
+
+
+class Terminal:
+    """`output` is all that the program has written."""
+
+    def __init__(self, cli: Cli, *arguments: object, rows: int = 24, columns: int = 80,
+                 env: Optional[Variables] = None) -> None:
+        self.screen = pyte.Screen(columns, rows)
+        self.output = b""
+        self._stream = pyte.ByteStream(self.screen)
+        defaults = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "NO_COLOR": None,
+                    "COLORFGBG": None, "BROWSER": "/bin/false"}
+        self.process = pexpect.spawn(cli.program, ["play", *map(str, arguments)],
+                                     env=environment(cli.env, defaults, env),
+                                     dimensions=(rows, columns))
+        self.process.delaybeforesend = None
+
+    def __enter__(self) -> "Terminal":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.process.isalive():
+            self.quit()
+        self.process.close(force=True)
+        assert_no_sanitizer_report(self.output.decode(errors="replace"))
+
+    @property
+    def text(self) -> str:
+        return "\n".join(
+            "".join(self.screen.buffer[y][x].data for x in range(self.screen.columns))
+            for y in range(self.screen.lines))
+
+    def _read(self) -> bool:
+        """Takes in output until there is a lull. False once the program has gone."""
+        try:
+            while True:
+                data = self.process.read_nonblocking(1 << 16, 0.02)
+                self.output += data
+                self._stream.feed(data)
+        except pexpect.TIMEOUT:
+            return True
+        except pexpect.EOF:
+            return False
+
+    def see(self, pattern: str, timeout: float = 30) -> re.Match[str]:
+        """Waits until the screen shows `pattern`, a regular expression."""
+        deadline = time.monotonic() + timeout
+        while True:
+            running = self._read()
+            if found := re.search(pattern, self.text):
+                return found
+            assert running and time.monotonic() < deadline, f"No {pattern!r} in:\n{self.text}"
+
+    def press(self, keys: str, then: str = "") -> re.Match[str]:
+        self.process.send(keys)
+        return self.see(then)
+
+    def resize(self, rows: int, columns: int) -> None:
+        self.screen.resize(rows, columns)
+        self.screen.erase_in_display(2)
+        self.process.setwinsize(rows, columns)
+
+    def quit(self, keys: str = CTRL_C) -> Any:
+        """Returns the exit status."""
+        self.process.send(keys)
+        deadline = time.monotonic() + 60
+        while self._read():
+            assert time.monotonic() < deadline, f"It did not end:\n{self.text}"
+        return self.process.wait()
+
+    def picture(self, theme: tuple[str, str] = DARK) -> Image.Image:
+        fonts = [ImageFont.truetype(_FONT.format(weight), 16) for weight in ("", "-Bold")]
+        image = Image.new("RGB", (self.screen.columns * _CELL_WIDTH + 2 * _MARGIN,
+                                  self.screen.lines * _CELL_HEIGHT + 2 * _MARGIN), theme[1])
+        draw = ImageDraw.Draw(image)
+        for y in range(self.screen.lines):
+            # From the right, so that a wide character lies over the cell after it.
+            for x in reversed(range(self.screen.columns)):
+                cell = self.screen.buffer[y][x]
+                ink, paper = (default if color == "default" else f"#{color}"
+                              for color, default in zip((cell.fg, cell.bg), theme))
+                if cell.reverse:
+                    ink, paper = paper, ink
+                left, top = _MARGIN + x * _CELL_WIDTH, _MARGIN + y * _CELL_HEIGHT
+                right = left + _CELL_WIDTH - 1
+                draw.rectangle((left, top, right, top + _CELL_HEIGHT - 1), paper)
+                if cell.data in _BLOCKS:
+                    start, end = (top + half * _CELL_HEIGHT // 2 for half in _BLOCKS[cell.data])
+                    draw.rectangle((left, start, right, end - 1), ink)
+                elif cell.data.strip():
+                    draw.text((left, top), cell.data, ink, fonts[cell.bold])
+        return image
+
+    def scan(self, theme: tuple[str, str] = DARK) -> str:
+        """What a QR reader finds in a picture of the screen."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "screen.png"
+            deadline = time.monotonic() + 5
+            while True:
+                self._read()
+                self.picture(theme).save(path, compress_level=1)
+                found = subprocess.run(["zbarimg", "--quiet", "--raw", "--nodbus", "-Sdisable",
+                                        "-Sqrcode.enable", path], capture_output=True, text=True)
+                if found.stdout:
+                    return found.stdout.strip()
+                assert time.monotonic() < deadline, f"No QR code in:\n{self.text}"
