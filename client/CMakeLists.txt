@@ -32,4 +32,4 @@ add_subdirectory(play)
 
 yearworm_program(yearworm
   SOURCES main.cc commands/match.cc commands/match_access.cc commands/move.cc commands/operator.cc
-  DEPS yearworm_client_cli)
+  DEPS yearworm_client_cli yearworm_client_deck yearworm_client_load yearworm_client_play)

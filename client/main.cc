@@ -6,7 +6,10 @@
 #include "client/cli/environment.h"
 #include "client/cli/parser.h"
 #include "client/commands/commands.h"
+#include "client/deck/deck_commands.h"
 #include "client/launcher/local_servers.h"
+#include "client/load/load_command.h"
+#include "client/play/play_command.h"
 
 namespace yearworm::client {
 namespace {
@@ -32,8 +35,8 @@ Command Program() {
               "The local database and saved tokens are in YEARWORM_HOME, by default\n"
               "~/.local/share/yearworm.",
           .example = "yearworm play Ann Bo Cy",
-          .subcommands = {ServeCommand(), MatchCommands(), MoveCommand(), AdminCommands(),
-                          CompletionCommand()}};
+          .subcommands = {PlayCommand(), ServeCommand(), MatchCommands(), MoveCommand(),
+                          DeckCommand(), LoadCommand(), AdminCommands(), CompletionCommand()}};
 }
 
 absl::Status Run(const std::vector<std::string>& words) {

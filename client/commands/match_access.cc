@@ -67,7 +67,8 @@ absl::StatusOr<MatchAccess> MatchAccess::Open(const Arguments& arguments,
                    absl::StrCat("No access token is saved for a match ", SafeText(match_id),
                                 ": check the id, join the match, or pass --token."));
   }
-  return MatchAccess(client.WithToken(tokens.front().token), match_id, std::move(tokens));
+  client = client.WithToken(tokens.front().token);
+  return MatchAccess(std::move(client), match_id, std::move(tokens));
 }
 
 absl::StatusOr<const v1::Match*> MatchAccess::View() {

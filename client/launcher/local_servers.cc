@@ -126,10 +126,11 @@ void KeepDatabase(const RunFiles& files) {
 }
 
 void KeepServices(const RunFiles& files) {
-  ServicesOptions options = {.variables = CurrentVariables(), .log = files.log()};
+  // They stop when no caller is left, and the last one is waiting for its prompt.
+  ServicesOptions options = {.drain = false, .variables = CurrentVariables(), .log = files.log()};
   // Commands with other environments will share these services, so they must open to any of them.
   EraseWithPrefixes(options.variables, {kAdminToken, kServiceToken, "YEARWORM_APP_KEYS",
-                                        "YEARWORM_TLS", "YEARWORM_DECK_TLS", "YEARWORM_DRAIN_"});
+                                        "YEARWORM_TLS", "YEARWORM_DECK_TLS"});
   Stack stack(files.home());
   const absl::Status status = stack.Start(std::move(options), /*database_url=*/"");
   if (!status.ok()) return Keep(files, status, {});

@@ -52,13 +52,14 @@ std::string DialAddress(const std::string& address) {
 
 Services::~Services() {
   if (members_.empty()) return;
+  const int stop = options_.drain ? SIGTERM : SIGKILL;
   // The replicas first, since the calls that they finish may need cards.
   const absl::Time deadline = absl::Now() + kSlowestStop;
-  for (size_t i = 1; i < members_.size(); ++i) members_[i].process.Signal(SIGTERM);
+  for (size_t i = 1; i < members_.size(); ++i) members_[i].process.Signal(stop);
   for (size_t i = 1; i < members_.size(); ++i) {
     members_[i].process.AwaitEndOrKill(deadline - absl::Now());
   }
-  members_.front().process.Signal(SIGTERM);
+  members_.front().process.Signal(stop);
   members_.front().process.AwaitEndOrKill(kSlowestStop);
 }
 

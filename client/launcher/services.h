@@ -19,6 +19,8 @@ struct ServicesOptions {
   // Whether to fail if `port` is taken, and not pick another.
   bool insist_on_port = false;
   int replicas = 1;
+  // Whether calls in flight get to finish at the end. Without that, the services are killed.
+  bool drain = true;
   // The services' whole environment, with the database and the tokens.
   Variables variables;
   // Empty: they log to standard error.
@@ -34,7 +36,7 @@ struct Endpoint {
 // `address`, with loopback for a wildcard host.
 std::string DialAddress(const std::string& address);
 
-// For one thread of a process that has called DeferStopSignals. The services are drained with this
+// For one thread of a process that has called DeferStopSignals. The services are stopped with this
 // object, and killed if that thread ends first. Their programs are beside this one.
 class Services {
  public:

@@ -1,10 +1,11 @@
 """Starts, drives and stops the real programs for the tests.
 
-api       stubs generated from proto/, and ways to call them
-postgres  a PostgreSQL server that can be killed and restarted
-service   one yearworm-game or yearworm-deck process
-stack     a database with its services
-cli       the `yearworm` program, and `yearworm serve`
-programs  where the programs are, their environment, and waiting for them
-fixtures  all of these as pytest fixtures
+api           stubs generated from proto/, and ways to call them
+postgres      a PostgreSQL server that can be killed and restarted
+service       one yearworm-game or yearworm-deck process
+stack         a database with its services
+cli           the `yearworm` program, and `yearworm serve`
+programs      where the programs are, their environment, and waiting for them
+script_match  a match by command line, on a deck with known answers
+fixtures      all of these as pytest fixtures
 """

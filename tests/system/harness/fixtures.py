@@ -9,6 +9,7 @@ import pytest
 from harness.cli import Cli
 from harness.postgres import Postgres
 from harness.programs import Variables
+from harness.script_match import import_deck
 from harness.service import Service
 from harness.stack import Stack
 
@@ -73,3 +74,9 @@ def new_cli(cleanup: contextlib.ExitStack,
 def cli(stack: Stack, new_cli: Callable[..., Cli]) -> Cli:
     """A user of the shared stack, who has its admin token."""
     return new_cli(stack.client_env)
+
+
+@pytest.fixture(scope="session")
+def known_deck(stack: Stack, tmp_path_factory: pytest.TempPathFactory) -> None:
+    """Gives the shared stack the deck that ScriptMatch plays on."""
+    import_deck(Cli(tmp_path_factory.mktemp("home"), stack.client_env))
