@@ -134,6 +134,29 @@ Obstacle CheckRemove(const State& state, int actor, int target) {
   return state.stalled ? Obstacle::kNone : Obstacle::kNotStalled;
 }
 
+// Every view asks this for every seat. Unrolled and inlined, the checks share their common steps.
+[[gnu::flatten]] uint32_t OpenKinds(const State& state, int actor) {
+  uint32_t kinds = 0;
+#pragma GCC unroll 16
+  for (int kind = v1::MOVE_KIND_PLAY; kind <= v1::MoveKind_MAX; ++kind) {
+    if (CheckMove(state, actor, static_cast<v1::MoveKind>(kind)) == Obstacle::kNone)
+      kinds |= 1U << kind;
+  }
+  return kinds;
+}
+
+SeatSet OpenSeats(const State& state, int actor, v1::MoveKind kind) {
+  const bool removes = kind == v1::MOVE_KIND_REMOVE;
+  // The common cases, in which the checks would only work out why not.
+  if (removes ? !state.stalled && !IsHost(state, actor)
+              : !state.draw.guess && !state.draw.challenge) {
+    return {};
+  }
+  return SeatsWhere(state, [&](int seat) {
+    return (removes ? CheckRemove : CheckOverride)(state, actor, seat) == Obstacle::kNone;
+  });
+}
+
 int CostOf(const State& state, v1::MoveKind kind) {
   switch (kind) {
     case v1::MOVE_KIND_SKIP:

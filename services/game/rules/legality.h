@@ -57,6 +57,11 @@ Obstacle CheckSlot(const State& state, v1::MoveKind kind, int slot);
 Obstacle CheckOverride(const State& state, int actor, int author);
 Obstacle CheckRemove(const State& state, int actor, int target);
 
+// The kinds of move that pass CheckMove(), as a bit for each v1::MoveKind.
+uint32_t OpenKinds(const State& state, int actor);
+// The seats that pass CheckRemove() or CheckOverride(), whichever `kind` names.
+SeatSet OpenSeats(const State& state, int actor, v1::MoveKind kind);
+
 // The tokens that a move of this kind would cost now.
 int CostOf(const State& state, v1::MoveKind kind);
 

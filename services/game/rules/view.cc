@@ -1,5 +1,7 @@
 // FillView() of rules.h: the one way from a state to what people see. It runs for every move, so it
 // overwrites the message in place: clearing it would free its parts.
+#include <bit>
+
 #include "services/game/rules/legality.h"
 #include "services/game/rules/rules.h"
 
@@ -21,7 +23,6 @@ class Overwriter {
   }
 
   Message& Next() { return ++used_ <= field_.size() ? field_[used_ - 1] : *field_.Add(); }
-  void TakeBack() { --used_; }
 
  private:
   RepeatedPtrField<Message>& field_;
@@ -46,32 +47,24 @@ v1::Phase PhaseOf(const State& state) {
   return draw.link_released ? v1::PHASE_LISTENING : v1::PHASE_READY;
 }
 
-// Returns false if the move needs a seat to choose, and there is none.
-bool FillMove(const State& state, int actor, v1::MoveKind kind, v1::AllowedMove& move) {
-  move.set_kind(kind);
-  move.set_cost(CostOf(state, kind));
-  move.clear_slots();
-  move.clear_seats();
-  if (kind == v1::MOVE_KIND_PLACE || kind == v1::MOVE_KIND_CHALLENGE) {
+void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>* list) {
+  Overwriter moves(list);
+  for (uint32_t kinds = OpenKinds(state, actor); kinds != 0; kinds &= kinds - 1) {
+    const auto kind = static_cast<v1::MoveKind>(std::countr_zero(kinds));
+    SeatSet seats;
+    if (kind == v1::MOVE_KIND_REMOVE || kind == v1::MOVE_KIND_OVERRIDE) {
+      seats = OpenSeats(state, actor, kind);
+      if (seats.none()) continue;
+    }
+    v1::AllowedMove& move = moves.Next();
+    move.set_kind(kind);
+    move.set_cost(CostOf(state, kind));
+    ListSeats(seats, move.mutable_seats());
+    move.clear_slots();
+    if (kind != v1::MOVE_KIND_PLACE && kind != v1::MOVE_KIND_CHALLENGE) continue;
     for (int slot = 0; slot <= static_cast<int>(state.active().timeline.size()); ++slot) {
       if (CheckSlot(state, kind, slot) == Obstacle::kNone) move.add_slots(slot);
     }
-  } else if (kind == v1::MOVE_KIND_REMOVE || kind == v1::MOVE_KIND_OVERRIDE) {
-    const auto check = kind == v1::MOVE_KIND_REMOVE ? CheckRemove : CheckOverride;
-    for (int seat = 0; seat < state.seats(); ++seat) {
-      if (check(state, actor, seat) == Obstacle::kNone) move.add_seats(seat);
-    }
-    return !move.seats().empty();
-  }
-  return true;
-}
-
-void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>* list) {
-  Overwriter moves(list);
-  for (int number = v1::MOVE_KIND_PLAY; number <= v1::MoveKind_MAX; ++number) {
-    const auto kind = static_cast<v1::MoveKind>(number);
-    if (CheckMove(state, actor, kind) != Obstacle::kNone) continue;
-    if (!FillMove(state, actor, kind, moves.Next())) moves.TakeBack();
   }
 }
 
