@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "services/common/text/song_names.h"
 #include "services/deck/import/plain_text.h"
 #include "services/deck/import/years.h"
 
@@ -70,7 +71,7 @@ std::string DoubtAbout(const Release& release, int this_year) {
     return absl::StrCat("It is from a reissue, ", Quoted(release.album),
                         ", and the year may be that one's.");
   }
-  if (!remarks.empty() &&
+  if (!remarks.empty() && WithoutVersionSuffix(release.title) != release.title &&
       (absl::EndsWith(SpacedWords(remarks), " live ") ||
        ContainsAny(SpacedWords(remarks), {" live at ", " live in ", " live from "}))) {
     return "It is a live recording, and the year may be the concert's.";

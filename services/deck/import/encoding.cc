@@ -143,20 +143,26 @@ DecodedText DecodeCodePage(absl::string_view bytes) {
   return decoded;
 }
 
-// The bytes that give `text` when read as Windows-1252 or Latin-1, if there are any.
-std::optional<std::string> WesternBytes(absl::string_view text) {
-  static const icu::UnicodeString* const kFrom0x80 = [] {
-    std::string bytes;
-    for (int byte = 0x80; byte < 0xA0; ++byte) bytes += static_cast<char>(byte);
-    return new icu::UnicodeString(Decode(bytes, kWestern));
-  }();
+// The characters of the bytes from 0x80 up.
+const icu::UnicodeString* NewUpperHalf(const char* encoding) {
+  std::string bytes;
+  for (int byte = 0x80; byte <= 0xFF; ++byte) bytes += static_cast<char>(byte);
+  return new icu::UnicodeString(Decode(bytes, encoding));
+}
+
+// The bytes that give `text` when read as Windows-1252, Latin-1 or Mac Roman, if there are any.
+std::optional<std::string> MisreadBytes(absl::string_view text) {
+  static const icu::UnicodeString* const kWindows = NewUpperHalf(kWestern);
+  static const icu::UnicodeString* const kMac = NewUpperHalf("macintosh");
+  // What a Mac makes of the bytes that begin Latin letters and curly quotes.
+  const bool mac = ContainsAny(text, {"√", "‚Ä"});
   const icu::UnicodeString characters = icu::UnicodeString::fromUTF8(text);
   std::string bytes;
   for (int32_t i = 0; i < characters.length(); ++i) {
-    const int byte =
-        characters[i] <= 0xFF ? characters[i] : 0x80 + kFrom0x80->indexOf(characters[i]);
-    if (characters[i] > 0xFF && byte < 0x80) return std::nullopt;
-    bytes += static_cast<char>(byte);
+    const char16_t c = characters[i];
+    const int index = (mac ? kMac : kWindows)->indexOf(c);
+    if (index < 0 && c >= 0xA0) return std::nullopt;
+    bytes += static_cast<char>(index < 0 ? c : 0x80 + index);
   }
   return bytes;
 }
@@ -217,7 +223,7 @@ std::string WithoutDoubleEncoding(absl::string_view text) {
   std::string repaired(text);
   // A file may have been through it twice.
   for (int round = 0; round < 2 && !IsAscii(repaired); ++round) {
-    std::optional<std::string> bytes = WesternBytes(repaired);
+    std::optional<std::string> bytes = MisreadBytes(repaired);
     if (!bytes || !IsUtf8(*bytes) || HasUnlikelyCharacter(*bytes)) break;
     repaired = *std::move(bytes);
   }

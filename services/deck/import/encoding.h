@@ -20,7 +20,7 @@ struct DecodedText {
 // `encoding` is empty to detect it. Refuses an unknown encoding, and bytes that are not text.
 absl::StatusOr<DecodedText> DecodeText(absl::string_view bytes, const std::string& encoding);
 
-// Undoes UTF-8's having been read as Windows-1252 and saved again, as in "BeyoncÃ©".
+// Undoes UTF-8's having been read in a code page and saved again, as in "BeyoncÃ©".
 std::string WithoutDoubleEncoding(absl::string_view text);
 
 }  // namespace yearworm::deck

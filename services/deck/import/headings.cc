@@ -96,7 +96,10 @@ const absl::flat_hash_map<std::string, Heading>& KnownHeadings() {
 
 // For headings that are phrases, by the parts of words in their keys.
 Role RoleOfPhrase(absl::string_view key) {
-  if (ContainsAny(key, {"precision", "fixed", "country", "type"})) return Role::kUnknown;
+  if (ContainsAny(key, {"precision", "fixed", "country", "type", "decade", "jahrzehnt"}) ||
+      absl::EndsWith(key, "month") || absl::EndsWith(key, "day")) {
+    return Role::kUnknown;
+  }
   const bool release = ContainsAny(
       key, {"release",    "veroffentlich", "veroeffentlich", "erschein",  "erschienen", "sortie",
             "parution",   "lanzamiento",   "publica",        "pubblica",  "uscita",     "rilascio",

@@ -48,7 +48,7 @@ absl::Status CheckKindOfText(absl::string_view start) {
       (web_page && ContainsAny(start, {"open.spotify.com", "spotifycdn.com"}))) {
     return Refusal(absl::StatusCode::kInvalidArgument, "PLAYLIST_LINK",
                    "A Spotify link does not give the songs' names or years. Export the playlist as "
-                   "CSV, for one at https://exportify.app, and import that file.");
+                   "CSV, for example at https://exportify.app, and import that file.");
   }
   if (web_page) {
     return UnreadableFile(
@@ -61,6 +61,14 @@ absl::Status CheckKindOfText(absl::string_view start) {
         "the playlist as CSV or text.");
   }
   return absl::OkStatus();
+}
+
+// Text that was copied from a chat or a wiki can be between two lines of ```. Line numbers stay.
+void RemoveCodeFence(std::string& text) {
+  if (!absl::StartsWith(text, "```")) return;
+  text.erase(0, text.find('\n'));
+  const absl::string_view trimmed = absl::StripTrailingAsciiWhitespace(text);
+  if (absl::EndsWith(trimmed, "```")) text.resize(trimmed.size() - 3);
 }
 
 // The first word beyond ASCII, by which a person can tell whether the encoding is right.
@@ -83,6 +91,7 @@ absl::StatusOr<Sheet> ReadSheet(absl::string_view file, const v1::ImportOptions&
   }
 
   ASSIGN_OR_RETURN(DecodedText decoded, DecodeText(file, options.encoding()));
+  RemoveCodeFence(decoded.text);
   const absl::string_view text = absl::StripLeadingAsciiWhitespace(decoded.text);
   const std::string start = absl::AsciiStrToLower(text.substr(0, 4096));
   RETURN_IF_ERROR(CheckKindOfText(start));

@@ -12,6 +12,7 @@
 #include "services/deck/import/links.h"
 #include "services/deck/import/plain_text.h"
 #include "services/deck/import/refusals.h"
+#include "services/deck/import/song.h"
 #include "services/deck/import/year_columns.h"
 #include "services/deck/import/years.h"
 
@@ -35,7 +36,16 @@ bool IsNumber(absl::string_view cell) {
 }
 
 bool IsPlainYear(absl::string_view cell) {
-  return ReadYear(cell, 0).doubt == nullptr && ReadYear(cell, 0).year != 0;
+  const YearReading reading = ReadYear(cell, kMaxYear);
+  return reading.year != 0 && reading.doubt == nullptr;
+}
+
+// As two rows of songs do, and a header and the line above it do not.
+bool HaveYearsInOneColumn(const Table& table, size_t row, size_t other) {
+  for (size_t column = 0; column < table.Width(row); ++column) {
+    if (IsPlainYear(table.At(row, column)) && IsPlainYear(table.At(other, column))) return true;
+  }
+  return false;
 }
 
 std::optional<size_t> FindHeader(const Table& table, const v1::ImportOptions& options) {
@@ -54,7 +64,9 @@ std::optional<size_t> FindHeader(const Table& table, const v1::ImportOptions& op
         has_artist = true;
       }
     }
-    if (has_title && has_artist) return row;
+    // "Name" by The Band would be a song.
+    if (has_title && has_artist && (row == 0 || !HaveYearsInOneColumn(table, row, row - 1)))
+      return row;
   }
   return std::nullopt;
 }
@@ -72,7 +84,8 @@ std::optional<size_t> FindUnknownHeader(const Table& table) {
     return IsPlainYear(cell) || IsSpotifyTrack(cell) || IsWebAddress(cell);
   };
   const auto is_known = [](absl::string_view cell) {
-    return ReadHeading(cell).role != Role::kUnknown;
+    const Role role = ReadHeading(cell).role;
+    return role == Role::kTitle || role == Role::kArtist;
   };
   for (size_t row = 0; row < std::min(table.rows(), kMaxLeadingRows); ++row) {
     if (table.Width(row) < std::min<size_t>(2, table.columns())) continue;
@@ -108,11 +121,13 @@ absl::StatusOr<size_t> FindNames(const Columns& columns, Role role, absl::string
   if (!option.empty()) return columns.Named(option, flag);
   size_t best = kNoColumn;
   size_t rival = kNoColumn;
-  for (const size_t column : columns.WithRole(role)) {
+  const std::vector<size_t> candidates = columns.WithRole(role);
+  for (const size_t column : candidates) {
     const int rank = columns.heading(column).rank;
     const double words = columns.Share(column, [](auto cell) { return !IsNumber(cell); });
     // "Track" may head numbers, and a surer heading nothing at all.
-    if (column == taken || (rank >= 2 && words < 0.1 && columns.rows() > 3)) continue;
+    const bool numbers = rank >= 2 && words < 0.1 && (columns.rows() > 3 || candidates.size() > 1);
+    if (column == taken || numbers) continue;
     if (best == kNoColumn || columns.IsEmpty(best) ||
         (rank < columns.heading(best).rank && !columns.IsEmpty(column))) {
       best = column;
@@ -187,9 +202,11 @@ absl::Status FindTitleAndArtist(const Columns& columns, const v1::ImportOptions&
 
 ArtistSeparator FindArtistSeparator(const Columns& columns, const Layout& layout) {
   if (layout.artist_uris != kNoColumn) return ArtistSeparator::kComma;
-  const bool of_export = absl::StrContains(columns.Text(layout.artist), '(') &&
-                         columns.Text(layout.artist).back() == ')';
-  if (!of_export && !absl::EndsWith(columns.heading(layout.artist).key, "s")) {
+  // People write "Artist(s)" too, but only programs "Artist Name(s)".
+  const std::string& key = columns.heading(layout.artist).key;
+  const bool of_export =
+      ContainsAny(columns.Text(layout.artist), {"(s)", "(n)"}) && ContainsAny(key, {"nam", "nom"});
+  if (!of_export && !absl::EndsWith(key, "s")) {
     return ArtistSeparator::kNone;
   }
   // Exportify's newer layout is known by its audio features, even if no song has two artists.
@@ -204,7 +221,7 @@ ArtistSeparator FindArtistSeparator(const Columns& columns, const Layout& layout
 }
 
 absl::StatusOr<std::vector<size_t>> FindLinks(const Columns& columns, absl::string_view option,
-                                              const Layout& layout) {
+                                              Layout& layout) {
   std::vector<size_t> links;
   if (absl::EqualsIgnoreCase(option, "none")) return links;
   if (!option.empty()) {
@@ -224,6 +241,10 @@ absl::StatusOr<std::vector<size_t>> FindLinks(const Columns& columns, absl::stri
         (unheaded && columns.Share(column, IsSpotifyTrack) > 0.5) ||
         (!layout.has_header && columns.Share(column, IsWebAddress) > 0.5)) {
       links.push_back(column);
+    } else if (columns.heading(column).key == "link" && !columns.IsEmpty(column)) {
+      layout.warnings.push_back(absl::StrCat(
+          columns.Name(column),
+          " holds no web addresses, so it was left out. A link must be a cell's text."));
     }
   }
   return links;

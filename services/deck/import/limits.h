@@ -10,6 +10,8 @@ inline constexpr size_t kMaxImportBytes = size_t{64} << 20;
 // What the parts of a workbook may unpack to, together.
 inline constexpr size_t kMaxUnpackedBytes = size_t{128} << 20;
 inline constexpr size_t kMaxImportRows = 500'000;
+// Counting blank rows, of which a spreadsheet can leave a million.
+inline constexpr int kMaxImportLines = 2'000'000;
 inline constexpr size_t kMaxImportColumns = 1'000;
 // Cells that are not empty.
 inline constexpr size_t kMaxImportCells = 8'000'000;

@@ -26,6 +26,17 @@ using Fields = std::vector<std::pair<std::string, std::string>>;
 // Each level of nesting repeats a field's name, so long ones are cut.
 constexpr size_t kMaxKeyBytes = 80;
 
+// A string that is not closed ends with its line, as it does when lines are parsed one by one.
+size_t StringEnd(absl::string_view text, size_t start) {
+  bool escaped = false;
+  size_t i = start + 1;
+  for (; i < text.size() && text[i] != '\n' && text[i] != '\r'; ++i) {
+    if (text[i] == '"' && !escaped) break;
+    escaped = text[i] == '\\' && !escaped;
+  }
+  return i;
+}
+
 // Checks the limits before any tree is built. On the way it blanks out what people and Python
 // write though JSON forbids it: comments, a comma before a closing bracket, and NaN.
 absl::Status Prepare(std::string& text) {
@@ -43,7 +54,7 @@ absl::Status Prepare(std::string& text) {
       continue;
     }
     if (c == '"') {
-      for (++i; i < text.size() && text[i] != '"' && text[i] != '\n'; ++i) i += text[i] == '\\';
+      i = StringEnd(text, i);
     } else if (c == '[' || c == '{') {
       if (++depth > kMaxNestingDepth) {
         return FileTooLarge(absl::StrCat("nests deeper than ", kMaxNestingDepth, " levels"));
@@ -115,6 +126,8 @@ void Flatten(const Json& object, const std::string& prefix, int levels, Fields& 
     if (fields.size() >= kMaxImportColumns) return;
     const std::string name = prefix + field.key().substr(0, kMaxKeyBytes);
     const Json& value = field.value();
+    // The object itself stands for that.
+    if (!prefix.empty() && field.key() == "name") continue;
     if (value.is_object() && prefix.empty() && IsWrapper(name)) {
       // What the song says of itself goes before what its wrapper says.
       Fields inner;
@@ -166,14 +179,20 @@ class ListFinder {
     }
     bool title = false;
     bool artist = false;
+    bool year = false;
     for (const auto& field : FieldsOf(value)) {
       if (roles_.size() == kMaxImportColumns && !roles_.contains(field.first)) continue;
       const auto [known, added] = roles_.try_emplace(field.first);
       if (added) known->second = ReadHeading(field.first).role;
       title = title || known->second == Role::kTitle;
       artist = artist || known->second == Role::kArtist;
+      year = year || known->second == Role::kYear;
     }
-    return title && artist;
+    // So has a playlist its name and its author.
+    const auto lists_songs = [&](const Json& field) {
+      return field.is_array() && !field.empty() && IsSong(field.front());
+    };
+    return title && artist && (year || std::none_of(value.begin(), value.end(), lists_songs));
   }
 
   void Visit(const Json& value, const std::string& path, int64_t stated) {
@@ -200,6 +219,24 @@ class ListFinder {
   std::map<std::string, Lists> found_;
   absl::flat_hash_map<std::string, Role> roles_;
 };
+
+// A data frame is saved by columns: {"title": ["A", "B"]}, or {"title": {"0": "A", "1": "B"}}.
+Json WithColumnsAsRecords(Json root) {
+  const auto is_column = [&](const Json& field) {
+    return field.is_structured() && !field.empty() && field.size() == root.front().size() &&
+           field.size() <= kMaxImportRows && field.front().is_primitive() &&
+           (field.is_array() || IsDigits(field.begin().key()));
+  };
+  if (!root.is_object() || root.size() < 2 || !std::all_of(root.begin(), root.end(), is_column))
+    return root;
+  Json records(root.front().size(), Json::object());
+  for (auto column = root.begin(); column != root.end(); ++column) {
+    size_t row = 0;
+    for (Json& cell : *column)
+      records[row++][column.key().substr(0, kMaxKeyBytes)] = std::move(cell);
+  }
+  return records;
+}
 
 const char* FaultOf(const Json& record) {
   if (record.is_discarded()) return "The line is not valid JSON.";
@@ -255,8 +292,9 @@ bool LooksLikeJson(absl::string_view text) {
 
 absl::StatusOr<Sheet> ReadJson(std::string text) {
   RETURN_IF_ERROR(Prepare(text));
-  ASSIGN_OR_RETURN(const Json root, Parse(text));
+  ASSIGN_OR_RETURN(Json root, Parse(text));
   std::string().swap(text);
+  root = WithColumnsAsRecords(std::move(root));
   const std::map<std::string, Lists> found = ListFinder().Find(root);
   const auto best = std::max_element(found.begin(), found.end(), [](const auto& a, const auto& b) {
     return std::pair(a.second.has_songs, a.second.records.size()) <

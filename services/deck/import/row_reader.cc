@@ -66,6 +66,23 @@ std::vector<std::string> SplitCredit(absl::string_view credit, ArtistSeparator s
   return names;
 }
 
+// Takes out what copying from a web page or a terminal leaves in a name.
+std::string WithoutMarkup(std::string text) {
+  if (text.find_first_of("&<\x1B") == std::string::npos) return text;
+  for (size_t at = text.find("\x1B["); at != std::string::npos; at = text.find("\x1B[", at)) {
+    const size_t end = text.find_first_not_of("0123456789;", at + 2);
+    if (end == std::string::npos || text[end] != 'm') break;
+    text.erase(at, end + 1 - at);
+  }
+  return absl::StrReplaceAll(text, {{"&amp;", "&"},
+                                    {"&quot;", "\""},
+                                    {"&apos;", "'"},
+                                    {"&#39;", "'"},
+                                    {"&#039;", "'"},
+                                    {"&#x27;", "'"},
+                                    {"&nbsp;", " "}});
+}
+
 bool IsPlaceholder(absl::string_view cell) {
   const std::string lower = absl::AsciiStrToLower(cell.substr(0, 8));
   for (const char* placeholder : {"", "-", "?", "n/a", "#n/a", "na", "nan", "null", "none"}) {
@@ -97,14 +114,7 @@ std::string RowReader::Repaired(size_t row, size_t column) const {
   if (cell.size() > 3 && absl::StartsWith(cell, "=\"") && cell.find('"', 2) == cell.size() - 1) {
     cell = cell.substr(2, cell.size() - 3);
   }
-  std::string text = WithoutDoubleEncoding(cell);
-  if (!absl::StrContains(text, '&')) return text;
-  return absl::StrReplaceAll(text, {{"&amp;", "&"},
-                                    {"&quot;", "\""},
-                                    {"&apos;", "'"},
-                                    {"&#39;", "'"},
-                                    {"&#039;", "'"},
-                                    {"&#x27;", "'"}});
+  return WithoutMarkup(WithoutDoubleEncoding(cell));
 }
 
 std::string RowReader::Text(size_t row, size_t column) const {
@@ -117,7 +127,14 @@ std::vector<std::string> RowReader::Entries(size_t row, size_t column,
   const std::string cell = Repaired(row, column);
   if (layout_.own_export) return SplitExportedList(cell);
   if (absl::StrContains(cell, kListSeparator)) separators = {&kListSeparator, 1};
-  return absl::StrSplit(cell, absl::ByAnyChar(separators), absl::SkipWhitespace());
+  std::vector<std::string> entries;
+  for (const auto entry :
+       absl::StrSplit(cell, absl::ByAnyChar(separators), absl::SkipWhitespace())) {
+    // One too many is enough to tell that there are too many.
+    if (entries.size() > kMaxListEntries) break;
+    entries.emplace_back(entry);
+  }
+  return entries;
 }
 
 std::string RowReader::FaultOf(size_t row, int year) const {

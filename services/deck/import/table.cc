@@ -31,6 +31,9 @@ void Table::EndRow(int number, const char* fault) {
   const Row row = {rows_.empty() ? 0 : rows_.back().end_cell, static_cast<uint32_t>(cells_.size()),
                    static_cast<uint32_t>(next_column_), number, fault};
   next_column_ = 0;
+  if (status_.ok() && number > kMaxImportLines) {
+    status_ = FileTooLarge(absl::StrCat("has more than ", kMaxImportLines, " lines"));
+  }
   if (!status_.ok() || (row.first_cell == row.end_cell && fault == nullptr)) return;
   // The header does not count.
   if (rows_.size() > kMaxImportRows) {
