@@ -1,0 +1,3 @@
+yearworm_test(lookup_test
+  SOURCES lookup_test.cc
+  DEPS yearworm_deck_lookup)

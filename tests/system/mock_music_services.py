@@ -54,7 +54,7 @@ class Call:
     query: dict[str, str]
     user_agent: str
     throttled: bool = False
-    time: float = field(default_factory=time.monotonic)
+    moment: float = field(default_factory=time.monotonic)
 
 
 def _words(text: str) -> set[str]:
@@ -177,7 +177,7 @@ class MockMusicServices:
             return (200, b"ID3") if call.service == "audio" else (404, b"")
         most, seconds = self.limits.get(call.service, (1, 0))
         recent = [other for other in self.calls_to(call.service)
-                  if not other.throttled and other.time > call.time - seconds]
+                  if not other.throttled and other.moment > call.moment - seconds]
         self.calls.append(call)
         if self._planned[call.service]:
             return self._planned[call.service].popleft()

@@ -1,0 +1,1 @@
+<?xml version="1.0"?><plist><dict><key>Tracks</key><dict><key>1</key><dict><key>Name</key><string>One</string><key>Artist</key><string>Ann &#38; Bo</string><key>Year</key><integer>1975</integer><key>Podcast</key><false/></dict></dict></dict></plist>
