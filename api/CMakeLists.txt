@@ -7,5 +7,5 @@ yearworm_library(yearworm_api
 yearworm_protos(yearworm_rpc_status ROOT ${CMAKE_CURRENT_SOURCE_DIR} PROTOS google/rpc/status.proto)
 yearworm_library(yearworm_api_grpc GRPC
   SOURCES channel.cc grpc_status.cc
-  DEPS yearworm_api yearworm_rpc_status PkgConfig::GRPC)
+  DEPS yearworm_api yearworm_rpc_status PkgConfig::GRPC absl::synchronization)
 target_compile_definitions(yearworm_api INTERFACE YEARWORM_VERSION="${PROJECT_VERSION}")

@@ -4,10 +4,21 @@
 #include <sstream>
 
 #include "absl/strings/match.h"
+#include "absl/synchronization/mutex.h"
 #include "api/refusal.h"
 #include "grpcpp/create_channel.h"
 
 namespace yearworm {
+namespace {
+
+// Debian builds Abseil with its debugging aids on, so that each of gRPC's locks would update a
+// global graph. Both services and the client link this file.
+[[maybe_unused]] const bool kDeadlockDetectionOff = [] {
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  return true;
+}();
+
+}  // namespace
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
                                                            const TlsOptions& tls) {

@@ -57,6 +57,9 @@ absl::Status Network::Connect(const LoadPlan& plan) {
   for (size_t i = 0; i < count; ++i) {
     grpc::ChannelArguments arguments;
     arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
+    // A fixed, wide window needs no probing and few updates.
+    arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+    arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20);
     ASSIGN_OR_RETURN(auto channel,
                      OpenChannel(plan.addresses[i % plan.addresses.size()], plan.tls, arguments));
     stubs_.emplace_back(std::move(channel));
