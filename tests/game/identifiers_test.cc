@@ -1,0 +1,51 @@
+#include "services/game/identifiers.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "absl/strings/escaping.h"
+
+namespace yearworm::game {
+namespace {
+
+// The expected values are BLAKE2b as Python's hashlib computes it.
+TEST(Identifiers, StoredHashesStayTheSameInEveryRelease) {
+  EXPECT_EQ(DeriveAccessToken("match", "request"), "yw_qb9ytBAJMF-BUKNJWIBHX5aii47xRLtQ");
+  EXPECT_EQ(absl::BytesToHexString(HashAccessToken("token")), "c71dc735daffc609e7c91122805b3659");
+  EXPECT_EQ(ShortHash("scope", "text"), 0xdfff35173da41981U);
+}
+
+TEST(Identifiers, OneRequestIdGivesDifferentAppsDifferentMatches) {
+  EXPECT_NE(DeriveMatchId("tv", "request"), DeriveMatchId("bot", "request"));
+  EXPECT_NE(DeriveMatchId("a", "bc"), DeriveMatchId("ab", "c"));
+  EXPECT_EQ(ParseMatchId(DeriveMatchId("tv", "request")), DeriveMatchId("tv", "request"));
+}
+
+TEST(Identifiers, AMatchIdIsAUuidInEitherCase) {
+  EXPECT_EQ(ParseMatchId("0A1B2C3D-0000-8000-8000-00000000000F"),
+            "0a1b2c3d-0000-8000-8000-00000000000f");
+  EXPECT_FALSE(ParseMatchId("0a1b2c3d-0000-8000-8000-00000000000g"));
+  EXPECT_FALSE(ParseMatchId("'; DROP TABLE game.log; --"));
+}
+
+TEST(Identifiers, AJoinCodeSurvivesBeingReadAloud) {
+  EXPECT_EQ(ParseJoinCode(" 7k3m 9qxd"), "7K3M-9QXD");
+  EXPECT_EQ(ParseJoinCode("oIl0-1abc"), "0110-1ABC");
+  EXPECT_FALSE(ParseJoinCode("7K3M-9QX"));
+  EXPECT_FALSE(ParseJoinCode("7K3M-9QX!"));
+}
+
+TEST(Identifiers, JoinCodesUseAll32Letters) {
+  std::set<char> letters;
+  for (int i = 0; i < 1000; ++i) {
+    const std::string code = RandomJoinCode();
+    ASSERT_EQ(ParseJoinCode(code), code);
+    letters.insert(code.begin(), code.end());
+  }
+  letters.erase('-');
+  EXPECT_EQ(letters.size(), 32U);
+}
+
+}  // namespace
+}  // namespace yearworm::game

@@ -1,0 +1,1 @@
+yearworm_test(load_test SOURCES load_test.cc DEPS yearworm_client_load)

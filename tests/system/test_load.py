@@ -1,0 +1,65 @@
+"""`yearworm load`: what it counts and reports. How fast the server is, is not tested here."""
+
+import time
+
+import pytest
+
+SMALL = ("--matches", 4, "--players", 3, "--target", 3, "--warm-up-seconds", 0)
+
+
+def moves_made(stack):
+    return sum(value for replica in stack.games for name, value in replica.metrics().items()
+               if name.startswith("yearworm_game_moves_total"))
+
+
+@pytest.mark.parametrize("transport", [(), ("--unary",)])
+def test_bots_play_whole_matches_over_two_replicas_and_leave_none_unfinished(
+        start_stack, new_cli, transport):
+    stack = start_stack(replicas=2)
+    report = new_cli(stack.client_env).json("load", *SMALL, "--seconds", 4, "--closed-loop",
+                                            *transport)
+    assert report["errors"] == report["lost_updates"] == 0
+    assert 0 < report["commands"] <= moves_made(stack)
+    assert report["commands_per_second"] == pytest.approx(report["commands"] / 4, abs=0.1)
+    assert 0 < report["p50_ms"] <= report["p99_ms"]
+    [(finished,)] = stack.query("SELECT count(*) FROM game.matches WHERE end_time IS NOT NULL")
+    assert 0 < report["matches_finished"] <= finished
+    # Only a match that was still being set up at the end can be left.
+    [(left,)] = stack.query("SELECT count(*) FROM game.matches WHERE end_time IS NULL")
+    assert left <= 4
+
+
+def test_a_frozen_server_cannot_hide_from_a_fixed_rate(start_stack, new_cli):
+    stack = start_stack()
+    load = new_cli(stack.client_env).start("load", "--json", "--matches", 2, "--seconds", 5,
+                                           "--warm-up-seconds", 0, "--rate", 20,
+                                           "--max-p99-ms", 1000)
+    while "Set up 2" not in load.log():
+        assert load.process.poll() is None, load.log()
+        time.sleep(0.05)
+    stack.game.freeze()
+    time.sleep(2)
+    stack.game.thaw()
+    report = load.read_json()
+    # Only two moves were under way, but forty came due, and each counts its wait.
+    assert report["p90_ms"] > 1000
+    assert report["commands"] + report["unsent_commands"] <= 101
+    assert load.process.wait(60) == 1
+    assert "Missed: --max-p99-ms" in load.log()
+
+
+def test_refusals_are_counted_by_reason(start_stack, new_cli):
+    stack = start_stack(game_flags=["--max-pending-commands", 2])
+    report = new_cli(stack.client_env).json("load", "--matches", 6, "--players", 1, "--seconds", 1,
+                                            "--closed-loop", "--max-errors", 0, status=1)
+    assert report["errors_by_reason"] == {"OVERLOADED": report["errors"]}
+    assert report["commands"] > 0 and report["lost_updates"] == 0
+
+
+def test_a_run_that_cannot_begin_says_why(cli, start_stack, new_cli):
+    assert cli.refusal("load", "--closed-loop", "--deck", "nowhere")["reason"] == "DECK_NOT_FOUND"
+    assert "--rate" in cli.refusal("load", "--matches", 1, status=2)["message"]
+    stack = start_stack()
+    stack.game.stop()
+    refusal = new_cli(stack.client_env).refusal("load", "--closed-loop", "--matches", 1, status=3)
+    assert refusal["reason"] == "SERVER_UNREACHABLE"
