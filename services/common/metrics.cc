@@ -34,16 +34,18 @@ const std::vector<double>& Metrics::LatencyBuckets() {
 }
 
 absl::StatusOr<int> Metrics::Serve(const std::string& address, int grpc_port) {
+  // Never destroyed: stopping it takes up to two seconds, and it holds the metrics only weakly.
+  static prometheus::Exposer* exposer = nullptr;
   try {
-    exposer_ = std::make_unique<prometheus::Exposer>(address, /*num_threads=*/2);
+    exposer = new prometheus::Exposer(address, /*num_threads=*/2);
   } catch (const std::exception&) {
     return absl::FailedPreconditionError("Cannot serve metrics on " + address +
                                          ": the port is taken, or the address is not IP:PORT.");
   }
   process_ = std::make_shared<ProcessMetrics>(grpc_port);
-  exposer_->RegisterCollectable(registry_);
-  exposer_->RegisterCollectable(process_);
-  return exposer_->GetListeningPorts().at(0);
+  exposer->RegisterCollectable(registry_);
+  exposer->RegisterCollectable(process_);
+  return exposer->GetListeningPorts().at(0);
 }
 
 MethodMetrics::MethodMetrics(Metrics& metrics, std::string method)

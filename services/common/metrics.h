@@ -17,7 +17,6 @@
 
 namespace prometheus {
 class Collectable;
-class Exposer;
 class Registry;
 }  // namespace prometheus
 
@@ -42,13 +41,13 @@ class Metrics {
   static const std::vector<double>& LatencyBuckets();
 
   // Serves /metrics on HOST:PORT, with the process's CPU time, memory and open files, and the
-  // connections to `grpc_port`. Returns the port, which matters if 0 was asked for.
+  // connections to `grpc_port`. Returns the port, which matters if 0 was asked for. For one call
+  // in the life of a process.
   absl::StatusOr<int> Serve(const std::string& address, int grpc_port);
 
  private:
   std::shared_ptr<prometheus::Registry> registry_;
   std::shared_ptr<prometheus::Collectable> process_;
-  std::unique_ptr<prometheus::Exposer> exposer_;
 };
 
 // Counts and times the calls of one method, as yearworm_rpc_calls_total and
