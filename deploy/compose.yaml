@@ -23,6 +23,7 @@ services:
     environment:
       <<: *environment
       YEARWORM_DECK_SERVER: deck:7420
+      YEARWORM_ADDRESS_HEADER: x-real-ip
     ulimits: {nofile: 262144}
     # For the operator. Players come through the proxy.
     ports: ["127.0.0.1:7410:7410"]

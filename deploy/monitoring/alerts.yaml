@@ -40,7 +40,8 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "One commit in a hundred takes over 100 ms."}
       - alert: YearwormOverloaded
-        expr: sum(rate(yearworm_game_refusals_total{reason="OVERLOADED"}[5m])) > 0.1
+        expr: >-
+          sum(rate(yearworm_game_refusals_total{reason=~"OVERLOADED|TOO_MANY_(MATCHES|STREAMS)"}[5m])) > 0.1
         for: 5m
         labels: {severity: critical}
         annotations: {summary: "Replicas are at their limits, and turn calls away."}

@@ -12,6 +12,12 @@ resources:
 patches:
   - path: use-database.yaml
     target: {kind: Deployment}
+  # Rate limits go by the address that Traefik saw, rather than by Traefik's own.
+  - target: {kind: Deployment, name: yearworm-game}
+    patch: |-
+      - op: add
+        path: /spec/template/spec/containers/0/env/-
+        value: {name: YEARWORM_ADDRESS_HEADER, value: x-real-ip}
 images:
   - name: yearworm
     newName: registry.example.com/yearworm

@@ -24,7 +24,7 @@ const PLAIN_MOVES = new Map<MoveKind, [Plain, string, Control["look"]]>([
 ]);
 
 function controlsFor(room: Room, match: Match, allowed: AllowedMove, seat?: number): Control[] {
-  const price = allowed.cost ? ` · ${count(allowed.cost, "token")}` : "";
+  const price = allowed.cost ? ` for ${count(allowed.cost, "token")}` : "";
   const control = (label: string, look: Control["look"], move: MoveInit): Control => ({
     label: label + price,
     look,

@@ -19,7 +19,7 @@ export function timeline(match: Match, seat: number, gap?: (slot: number) => unk
   const { turn } = match;
   const inPlay = seat === match.activeSeat && !turn?.result && !match.finished;
   const marker = (style: string, symbol: string, owner?: number) =>
-    html`<div class="card ${style}"><b>${symbol}</b><span>${nameOf(match, owner)}</span></div>`;
+    html`<div class="card ${style}"><b>${symbol}</b><span>${nameOf(match, owner)}'s pick</span></div>`;
   const slot = (index: number) => {
     if (inPlay && turn?.slot === index) return marker("pick", "?", seat);
     if (inPlay && turn?.challenge?.slot === index) return marker("doubt", "!", turn.challenge.seat);

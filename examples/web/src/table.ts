@@ -16,6 +16,14 @@ function invitation({ joinCode }: Match) {
     <p class="code">${joinCode}</p>`;
 }
 
+const instructions = ({ joinCode }: Match) =>
+  html`<ol class="steps">
+      <li>Listen to the song, and put it on your timeline.</li>
+      <li>If it's in the right place, the card is yours.</li>
+      <li>Name it to earn tokens. They let you skip, buy or challenge.</li>
+    </ol>
+    <p class="dim">To join from a terminal: <code>yearworm play --join ${joinCode}</code></p>`;
+
 function cardInPlay(room: Room, { turn, phase }: Match) {
   if (!turn) return nothing;
   const audible = turn.qrPayload && !turn.result && phase !== Phase.TIMED_OUT;
@@ -51,8 +59,7 @@ function timelines(match: Match) {
 
 function stage(room: Room, match: Match) {
   if (match.phase === Phase.LOBBY) {
-    const command = html`<p class="dim">In a terminal: <code>yearworm play --join ${match.joinCode}</code></p>`;
-    return [invitation(match), [guests(match), command]];
+    return [invitation(match), [guests(match), instructions(match)]];
   }
   if (match.finished) return [html`<p class="trophy">★</p>`, standings(match)];
   return [cardInPlay(room, match), timelines(match)];

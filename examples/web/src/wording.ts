@@ -71,7 +71,7 @@ function describe(match: Match, attempt: Attempt, tokenEarned: boolean): string 
   else text += attempt.slotRight ? "right place" : "wrong place";
   if (attempt.guess) {
     const typed = [attempt.guess.title, attempt.guess.artist].filter(Boolean).join(" / ");
-    const miss = attempt.nearMiss ? "so close! Another player can accept it" : "wrong";
+    const miss = attempt.nearMiss ? "nearly right, and another player may accept it" : "wrong";
     text += `; “${typed}” is ${attempt.nameRight ? "right" : miss}`;
   }
   return tokenEarned ? `${text} (+1 token)` : text;

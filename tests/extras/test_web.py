@@ -1,0 +1,278 @@
+"""The web app in Chromium. A picture of each screen is left in the test's temporary folder."""
+
+import io
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+import wave
+
+import pytest
+
+from browser import PHONE, TV, Page, start_chromium
+from harness import api
+from harness.programs import BIN_DIR, ROOT, free_port, wait_until
+from mock_music_services import MockMusicServices
+from play_terminal import ENTER, Terminal
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    """The example beside the protos, and nothing else of the project."""
+    top = tmp_path_factory.mktemp("web")
+    for folder in ("proto", "examples/web"):
+        shutil.copytree(ROOT / folder, top / folder,
+                        ignore=shutil.ignore_patterns("node_modules", "dist", "gen"))
+    subprocess.run(["npm", "ci"], cwd=top / "examples/web", check=True)
+    return top / "examples/web"
+
+
+@pytest.fixture
+def open_page(app, spawn, cleanup, tmp_path):
+    """Starts the app by its documented command, and returns a way to open pages on it."""
+    def start(env):
+        port = free_port()
+        server = spawn(app / "run", port=port, env={
+            "YEARWORM_WEB_HOST": "127.0.0.1", "YEARWORM_WEB_PORT": port,
+            "VITE_LAN_HOST": "party.test", "__VITE_ADDITIONAL_SERVER_ALLOWED_HOSTS": "party.test",
+            **env})
+        driver = cleanup.enter_context(start_chromium())
+
+        def page(device, url=f"http://localhost:{port}/"):
+            return Page(driver, device, url, tmp_path)
+        page.server = server
+        return page
+    return start
+
+
+class Party:
+    """A table on the TV, and a tester who knows the answers."""
+
+    def __init__(self, page, cli, mode, target):
+        self.page = page
+        self.cli = cli
+        self.songs = {song["qr_payload"]: song for song in cli.lines("deck", "export", "builtin")}
+        self.tv = page(TV)
+        self.tv.picture("tv-home")
+        self.tv.fill("[name=mode]", str(mode))
+        self.tv.fill("[name=target]", str(target))
+        self.tv.press("Open a table")
+        self.join_link = self.tv.scan("tv-empty-lobby")
+        self.code = self.tv.find(".code").text
+        [session] = json.loads(self.tv.script("return localStorage['yearworm.sessions']"))
+        self.match_id, self.token = session["matchId"], session["accessToken"]
+
+    def join(self, name):
+        phone = self.page(PHONE, self.join_link)
+        assert phone.script("return crypto.randomUUID") is None
+        phone.fill("[name=name]", name)
+        phone.picture("phone-join")
+        phone.press("Join")
+        phone.find("h1", "You're in")
+        return phone
+
+    def view(self):
+        return self.cli.json("match", "show", self.match_id, "--token", self.token)["match"]
+
+    def song(self):
+        return self.songs[self.view()["turn"]["qr_payload"]]
+
+    def slots(self):
+        """A right slot of the active timeline and, unless all are right, a wrong one."""
+        view, year = self.view(), self.song()["year"]
+        years = [card["year"] for card in view["players"][view["active_seat"]]["timeline"]]
+        labels = [f"{years[0]} or earlier", *(f"{a} to {b}" for a, b in zip(years, years[1:])),
+                  f"{years[-1]} or later"]
+        right = sum(each < year for each in years)
+        wrong = labels[0] if year > years[0] else labels[-1] if year < years[-1] else None
+        return right, labels[right], wrong
+
+
+def test_the_app_passes_its_type_checker_and_linter(app):
+    subprocess.run(["npm", "run", "check"], cwd=app, check=True)
+    assert '"resolved"' not in (app / "package-lock.json").read_text()
+
+
+def test_a_tv_two_phones_and_a_terminal_finish_a_match_through_a_reload_and_a_killed_replica(
+        start_stack, new_cli, open_page, cleanup):
+    stack = start_stack(replicas=2)
+    party = Party(open_page(stack.client_env), new_cli(stack.client_env), api.game.MODE_ORIGINAL, 5)
+    tv, ann, bo = party.tv, party.join("Ann"), party.join("Bo")
+    cy = cleanup.enter_context(Terminal(new_cli(stack.client_env), "Cy", "--join", party.code))
+    tv.find(".guests", "Cy")
+    tv.picture("tv-lobby")
+    ann.picture("phone-lobby")
+    tv.press("Start")
+
+    # Ann misplaces the card and mistypes its name. Bo steals the card, and accepts the name.
+    ann.find("h1", "Your turn")
+    while party.slots()[2] is None:
+        draw = party.view()["turn"]["draw"]
+        tv.press_in_menu("Replace")
+        wait_until(lambda: party.view()["turn"]["draw"] > draw)
+    song, (_, right, wrong) = party.song(), party.slots()
+    assert tv.scan("tv-listening", ".flip .qr") == song["qr_payload"]
+    ann.picture("phone-listening")
+    ann.fill("#title", song["title"] + "x")
+    ann.fill("#artist", song["artist"])
+    ann.pick(wrong)
+    bo.press("Challenge")
+    bo.find(".slot")
+    for page in (tv, bo):
+        page.driver.refresh()
+        page.find(".countdown", "to answer")
+    bo.picture("phone-challenge")
+    stack.game.kill()
+    bo.pick(right)
+    tv.find(".doubt", "Bo")
+    tv.picture("tv-challenge")
+    ann.press("Reveal")
+    tv.find("h1", "Bo steals the card")
+    tv.find(".turned .front", song["title"])
+    bo.find("button", "Accept Ann's answer")
+    bo.picture("phone-result")
+    bo.press("Accept Ann's answer")
+    tv.find(".note", "+1 token")
+    tv.picture("tv-result")
+    ann.press("Next")
+
+    bo.press("Skip")
+    tv.find(".note", "That was")
+    phones = {"Ann": ann, "Bo": bo}
+    while not (view := party.view())["finished"]:
+        name = view["players"][view["active_seat"]]["name"]
+        slot, label, _ = party.slots()
+        cy.see(name if name != "Cy" else "guess the name")
+        if name == "Ann" and view["players"][0]["tokens"] >= 3:
+            ann.press("Buy")
+        elif name == "Cy":
+            cy.press(str(slot), "place it here")
+            cy.press(ENTER, "Enter +reveal")
+            cy.press(ENTER, "Enter +next")
+        else:
+            phones[name].pick(label)
+            tv.find("h1", f"{name} has placed the card")
+            tv.picture(f"tv-turn-{view['turn']['number']}")
+            phones[name].press("Reveal")
+        tv.press("Next")
+        wait_until(lambda: party.view()["phase"] != "PHASE_RESULT")
+
+    assert [len(player["timeline"]) for player in view["players"]] == [3, 5, 4]
+    tv.find("h1", "Bo wins!")
+    bo.find("h1", "You win!")
+    cy.see("rematch")
+    tv.picture("tv-standings")
+    bo.picture("phone-standings")
+    ann.press("Rematch")
+    tv.press("Start")
+    bo.find("h1", "Your turn")
+
+
+def test_phones_and_the_host_can_make_the_other_moves(stack, cli, open_page):
+    party = Party(open_page(stack.client_env), cli, api.game.MODE_QUICK_FIRE, 10)
+    api.game.GameServiceStub(stack.game.channel).UpdateLobby(api.game.UpdateLobbyRequest(
+        match_id=party.match_id, settings=api.game.Settings(
+            challenge_window_seconds=600, name_to_win=api.game.NAME_RULE_TITLE_OR_ARTIST)),
+        metadata=api.bearer(party.token))
+    tv, ann, bo, cy = party.tv, *map(party.join, ("Ann", "<img src=x>", "Cy"))
+    tv.find(".guests", "<img src=x>")
+    twin = party.page(PHONE, party.join_link)
+    twin.fill("[name=name]", "ann")
+    twin.press("Join")
+    assert "name" in twin.find("[role=alert]").text
+    twin.picture("phone-refusal")
+    tv.press("Start")
+
+    tv.find("h1", "about to press play")
+    tv.picture("tv-ready")
+    tv.press_in_menu("Replace")
+    ann.find(".note", "That was")
+    ann.press("Play the song")
+    assert 0 < int(tv.find(".countdown b").text) <= 30
+    ann.pick("or earlier")
+    cy.press("Pass")
+    bo.press("Challenge")
+    bo.fill("#artist", party.song()["artist"])
+    bo.picture("phone-named-challenge")
+    bo.pick("or later")
+    ann.press("Reveal")
+    tv.find(".turned")
+    tv.press_in_menu("Correct the year", "2999")
+    tv.find("h1", "<img src=x> steals the card")
+
+    tv.press_in_menu("Move Ann")
+    new_phone = party.page(PHONE, tv.scan("tv-handover", ".handover .qr"))
+    new_phone.find("header", "Ann")
+    ann.find("h1", "no longer")
+    tv.press("Done")
+    cy.find("summary").click()
+    cy.picture("phone-menu")
+    cy.find("summary").click()
+    cy.press_in_menu("Leave")
+    cy.find("h1", "no longer")
+    tv.press_in_menu("Remove <img")
+    bo.find("h1", "no longer")
+    new_phone.press_in_menu("Finish")
+    tv.find("h1", "Ann wins!")
+
+
+class MusicWithSound(MockMusicServices):
+    def _decide(self, call):
+        if call.service != "audio":
+            return super()._decide(call)
+        sound = io.BytesIO()
+        with wave.open(sound, "wb") as writer:
+            writer.setparams((1, 1, 8000, 0, "NONE", ""))
+            writer.writeframes(bytes(range(0, 256, 16)) * 15000)
+        return 200, sound.getvalue(), ("Content-Type", "audio/wav")
+
+
+def test_a_crowded_table_plays_the_preview_until_the_card_is_turned(start_stack, new_cli, open_page,
+                                                                    cleanup):
+    music = cleanup.enter_context(MusicWithSound())
+    stack = start_stack(env=music.env())
+    party = Party(open_page(stack.client_env), new_cli(stack.client_env), api.game.MODE_CHILL, 10)
+    for song in party.songs.values():
+        music.add("deezer", song["title"], song["artist"])
+    names = ["W" * 32, "봄날", *(f"Player {n}" for n in range(3, 13))]
+    joined = stack.game.stub.JoinMatch(
+        api.game.JoinMatchRequest(join_code=party.code, player_names=names))
+    party.tv.press("Start")
+    party.tv.find("audio")
+    wait_until(lambda: party.tv.script("return document.querySelector('audio').currentTime > 0"))
+    party.tv.picture("tv-crowded")
+    party.cli.run("move", party.match_id, "buy", "--token", joined.access_token)
+    party.tv.find(".turned")
+    assert party.tv.script("return document.querySelector('audio')") is None
+
+
+def test_a_quiet_stream_stays_up_for_over_a_minute(start_stack, new_cli, open_page, start_traefik,
+                                                   spawn):
+    stack = start_stack()
+    party = Party(open_page(stack.client_env), new_cli(stack.client_env), api.game.MODE_CHILL, 3)
+    through_traefik = spawn(
+        "buf", "curl", "--protocol=grpcweb", f"--schema={ROOT}/proto",
+        f"--header=authorization: Bearer {party.token}",
+        f"--data={json.dumps({'match_id': party.match_id})}",
+        f"http://{start_traefik(stack)}/yearworm.game.v1.GameService/WatchMatch")
+    time.sleep(70)
+    party.cli.run("match", "join", party.code, "--name", "Latecomer")
+    party.tv.find(".guests", "Latecomer")
+    wait_until(lambda: "Latecomer" in through_traefik.output())
+    ended = [count for name, count in stack.game.metrics().items()
+             if "rpc_calls_total" in name and "WatchMatch" in name]
+    assert sum(ended) == 0
+
+
+def test_the_one_command_brings_its_own_server_and_takes_it_away(open_page, new_cli):
+    cli = new_cli()
+    page = open_page({"YEARWORM_HOME": str(cli.home), "YEARWORM_BIN_DIR": str(BIN_DIR)})
+    party = Party(page, cli, api.game.MODE_ORIGINAL, 3)
+    cli.run("match", "join", party.code, "--name", "Ann")
+    party.tv.find(".guests", "Ann")
+    os.killpg(page.server.pid, signal.SIGINT)
+    page.server.wait(60)
+    cli.run("match", "show", party.match_id, "--token", party.token, status=3)
+    party.tv.find("[role=alert]", "Reconnecting")

@@ -1,0 +1,62 @@
+"""The manual's reference tables are complete, and its backup loses nothing."""
+
+import re
+import subprocess
+
+import pytest
+
+from harness.programs import BIN_DIR, ROOT
+from manual import code_blocks, run_script, section
+
+
+def test_the_api_page_lists_exactly_the_reasons_that_the_services_give():
+    sources = "".join(path.read_text() for pattern in ("*.cc", "*.h")
+                      for path in (ROOT / "services").rglob(pattern))
+    literals = set(re.findall(r'"([A-Z][A-Z_]{3,})"', sources))
+    given = set(re.findall(r'Refusal\(\s*[^"();]*,\s*"([A-Z_]+)"', sources))
+    listed = set(re.findall(r"^\| `([A-Z_]+)`", section("api.md", "Refusals"), re.M))
+    assert len(given) > 30
+    assert sorted(given - listed) == []
+    assert sorted(listed - literals) == []
+
+
+@pytest.mark.parametrize("program", ["yearworm-game", "yearworm-deck"])
+def test_the_operations_page_lists_every_setting(program):
+    usage = subprocess.check_output([BIN_DIR / program, "--help"], text=True)
+    flags = set(re.findall(r"^ +(--[a-z-]+)", usage, re.M)) - {"--help", "--version"}
+    secrets = set(re.findall(r"^ +(YEARWORM_[A-Z_]+)", usage, re.M))
+    assert "--listen" in flags and "YEARWORM_SERVICE_TOKEN" in secrets
+    page = section("operations.md", "Settings")
+    assert [name for name in sorted(flags | secrets) if f"`{name}`" not in page] == []
+
+
+def test_the_operations_page_explains_every_alert():
+    alerts = re.findall(r"alert: (\w+)", (ROOT / "deploy/monitoring/alerts.yaml").read_text())
+    assert re.findall(r"^\| `(\w+)`", section("operations.md", "Alerts"), re.M) == alerts
+
+
+def test_a_dump_in_the_middle_of_a_turn_restores_all_that_came_before_it(
+        start_stack, postgres, new_cli, tmp_path):
+    old = start_stack()
+    cli = new_cli(old.client_env)
+    songs = "title,artist,year\n" + "".join(f"Song {n},Band,{1960 + n}\n" for n in range(40))
+    cli.run("deck", "import", "-", "--name", "mine", stdin=songs)
+    match = cli.json("match", "create", "--players", "Ann,Bo", "--deck", "mine")["match_id"]
+    cli.run("match", "start", match)
+    placed = cli.json("move", match, "place", 0, "--request-id", "first")
+    guessed = cli.json("move", match, "guess", "--title", "Song 1")
+
+    back_up, restore = code_blocks("operations.md", "Backup and restore")
+    run_script(back_up, tmp_path, {"YEARWORM_DATABASE_URL": old.database_url})
+    revealed = cli.json("move", match, "reveal")["match"]["turn"]["result"]
+    old.close()
+
+    new_url = postgres.create_database()
+    run_script(restore, tmp_path, {"NEW_DATABASE_URL": new_url})
+    cli = new_cli(start_stack(new_url).client_env, home=cli.home)
+    assert cli.json("match", "show", match)["match"] == guessed["match"]
+    assert cli.json("move", match, "place", 0, "--request-id", "first") == placed
+    assert cli.json("move", match, "reveal")["match"]["turn"]["result"] == revealed
+    assert len(cli.lines("deck", "export", "mine")) == 40
+    cli.run("move", match, "next")
+    assert cli.json("move", match, "finish")["match"]["finished"]
