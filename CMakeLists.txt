@@ -24,3 +24,5 @@ if(YEARWORM_PROGRAMS)
     add_subdirectory(tests)
   endif()
 endif()
+
+include(cmake/install.cmake)
