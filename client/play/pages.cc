@@ -139,7 +139,7 @@ Lines DrawHelp(const Table& table, int width, int height) {
   std::vector<std::pair<const char*, std::string>> topics = {
       {"Goal", StrCat("Build a timeline of ", settings.target(), " songs, oldest first.")},
       {"Listen",
-       "Scan the code with a phone, and don't look at its screen. v shows the code "
+       "Scan the QR code with a phone, and don't look at its screen. v shows the code "
        "alone, and o opens its link on this computer."},
       {"Place",
        "Choose the slot where the song's year belongs, then reveal the card. If the slot "

@@ -6,6 +6,7 @@
 #include <random>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
@@ -16,6 +17,7 @@
 namespace yearworm::play {
 namespace {
 
+constexpr char kLastTurn[] = "Last turn: ";
 constexpr absl::Duration kStallAfter = absl::Seconds(2);
 constexpr absl::Duration kBotRetryDelay = absl::Milliseconds(500);
 
@@ -175,6 +177,11 @@ void Session::Apply(const v1::Update& update) {
   for (const v1::Event& event : update.events()) {
     std::string sentence = client::DescribeEvent(event, table_.view);
     if (event.has_match_started()) table_.news.clear();
+    // Under a new song, "It is ..." would read as its answer.
+    if (event.has_turn_started() && !table_.news.empty() &&
+        !absl::StartsWith(table_.news, kLastTurn)) {
+      table_.news.insert(0, kLastTurn);
+    }
     if (IsNews(event) && !sentence.empty()) sentences.push_back(std::move(sentence));
   }
   if (!sentences.empty()) table_.news = absl::StrJoin(sentences, " ");

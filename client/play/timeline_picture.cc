@@ -11,10 +11,12 @@ namespace {
 
 using Cards = google::protobuf::RepeatedPtrField<v1::Card>;
 
-// Pale enough for black text. Decades eighty years apart share one.
-int DecadeColor(int year) {
+// Pale enough for black text. Decades eighty years apart share a colour.
+Style DecadeStyle(int year) {
   constexpr int kColors[] = {217, 215, 221, 150, 116, 111, 183, 218};
-  return kColors[(std::abs(year) / 10 + 5) % std::size(kColors)];
+  return {.foreground = 16,
+          .background = kColors[(std::abs(year) / 10 + 5) % std::size(kColors)],
+          .stands_out = true};
 }
 
 // What stands in a slot.
@@ -167,10 +169,7 @@ Lines Framed(const Lines& inside) {
 
 }  // namespace
 
-Line YearChip(int year) {
-  return Line(absl::StrCat(" ", year, " "),
-              {.foreground = 16, .background = DecadeColor(year), .stands_out = true});
-}
+Line YearChip(int year) { return Line(absl::StrCat(" ", year, " "), DecadeStyle(year)); }
 
 Lines DrawTimeline(const Table& table, const UiState& ui, int width, int height) {
   const Cards& cards = table.view.players(table.view.active_seat()).timeline();
@@ -198,7 +197,8 @@ Line DrawYears(const v1::Player& player, int width) {
   Line line;
   for (const v1::Card& card : player.timeline()) {
     if (line.width() > 0) line.Add(" ");
-    line.Add(roomy ? YearChip(card.year()) : Line(absl::StrCat(card.year())));
+    line.Add(roomy ? YearChip(card.year())
+                   : Line(absl::StrCat(card.year()), DecadeStyle(card.year())));
   }
   return line.Clipped(width);
 }
