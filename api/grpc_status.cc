@@ -29,17 +29,26 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContextBase& context
 
 absl::Status FromGrpc(const grpc::Status& status) {
   if (status.ok()) return absl::OkStatus();
-  const auto code = static_cast<absl::StatusCode>(status.error_code());
-  absl::Status result(code, status.error_message());
-  google::rpc::Status details;
-  if (!details.ParseFromString(status.error_details())) return result;
+  return RefusalFromDetails(status.error_details())
+      .value_or(
+          absl::Status(static_cast<absl::StatusCode>(status.error_code()), status.error_message()));
+}
+
+std::optional<absl::Status> RefusalFromDetails(const std::string& details) {
+  google::rpc::Status status;
+  if (!status.ParseFromString(details) || status.code() == 0) return std::nullopt;
+  std::optional<absl::Status> refusal;
   google::rpc::ErrorInfo info;
   google::rpc::RetryInfo retry;
-  for (const auto& detail : details.details()) {
-    if (detail.UnpackTo(&info)) result = Refusal(code, info.reason(), status.error_message());
-    if (detail.UnpackTo(&retry)) result = WithRetryDelay(result, FromProto(retry.retry_delay()));
+  for (const auto& detail : status.details()) {
+    if (detail.UnpackTo(&info)) {
+      refusal =
+          Refusal(static_cast<absl::StatusCode>(status.code()), info.reason(), status.message());
+    } else if (refusal && detail.UnpackTo(&retry)) {
+      refusal = WithRetryDelay(*refusal, FromProto(retry.retry_delay()));
+    }
   }
-  return result;
+  return refusal;
 }
 
 }  // namespace yearworm

@@ -2,6 +2,9 @@
 #ifndef YEARWORM_API_GRPC_STATUS_H_
 #define YEARWORM_API_GRPC_STATUS_H_
 
+#include <optional>
+#include <string>
+
 #include "absl/status/status.h"
 
 namespace grpc {
@@ -17,6 +20,9 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContextBase& context
 
 // Keeps the reason and the retry delay, if the server sent them.
 absl::Status FromGrpc(const grpc::Status& status);
+
+// The refusal in a serialised google.rpc.Status, the `grpc-status-details-bin` trailer.
+std::optional<absl::Status> RefusalFromDetails(const std::string& details);
 
 }  // namespace yearworm
 

@@ -87,11 +87,10 @@ void BotMatch::Watch(int seat) {
   v1::PlayMatchRequest request;
   request.mutable_watch()->set_match_id(view_.match_id());
   request.mutable_watch()->set_after_version(seats_[seat].version);
-  const google::protobuf::Message* first = &request;
-  if (plan_.unary) first = &request.watch();
   const auto self = shared_from_this();
-  seats_[seat].stream = SeatStream::Open(
-      network_, seats_[seat].connection, seats_[seat].token, !plan_.unary, *first,
+  seats_[seat].stream = network_.Open(
+      plan_.unary ? "WatchMatch" : "PlayMatch", seats_[seat].connection, seats_[seat].token,
+      plan_.unary ? request.watch().SerializeAsString() : request.SerializeAsString(), !plan_.unary,
       {.on_message = [self, seat](absl::string_view message) { self->OnMessage(seat, message); },
        .on_close = [self, seat](const absl::Status& status) { self->OnClose(seat, status); }});
 }
@@ -110,7 +109,7 @@ void BotMatch::OnMessage(int seat, absl::string_view message) {
                                     ? Refusal(static_cast<absl::StatusCode>(refusal.code()),
                                               refusal.reason(), refusal.message())
                                     : absl::OkStatus();
-    if (!IsPassingFailure(status)) return OnAnswer(status, answer.version());
+    if (!absl::IsUnavailable(status)) return OnAnswer(status, answer.version());
     move_->on_stream = false;
     return network_.At(network_.RetryTime(), [self = shared_from_this()] { self->Submit(); });
   }
@@ -134,14 +133,14 @@ void BotMatch::OnUpdate(Seat& seat, const Envelope& update) {
 
 void BotMatch::OnClose(int seat, const absl::Status& status) {
   Seat& closed = seats_[seat];
-  closed.stream = nullptr;
+  closed.stream.reset();
   if (abandoned_) return;
   if (move_ && move_->on_stream && move_->seat == seat) {
     ++result_.retries;
     Submit();
   }
   if (status.ok()) return;
-  if (!IsPassingFailure(status)) return Fail(status);
+  if (!absl::IsUnavailable(status)) return Fail(status);
   ++closed.connection;
   network_.At(network_.RetryTime(), [self = shared_from_this(), seat] { self->Watch(seat); });
 }
@@ -182,9 +181,9 @@ void BotMatch::Send(int seat, v1::Move move) {
   v1::StreamedMove& streamed = *move_->request.mutable_move();
   streamed.set_request_id(absl::StrCat(network_.random()()));
   *streamed.mutable_move() = std::move(move);
-  if (plan_.unary || seats_[seat].stream == nullptr) return Submit();
+  if (plan_.unary || !seats_[seat].stream) return Submit();
   move_->on_stream = true;
-  seats_[seat].stream->Send(move_->request);
+  network_.Send(*seats_[seat].stream, move_->request.SerializeAsString());
 }
 
 void BotMatch::Submit() {
@@ -229,7 +228,7 @@ void BotMatch::Settle() {
 void BotMatch::Fail(const absl::Status& why) {
   if (std::exchange(abandoned_, true)) return;
   for (const Seat& seat : seats_) {
-    if (seat.stream != nullptr) seat.stream->Cancel();
+    if (seat.stream) network_.Cancel(*seat.stream);
   }
   listener_.on_failure(why);
 }

@@ -47,7 +47,7 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
   struct Seat {
     std::string token;
     size_t connection = 0;
-    SeatStream* stream = nullptr;
+    std::optional<CallHandle> stream;
     bool watching = false;
     int version = 0;
   };

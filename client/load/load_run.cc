@@ -24,11 +24,14 @@ absl::Duration DriverCpuTime() {
 
 class LoadRun {
  public:
-  LoadRun(const LoadPlan& plan, const std::function<void(const std::string&)>& progress)
-      : plan_(plan), progress_(progress), tables_(plan.matches) {}
+  LoadRun(const LoadPlan& plan, TlsContext tls,
+          const std::function<void(const std::string&)>& progress)
+      : plan_(plan),
+        progress_(progress),
+        tables_(plan.matches),
+        network_(plan, std::move(tls), result_) {}
 
   absl::StatusOr<LoadResult> Run() {
-    RETURN_IF_ERROR(network_.Connect(plan_));
     RETURN_IF_ERROR(SetUp());
     Play();
     WindDown();
@@ -209,14 +212,15 @@ class LoadRun {
   Instant start_;
   Instant measure_from_;
   Instant measure_until_;
-  Network network_{result_};
+  Network network_;
 };
 
 }  // namespace
 
 absl::StatusOr<LoadResult> RunLoad(const LoadPlan& plan,
                                    const std::function<void(const std::string&)>& progress) {
-  return LoadRun(plan, progress).Run();
+  ASSIGN_OR_RETURN(TlsContext tls, MakeTlsContext(plan.tls));
+  return LoadRun(plan, std::move(tls), progress).Run();
 }
 
 }  // namespace yearworm::client

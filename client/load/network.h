@@ -1,5 +1,5 @@
-// The load driver's connections, calls and timers, all on the calling thread. The driver shares its
-// machine with what it measures, so it cannot afford a thread for each player.
+// The load driver's connections, calls and timers, all on the calling thread. The driver may share
+// its machine with what it measures, so it cannot afford a thread for each player.
 #ifndef YEARWORM_CLIENT_LOAD_NETWORK_H_
 #define YEARWORM_CLIENT_LOAD_NETWORK_H_
 
@@ -11,31 +11,29 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
-#include "absl/status/statusor.h"
+#include "client/load/link.h"
 #include "client/load/plan.h"
-#include "grpcpp/generic/generic_stub.h"
 
 namespace yearworm::client {
 
 using Instant = std::chrono::steady_clock::time_point;
 inline Instant Now() { return std::chrono::steady_clock::now(); }
 
-// Whether a replica or the way to it failed. An overloaded server's refusal is an error instead.
-bool IsPassingFailure(const absl::Status& status);
+// An open call. Using one that has closed does nothing.
+struct CallHandle {
+  std::weak_ptr<Link> link;
+  int id = 0;
+};
 
-// Not thread-safe. Callbacks run inside RunUntil().
+// Not thread-safe. Callbacks run inside RunUntil(). It spreads the plan's connections over its
+// addresses, so that neighbours lead to different servers, and opens each when it is needed.
 class Network {
  public:
-  using Completion = std::function<void(bool)>;
   using Reply = std::function<void(const absl::Status&, absl::string_view response)>;
 
-  explicit Network(LoadResult& result) : result_(result) {}
-  // Cancels what is in flight, without callbacks.
+  Network(const LoadPlan& plan, TlsContext tls, LoadResult& result);
+  // Drops what is in flight, without callbacks.
   ~Network();
-
-  // Spreads the plan's connections over its addresses: neighbours lead to different servers.
-  absl::Status Connect(const LoadPlan& plan);
 
   // Runs callbacks until `done` gives true, or `deadline` has come.
   void RunUntil(Instant deadline, const std::function<bool()>& done = {});
@@ -43,64 +41,40 @@ class Network {
   // A random moment soon, for another try. Counts a retry.
   Instant RetryTime();
 
-  // Calls a method of GameService. While it fails in passing, tries again on the next connection.
+  // Calls a method of GameService. While it is UNAVAILABLE, tries again on the next connection.
   void Call(const char* method, size_t connection, const std::string& token,
             const google::protobuf::Message& request, Reply reply);
+
+  // Opens a stream, as Link::Open() does.
+  CallHandle Open(const char* method, size_t connection, const std::string& token,
+                  absl::string_view request, bool two_way, CallHandlers handlers);
+  void Send(const CallHandle& call, absl::string_view message);
+  void Cancel(const CallHandle& call);
 
   // Unguessable for anyone who has seen none of this run's.
   std::string NewRequestId();
   std::mt19937_64& random() { return random_; }
 
  private:
-  friend class SeatStream;
   struct PendingCall;
   void Try(const std::shared_ptr<PendingCall>& call);
-  void Open(grpc::ClientContext& context, const std::string& token);
+  const std::shared_ptr<Link>& UsableLink(size_t connection);
+  void Poll(Instant deadline);
+  void Flush();
 
+  const LoadPlan& plan_;
+  const TlsContext tls_;
   LoadResult& result_;
-  grpc::CompletionQueue queue_;
-  std::vector<grpc::GenericStub> stubs_;
+  const int poller_;
+  std::vector<std::shared_ptr<Link>> links_;
+  // Those that take no new calls, and may still have some.
+  std::vector<std::shared_ptr<Link>> retired_;
+  std::vector<Link*> unflushed_;
   std::multimap<Instant, std::function<void()>> timers_;
-  absl::flat_hash_set<grpc::ClientContext*> open_;
   std::mt19937_64 random_{std::random_device()()};
-  std::string run_id_;
+  const std::string run_id_;
   uint64_t requests_ = 0;
   bool ever_answered_ = false;
-  bool closing_ = false;
-};
-
-// One WatchMatch or PlayMatch stream. It owns itself, and is gone after `on_close`.
-class SeatStream {
- public:
-  struct Handlers {
-    std::function<void(absl::string_view message)> on_message;
-    std::function<void(const absl::Status&)> on_close;
-  };
-
-  // If the stream is not `two_way`, `first` is all that can be sent.
-  static SeatStream* Open(Network& network, size_t connection, const std::string& token,
-                          bool two_way, const google::protobuf::Message& first, Handlers handlers);
-
-  void Send(const google::protobuf::Message& message);
-  void Cancel() { context_.TryCancel(); }
-
- private:
-  SeatStream(Network& network, bool two_way, Handlers handlers);
-  void OnStart(bool ok);
-  void OnRead(bool ok);
-  void Proceed();
-
-  Network& network_;
-  const bool two_way_;
-  const Handlers handlers_;
-  grpc::ClientContext context_;
-  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> call_;
-  grpc::ByteBuffer incoming_;
-  std::vector<grpc::ByteBuffer> outgoing_;
-  grpc::Status status_;
-  bool writing_ = true;
-  bool read_all_ = false;
-  Network::Completion on_start_, on_read_, on_written_, on_finish_;
 };
 
 }  // namespace yearworm::client
