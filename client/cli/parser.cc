@@ -16,6 +16,13 @@
 namespace yearworm::client {
 namespace {
 
+// CLI11 reads [a,b] as a list, and after --flag= takes the next word for the value. A NUL, which no
+// argument can hold, keeps both literal until Accept removes it.
+void KeepLiteral(std::string& word) {
+  const bool empty_value = absl::StartsWith(word, "--") && word.find('=') == word.size() - 1;
+  if (empty_value || absl::StartsWith(word, "[")) word.push_back('\0');
+}
+
 std::string ValueName(const Parameter& parameter) {
   if (!absl::StartsWith(parameter.name, "--")) return "";
   if (!parameter.value_name.empty()) return parameter.value_name;
@@ -31,11 +38,9 @@ CLI::Option* Declare(const Parameter& parameter, CLI::App& app) {
   if (parameter.type == Type::kSwitch) return app.add_flag(parameter.name)->description(help);
   CLI::Option* option = app.add_option(parameter.name)->description(help);
   option->type_name(ValueName(parameter))->required(parameter.required);
-  if (absl::StartsWith(parameter.name, "--")) {
-    option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  } else if (parameter.repeated) {
-    option->expected(-1)->allow_extra_args();
-  }
+  const bool is_flag = absl::StartsWith(parameter.name, "--");
+  if (is_flag || parameter.repeated) option->take_all();
+  if (!is_flag && parameter.repeated) option->expected(1, -1)->allow_extra_args();
   return option;
 }
 
@@ -55,6 +60,7 @@ void Declare(const Command& command, const std::vector<Parameter>& common, CLI::
 }
 
 absl::Status Accept(const Parameter& parameter, std::string value, Arguments& arguments) {
+  std::erase(value, '\0');
   const auto complaint = [&](absl::string_view expected) {
     return UsageError(absl::StrCat(parameter.name, " takes ", expected, ", not \"",
                                    SafeText(value.substr(0, 80)), "\"."));
@@ -143,6 +149,7 @@ absl::StatusOr<Invocation> Parse(const Command& program, const std::vector<Param
 
   Invocation invocation;
   try {
+    for (std::string& word : words) KeepLiteral(word);
     std::reverse(words.begin(), words.end());
     app.parse(words);
   } catch (const CLI::Success& request) {

@@ -19,7 +19,7 @@ using GameStub = v1::GameService::Stub;
 // The server sends a heartbeat every 15 seconds.
 constexpr absl::Duration kLongestSilence = absl::Seconds(40);
 // Where there is another replica to go to, a quiet one is asked whether it still lives.
-constexpr absl::Duration kProbeInterval = absl::Milliseconds(750);
+constexpr absl::Duration kProbeInterval = absl::Milliseconds(500);
 // The server may have to ask a music service.
 constexpr absl::Duration kMediaTimeout = absl::Seconds(8);
 

@@ -94,6 +94,17 @@ def test_every_house_rule_has_a_flag(cli):
         "result_seconds": 14, "turn_seconds": 15, "forgive_typos": True, "allow_late_joins": True}
 
 
+def test_arguments_are_taken_literally(cli):
+    match = ScriptMatch(cli, "[Ann],play")
+    match.move("guess", "--title=", "--artist", "--help", "--as", "[Ann]")
+    match.move("place", 0)
+    guess = match.move("reveal")["turn"]["result"]["placement"]["guess"]
+    assert guess == {"title": "", "artist": "--help"}
+    cli.run("play", "[Ann]", "--target", 3, "move", "--deck", "known-answers", "Cy")
+    players = cli.json("match", "show", cli.lines("admin", "list", "--limit", 1)[0]["match_id"])
+    assert [player["name"] for player in players["match"]["players"]] == ["[Ann]", "move", "Cy"]
+
+
 def test_the_host_changes_only_the_settings_that_are_named(cli):
     match = ScriptMatch(cli, "Ann", "--seed", 1, "--target", 4, "--years", "1950-1960", start=False)
     cli.run("match", "update", match.id, "--mode", "chill", "--reset", "seed", "--years", "1970-")

@@ -136,7 +136,8 @@ def test_the_database_is_durable_and_closed_to_other_users(user):
 
 
 def test_taken_default_ports_are_avoided_and_a_taken_named_port_is_an_error(user, cleanup):
-    for port in (7410, 7411, 7420, 7421, int(query_port(user))):
+    user.run("deck", "list")
+    for port in (7410, 7411, 7420, 7421, int((user.home / "database/port").read_text())):
         with contextlib.suppress(OSError):  # Then it is taken already.
             cleanup.enter_context(socket.create_server(("127.0.0.1", port)))
     server = user.start("serve", "--json")
@@ -145,12 +146,6 @@ def test_taken_default_ports_are_avoided_and_a_taken_named_port_is_an_error(user
     start_match(user)
     error = user.refusal("serve", "--port", address.split(":")[1])
     assert "already in use" in error["message"]
-
-
-def query_port(user):
-    """The port that the home's database had last time."""
-    user.run("deck", "list")
-    return (user.home / "database/port").read_text()
 
 
 def test_serve_uses_another_database_host_and_token_if_told_to(new_cli, database_url):
