@@ -1,0 +1,65 @@
+"""Writes a database of the built release into stored/, where a test keeps opening it for good.
+
+    cd tests/system && python3 -m faults.stored_database 1.1
+
+Add one when a release changes what is stored, and never write an old one again.
+"""
+
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+from google.protobuf import json_format
+
+from faults import songs
+from faults.crowd import make_some_move
+from faults.ledger import Caller, Table
+from harness.api import bearer, deck, game
+from harness.postgres import Postgres, program
+from harness.stack import Stack
+
+FOLDER = Path(__file__).parent.parent / "stored"
+SONGS = 30
+
+
+def _play(caller: Caller) -> dict[str, Table]:
+    finished = Table(caller, decks=[songs.DECK], target=4).start()
+    chance = random.Random(1)
+    while not finished.view.finished:
+        make_some_move(finished, chance)
+
+    # In PRO, with a secret guess from each side: the placement is wrong, the challenge right.
+    running = Table(caller, decks=[songs.DECK], mode=game.MODE_PRO).start()
+    number = songs.number_of(running.view.turn.qr_payload)
+    right = int(running.view.players[0].timeline[0].year < songs.year(number))
+    running.move(0, guess={"title": "A Secret Guess"})
+    running.move(0, place={"slot": 1 - right})
+    running.move(1, challenge={"slot": right, "guess": {"title": songs.title(number),
+                                                        "artist": songs.artist(number)}})
+    return {"finished": finished, "running": running, "lobby": Table(caller, decks=[songs.DECK])}
+
+
+def main(release: str) -> None:
+    with Postgres() as server, Stack(server.create_database()) as stack:
+        songs.import_deck(stack.deck, range(SONGS))
+        tables = _play(Caller(stack.games))
+        stack.deck.stub.DeleteDeck(deck.DeleteDeckRequest(deck="builtin"),
+                                   metadata=bearer(stack.admin_token))
+        stack.query("DELETE FROM deck.revisions WHERE revision_id NOT IN "
+                    "(SELECT revision_id FROM deck.decks);"
+                    "DELETE FROM deck.songs WHERE lineage_id NOT IN "
+                    "(SELECT lineage_id FROM deck.revisions)")
+        dump = subprocess.check_output([program("pg_dump"), "--no-owner", "--rows-per-insert=100",
+                                        stack.database_url], text=True)
+    lines = [line for line in dump.splitlines() if line and not line.startswith(("--", "\\"))]
+    matches = {name: {"tokens": table.tokens, "view": json_format.MessageToDict(table.view)}
+               for name, table in tables.items()}
+    FOLDER.mkdir(exist_ok=True)
+    (FOLDER / f"{release}.sql").write_text("\n".join(lines) + "\n")
+    (FOLDER / f"{release}.json").write_text(json.dumps(matches, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

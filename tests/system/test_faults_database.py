@@ -1,0 +1,207 @@
+"""PostgreSQL dies, fails over, goes back in time and loses its answers."""
+
+import json
+import urllib.parse
+
+import grpc
+import pytest
+from google.protobuf import json_format
+
+from faults import songs, stored_database
+from faults.crowd import Crowd
+from faults.ledger import Caller, Table, new_id
+from faults.proxy import Proxy
+from harness.api import bearer, game, open_channel, refused
+from harness.postgres import query
+from harness.programs import wait_until
+
+
+def test_postgres_is_killed_under_load_and_nothing_needs_a_restart(start_postgres, start_stack,
+                                                                   cleanup):
+    server = start_postgres()
+    stack = start_stack(server.create_database(), replicas=2)
+    crowd = cleanup.enter_context(Crowd(Caller(stack.games), 30))
+    table = Table(Caller(stack.games)).start()
+    watcher = table.watch()
+    watcher.wait_for(table.view.version)
+    crowd.wait_for_play(300)
+
+    server.kill()
+    for replica in stack.games:
+        with refused("DATABASE_UNAVAILABLE", grpc.StatusCode.UNAVAILABLE):
+            table.get(replica)
+        with refused("DATABASE_UNAVAILABLE", grpc.StatusCode.UNAVAILABLE):
+            replica.stub.SubmitMove(table.move_request(finish={}), metadata=bearer(table.tokens[0]))
+        wait_until(lambda: not replica.is_serving(), what="readiness to end")
+        assert replica.is_serving("liveness")
+    wait_until(lambda: "DATABASE_UNAVAILABLE" in watcher.interruptions, what="the watch to end")
+
+    server.start()
+    crowd.wait_for_play(300)
+    table.take_turn()
+    Table(table.caller).start()
+    wait_until(lambda: all(service.is_serving() for service in (*stack.games, stack.deck)))
+    table.verify(stack.database_url)
+    crowd.finish(stack.database_url)
+
+
+@pytest.mark.parametrize("retry_elsewhere", [False, True], ids=["same_replica", "other_replica"])
+@pytest.mark.parametrize("cut", ["from_postgres", "to_the_client"])
+def test_a_retry_after_a_lost_answer_has_one_effect_and_its_token_works(start_stack, cleanup, cut,
+                                                                        retry_elsewhere):
+    stack = start_stack()
+    if cut == "from_postgres":
+        url = urllib.parse.urlsplit(stack.database_url)
+        proxy = cleanup.enter_context(Proxy(url.port))
+        first = stack.add_game(env={"YEARWORM_DATABASE_URL":
+                                    f"postgresql://{url.username}@{proxy.address}{url.path}"})
+        stub, trap = first.stub, (b"SELECT 1\0", b"INSERT INTO game.log")
+    else:
+        first = stack.add_game()
+        proxy = cleanup.enter_context(Proxy(int(first.address.rpartition(":")[2])))
+        stub = game.GameServiceStub(cleanup.enter_context(open_channel(proxy.address)))
+        trap = (b"Annabel",)
+
+    def rows():
+        return stack.query("SELECT count(*) FROM game.log")[0][0]
+
+    class UnluckyCaller(Caller):
+        def call(self, method, request, token=None):
+            if method == "ListUpdates":
+                return super().call(method, request, token)
+            before = rows()
+            proxy.lose_answer(*trap)
+            with pytest.raises(grpc.RpcError) as lost:
+                getattr(stub, method)(request, metadata=bearer(token), wait_for_ready=True)
+            assert lost.value.code() == grpc.StatusCode.UNAVAILABLE
+            assert rows() == before + 1
+            return super().call(method, request, token)
+
+    table = Table(UnluckyCaller([stack.game if retry_elsewhere else first]), ["Annabel", "Bo"])
+    for replica in stack.games:
+        table.watch(replica)
+    table.start()
+    table.move(0, skip={})
+    table.move(0, place={"slot": 0})
+    table.move(1, challenge={"slot": 1})
+    assert [player.tokens for player in table.view.players] == [1, 1]
+    assert proxy.cuts == rows() == 6
+    table.verify(stack.database_url)
+
+
+def test_a_request_id_gives_its_first_outcome_after_a_crash_and_fits_no_other_move(start_stack):
+    stack = start_stack()
+    table = Table(Caller(stack.games)).start()
+    request = table.move_request(skip={})
+    first = table.note(table.caller.call("SubmitMove", request, table.tokens[0]))
+    table.take_turn()
+    stack.game.kill()
+    stack.game.start()
+    assert table.caller.call("SubmitMove", request, table.tokens[0]) == first
+    request.move.finish.SetInParent()
+    with refused("REQUEST_ID_REUSED"):
+        table.caller.call("SubmitMove", request, table.tokens[0])
+    table.verify(stack.database_url)
+
+
+def test_promoting_a_synchronous_standby_loses_nothing(start_postgres, start_stack, cleanup):
+    primary = start_postgres()
+    standby = start_postgres(copy_of=primary, standby=True)
+    primary.query("ALTER SYSTEM SET synchronous_standby_names = '*'")
+    primary.query("SELECT pg_reload_conf()")
+    wait_until(lambda: primary.query("SELECT sync_state FROM pg_stat_replication") == [("sync",)])
+    stack = start_stack(f"postgresql://yearworm@127.0.0.1:{primary.port},127.0.0.1:{standby.port}"
+                        "/postgres?target_session_attrs=read-write", replicas=2)
+    crowd = cleanup.enter_context(Crowd(Caller(stack.games), 30))
+    crowd.wait_for_play(500)
+    primary.kill()
+    standby.promote()
+    crowd.wait_for_play(300)
+    crowd.finish(standby.url)
+
+
+def test_an_older_backup_under_warm_caches_is_never_spliced(start_postgres, start_stack):
+    server = start_postgres()
+    stack = start_stack(server.url, replicas=3)
+    ahead, level, behind = stack.games
+    table = Table(Caller(stack.games), starting_tokens=5).start()
+    backup = start_postgres(copy_of=server)
+    backup.stop()
+    kept = list(table.acknowledged)
+    table.take_turn()
+    for replica in stack.games:
+        table.watch(replica).wait_for(table.view.version)
+    lost_version = table.view.version
+
+    for replica in stack.games:
+        replica.freeze()
+    server.kill()
+    backup.port = server.port
+    backup.url = server.url
+    backup.start()
+    table.acknowledged = kept
+
+    # Each replica wakes to another history, which is shorter than its own, as long, or longer.
+    for replica, moves in ((ahead, ["skip", "replace", "skip"]), (level, ["skip"]),
+                           (behind, ["skip"])):
+        assert replica is not level or table.view.version == lost_version
+        replica.thaw()
+        table.caller = Caller([replica])
+        for move in moves:
+            table.move(0, **{move: {}})
+    assert table.view.players[0].tokens == 1 and table.view.turn.number == 1
+    for replica in stack.games:
+        assert table.get(replica) == table.view
+        assert replica.metrics()["yearworm_game_history_resets_total"] == 1
+    table.verify(server.url, resets=1)
+
+
+def test_a_watcher_hears_of_a_move_whose_notification_was_lost(start_stack):
+    stack = start_stack()
+    # It listens on a database to which no hint is sent.
+    deaf = stack.add_game(["--database-listen-url",
+                           stack.database_url.rpartition("/")[0] + "/postgres"])
+    table = Table(Caller([stack.game])).start()
+    table.watch(deaf).wait_for(table.view.version)
+    table.take_turn()
+    table.verify(stack.database_url)
+
+
+def test_a_match_with_rows_of_a_newer_release_is_left_to_another_replica(start_stack):
+    stack = start_stack()
+    table = Table(Caller(stack.games)).start()
+    stack.query("UPDATE game.log SET format = 30000 WHERE version = 3")
+    with refused("MATCH_TOO_NEW", grpc.StatusCode.UNAVAILABLE):
+        table.get(stack.add_game())
+
+
+@pytest.mark.parametrize("dump", sorted(stored_database.FOLDER.glob("*.sql")), ids=lambda p: p.stem)
+def test_a_stored_database_opens_and_its_matches_go_on(dump, database_url, start_stack):
+    query(database_url, dump.read_text())
+    stack = start_stack(database_url, game_flags=["--idle-match-seconds", 2_000_000_000])
+    caller = Caller(stack.games)
+    stored = json.loads(dump.with_suffix(".json").read_text())
+
+    def call(name, method, seat=0, **fields):
+        request = getattr(game, f"{method}Request")(match_id=stored[name]["view"]["matchId"],
+                                                    **fields)
+        return caller.call(method, request, stored[name]["tokens"][seat]).match
+
+    for name, match in stored.items():
+        view = json_format.ParseDict(match["view"], game.Match())
+        assert call(name, "GetMatch", version=view.version) == view
+
+    view = call("running", "SubmitMove", move={"reveal": {}})
+    assert view.turn.result.placement.guess.title == "A Secret Guess"
+    assert view.turn.result.fate == game.CARD_FATE_STOLEN
+    titles = [card.title for player in view.players for card in player.timeline]
+    view = call("running", "SubmitMove", move={"next": {}})
+    while view.cards_left:
+        titles.append(songs.title(songs.number_of(view.turn.qr_payload)))
+        view = call("running", "SubmitMove", move={"replace": {}})
+    assert len(set(titles)) == len(titles) == stored_database.SONGS - 1
+
+    caller.call("JoinMatch", game.JoinMatchRequest(
+        request_id=new_id(), join_code=stored["lobby"]["view"]["joinCode"], player_names=["Cy"]))
+    assert len(call("lobby", "StartMatch").players) == 3
+    assert call("finished", "CreateRematch", seat=1).settings.first_player == "Bo"

@@ -1,0 +1,225 @@
+"""Who is let in, and what never gets out."""
+
+import subprocess
+import types
+from pathlib import Path
+
+import grpc
+import pytest
+
+from faults import songs
+from faults.ledger import Caller, Table, new_id
+from faults.proxy import Proxy
+from harness.api import bearer, deck, game, open_channel, reason_of, refused
+from harness.postgres import program
+from harness.programs import ADMIN_TOKEN, SERVICE_TOKEN
+from harness.stack import Stack
+
+APP_KEY = "app-key-of-the-tests"
+# "former" held a seat until the host reassigned it, and "stranger" is the host of another match.
+IN_MATCH = {"host", "player", "spectator", "former"}
+ANYONE = IN_MATCH | {"nobody", "nonsense", "stranger", "app", "service", "admin"}
+READERS = IN_MATCH | {"admin"}
+DEALERS = {"service", "admin"}
+
+LET_IN = {
+    "GameService": {
+        "CreateMatch": {"app"}, "JoinMatch": ANYONE, "UpdateLobby": {"host"},
+        "StartMatch": {"host"}, "GetMatch": READERS, "SubmitMove": {"host", "player"},
+        "WatchMatch": READERS, "PlayMatch": READERS, "ListUpdates": READERS, "GetMedia": READERS,
+        "ReassignSeat": {"host"}, "CreateRematch": {"host", "player"}},
+    "AdminService": {"ListMatches": {"admin"}, "EndMatch": {"admin"}, "DeleteMatch": {"admin"}},
+    "DeckService": {
+        "ListDecks": ANYONE, "GetDeck": ANYONE, "RenderQr": ANYONE, "Deal": DEALERS,
+        "ListSongs": DEALERS, "ExportDeck": DEALERS, "ResolvePreview": DEALERS,
+        **dict.fromkeys(["CreateDeck", "ImportDeck", "DeleteDeck", "AddSong", "UpdateSong",
+                         "DeleteSong", "EditSongs", "LookUpSongs"], {"admin"})},
+}
+TURNED_AWAY = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
+
+
+@pytest.fixture(scope="module")
+def guarded(postgres):
+    with Stack(postgres.create_database(), env={"YEARWORM_APP_KEYS": f"tests:{APP_KEY}"}) as stack:
+        yield stack
+
+
+def set_table(stack):
+    """A lobby, and each kind of credential."""
+    table = Table(Caller(stack.games), app_key=APP_KEY)
+    former = table.tokens[1]
+    request = game.ReassignSeatRequest(match_id=table.id, request_id=new_id(), seat=1)
+    table.tokens[1] = table.note(
+        table.caller.call("ReassignSeat", request, table.tokens[0])).access_token
+    return table, {"host": table.tokens[0], "player": table.tokens[1], "former": former,
+                   "spectator": table.join(), "nobody": None, "nonsense": "x" * 43,
+                   "stranger": Table(table.caller, ["Di"], APP_KEY).tokens[0], "app": APP_KEY,
+                   "service": SERVICE_TOKEN, "admin": ADMIN_TOKEN}
+
+
+def stub_of(stack, service):
+    if service == "DeckService":
+        return stack.deck.stub
+    return getattr(game, f"{service}Stub")(stack.game.channel)
+
+
+def call_on_match(stub, method, table, token):
+    """Brings the match to where the call can succeed, and makes it."""
+    if method in ("GetMedia", "CreateRematch"):
+        table.start()
+    if method == "CreateRematch":
+        table.move(0, finish={})
+    fields = {"CreateMatch": {}, "ListMatches": {}, "JoinMatch": {"join_code": table.code},
+              "SubmitMove": {"match_id": table.id, "move": {"finish": {}}},
+              "ReassignSeat": {"match_id": table.id, "seat": 0},
+              "PlayMatch": {"watch": {"match_id": table.id}}}.get(method, {"match_id": table.id})
+    request = getattr(game, f"{method}Request")(**fields)
+    answer = getattr(stub, method)(iter([request]) if method == "PlayMatch" else request,
+                                   metadata=bearer(token), timeout=30)
+    if method in ("WatchMatch", "PlayMatch"):
+        next(answer)
+        answer.cancel()
+
+
+@pytest.mark.parametrize("service", LET_IN)
+def test_the_table_of_access_has_every_rpc(guarded, service):
+    assert set(vars(stub_of(guarded, service))) == set(LET_IN[service])
+
+
+@pytest.mark.parametrize("service, method", [(service, method) for service in LET_IN
+                                             for method in LET_IN[service]])
+def test_each_rpc_lets_in_exactly_its_own(guarded, service, method):
+    stub = stub_of(guarded, service)
+    let_in = set()
+    for kind in sorted(ANYONE):
+        table, credentials = set_table(guarded)
+        try:
+            if service == "DeckService":
+                request = getattr(deck, f"{method}Request")()
+                getattr(stub, method)(request, metadata=bearer(credentials[kind]), timeout=30)
+            else:
+                call_on_match(stub, method, table, credentials[kind])
+        except grpc.RpcError as error:
+            if error.code() in TURNED_AWAY:
+                table.verify(guarded.database_url)
+                continue
+            # The deck's calls get an empty request, which is refused once the caller is in.
+            assert service == "DeckService" and reason_of(error), (kind, error)
+        let_in.add(kind)
+    assert let_in == LET_IN[service][method]
+
+
+def test_only_a_seats_own_token_moves_it_by_either_call(guarded):
+    table, credentials = set_table(guarded)
+    table.start()
+    move = {"seat": 1, "leave": {}}
+    for kind in sorted(READERS - {"player"}):
+        reason = "BAD_TOKEN" if kind == "admin" else "NOT_YOUR_SEAT"
+        with refused(reason):
+            table.caller.call("SubmitMove", table.move_request(**move), credentials[kind])
+        stream = guarded.game.stub.PlayMatch(
+            iter([game.PlayMatchRequest(watch={"match_id": table.id}),
+                  game.PlayMatchRequest(move={"move": move})]),
+            metadata=bearer(credentials[kind]), timeout=30)
+        assert next(m.answer for m in stream if m.HasField("answer")).refusal.reason == reason
+        stream.cancel()
+    table.move(1, leave={})
+    table.verify(guarded.database_url)
+
+
+def varint(number):
+    return bytes([number & 0x7F | 0x80, number >> 7])
+
+
+def test_no_byte_that_a_player_is_sent_during_a_turn_tells_the_answer(start_stack, cleanup):
+    stack = start_stack()
+    songs.import_deck(stack.deck, range(30))
+    proxy = cleanup.enter_context(Proxy(int(stack.game.address.rpartition(":")[2])))
+    tapped = types.SimpleNamespace(
+        stub=game.GameServiceStub(cleanup.enter_context(open_channel(proxy.address))))
+    table = Table(Caller([tapped]), decks=[songs.DECK], mode=game.MODE_PRO).start()
+    watcher = table.watch()
+    in_play = songs.number_of(table.view.turn.qr_payload)
+
+    table.move(0, guess={"title": songs.title(in_play), "artist": "Secret Guess"})
+    table.move(0, place={"slot": 0})
+    table.move(1, challenge={"slot": 1, "guess": {"artist": songs.artist(in_play)}})
+    for seat, move in ((0, "skip"), (0, "buy"), (1, "reveal"), (1, "override"), (1, "next")):
+        with pytest.raises(grpc.RpcError):
+            table.move(seat, **{move: {}})
+    for method in ("GetMatch", "GetMedia", "ListUpdates"):
+        request = getattr(game, f"{method}Request")(match_id=table.id)
+        table.caller.call(method, request, table.tokens[1])
+    watcher.wait_for(table.view.version)
+
+    def told():
+        sent = bytes(proxy.answers) + str(stack.game.metrics()).encode() + stack.game.log().encode()
+        # 0x18 is the tag of Card.year.
+        return {number for number in range(30) if songs.title(number).encode() in sent
+                or songs.artist(number).encode() in sent
+                or b"\x18" + varint(songs.year(number)) in sent}, b"Secret Guess" in sent
+
+    starters = {player.timeline[0].year - songs.year(0) for player in table.view.players}
+    assert told() == (starters, False)
+    table.move(0, reveal={})
+    assert told() == (starters | {in_play}, True)
+    table.verify(stack.database_url)
+
+
+def test_no_secret_is_in_a_log_an_error_a_process_list_or_the_database(start_stack, database_url):
+    password = "password-of-the-database"
+    stack = start_stack(database_url.replace("@", f":{password}@"),
+                        env={"YEARWORM_LOG_LEVEL": "debug",
+                             "YEARWORM_APP_KEYS": f"tests:{APP_KEY}"})
+    table, credentials = set_table(stack)
+    table.start().take_turn()
+    said = []
+    for token in credentials.values():
+        with pytest.raises(grpc.RpcError) as refusal:
+            stack.game.stub.SubmitMove(table.move_request(reveal={}), metadata=bearer(token))
+        said.append(str(refusal.value))
+    stack.query("SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+                "WHERE datname = current_database() AND pid <> pg_backend_pid()")
+    table.take_turn()
+
+    for service in (stack.game, stack.deck):
+        said += [Path(f"/proc/{service.pid}/cmdline").read_text(), str(service.metrics())]
+        service.stop()
+        said.append(service.log())
+    assert table.id in stack.game.log() and table.code not in stack.game.log()
+    said.append(subprocess.check_output([program("pg_dump"), database_url], text=True))
+    for secret in [password, *filter(None, credentials.values())]:
+        assert not any(secret in text or secret.encode().hex() in text for text in said)
+
+
+def make_certificate(folder):
+    folder.mkdir()
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                    "ec_paramgen_curve:prime256v1", "-nodes", "-days", "2", "-subj", "/CN=tests",
+                    "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", folder / "key.pem",
+                    "-out", folder / "cert.pem"], check=True, capture_output=True)
+    return folder / "cert.pem", folder / "key.pem"
+
+
+def test_tls_guards_both_services_and_the_way_between_them(start_stack, cleanup, tmp_path):
+    certificate, key = make_certificate(tmp_path / "ours")
+    foreign, _ = make_certificate(tmp_path / "theirs")
+    stack = start_stack(replicas=0, env={"YEARWORM_TLS_CERT": certificate, "YEARWORM_TLS_KEY": key})
+
+    def over_tls(replica):
+        channel = cleanup.enter_context(open_channel(replica.address, certificate))
+        return types.SimpleNamespace(stub=game.GameServiceStub(channel))
+
+    table = Table(Caller([over_tls(stack.add_game(["--deck-tls-ca", certificate]))])).start()
+    table.watch()
+    table.take_turn()
+    table.verify(stack.database_url)
+    decks = deck.DeckServiceStub(
+        cleanup.enter_context(open_channel(stack.deck.address, certificate)))
+    assert decks.ListDecks(deck.ListDecksRequest(), timeout=30).decks
+
+    assert not stack.game.is_serving() and not stack.deck.is_serving()
+    lobby = Table(table.caller)
+    with refused("DECK_UNAVAILABLE"):
+        over_tls(stack.add_game(["--deck-tls-ca", foreign])).stub.StartMatch(
+            game.StartMatchRequest(match_id=lobby.id), metadata=bearer(lobby.tokens[0]))
