@@ -45,7 +45,7 @@ absl::StatusOr<Parts> SplitAtFlags(absl::string_view rest) {
     if (!is_flag) {
       absl::StrAppend(&parts[flag], parts[flag].empty() ? "" : " ", word);
     } else if (word == "--title" || word == "--artist" || word == "--as") {
-      flag = std::string(word);
+      flag.assign(word.data(), word.size());
     } else {
       return UsageError(StrCat("A move takes --title, --artist and --as, but not ", word, "."));
     }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "api/refusal.h"
 #include "client/play/typed_move.h"
 #include "tests/play/tables.h"
 
@@ -26,7 +27,7 @@ std::vector<std::string> Type(const Table& table, UiState& ui, absl::string_view
 
 std::string Parsed(const Table& table, absl::string_view line) {
   const auto moves = ParseTypedMove(table, line);
-  return moves.ok() ? moves->front().ShortDebugString() : std::string(moves.status().message());
+  return moves.ok() ? moves->front().ShortDebugString() : MessageOf(moves.status());
 }
 
 TEST(Keys, ASequenceMayArriveInPieces) {
