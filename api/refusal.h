@@ -43,7 +43,9 @@ std::string ReasonOf(const absl::Status& status);
 std::optional<absl::Duration> RetryDelayOf(const absl::Status& status);
 
 // The message of a status, as a string.
-inline std::string MessageOf(const absl::Status& status) { return std::string(status.message()); }
+inline std::string MessageOf(const absl::Status& status) {
+  return {status.message().begin(), status.message().end()};
+}
 
 }  // namespace yearworm
 
