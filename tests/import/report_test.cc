@@ -105,6 +105,7 @@ TEST(Report, AYearFromACompilationOrARemasterIsDoubtful) {
 
 TEST(Report, APlaylistThatHoldsOnlySomeOfItsStatedTracksIsWarnedOf) {
   std::vector<std::string> items;
+  items.reserve(100);
   for (int i = 0; i < 100; ++i) {
     items.push_back(absl::StrCat(R"({"track": {"name": "Song )", i,
                                  R"(", "artists": [{"name": "Ann"}], "year": )", 1900 + i, "}}"));
