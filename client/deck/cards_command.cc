@@ -30,7 +30,7 @@ absl::StatusOr<std::vector<v1::Song>> SongsToPrint(const DeckClient& decks,
     songs.insert(songs.end(), page.songs().begin(), page.songs().end());
     if (songs.size() <= kMaxCards) return absl::OkStatus();
     return Refusal(absl::StatusCode::kOutOfRange, "TOO_MANY_CARDS",
-                   "At most 3,000 cards are printed at once. Choose some with --years or --tags.");
+                   "At most 3,000 cards are printed at once. Choose some with --years or --tag.");
   }));
   if (songs.empty()) {
     return Refusal(absl::StatusCode::kNotFound, "NO_SONGS", "There are no such songs to print.");

@@ -1,8 +1,10 @@
 #include "client/deck/deck_client.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "api/refusal.h"
+#include "grpcpp/channel.h"
 #include "yearworm/deck/v1/deck_service.grpc.pb.h"
 
 namespace yearworm::client {

@@ -69,7 +69,7 @@ absl::Status Show(const Arguments& arguments, Environment& environment) {
   const Output& output = environment.output();
   ASSIGN_OR_RETURN(v1::ListSongsRequest choice, SongChoice(arguments));
   if (!arguments.Has("--songs") && !arguments.Has("--search") && !arguments.Has("--years") &&
-      !arguments.Has("--tags")) {
+      !arguments.Has("--tag")) {
     ASSIGN_OR_RETURN(const auto about, CallWithDeck<v1::GetDeckRequest>(arguments, environment));
     output.Print(about, Overview(about) + "\nAdd --songs to list them, with their answers.");
     return absl::OkStatus();
@@ -217,9 +217,9 @@ std::vector<Parameter> WithSongChoice(const std::vector<Parameter>& others) {
       {.name = "--years",
        .help = "Only songs from these years, such as 1980-1999",
        .value_name = "RANGE"},
-      {.name = "--tags",
-       .help = "Only songs with one of these tags",
-       .value_name = "TAG,...",
+      {.name = "--tag",
+       .help = "Only songs with this tag; repeat it to allow more",
+       .value_name = "TAG",
        .repeated = true}};
   parameters.insert(parameters.end(), others.begin(), others.end());
   return parameters;
@@ -234,7 +234,7 @@ absl::StatusOr<v1::ListSongsRequest> SongChoice(const Arguments& arguments) {
   v1::SongFilter& filter = *request.mutable_filter();
   if (settings.has_min_year()) filter.set_min_year(settings.min_year());
   if (settings.has_max_year()) filter.set_max_year(settings.max_year());
-  for (const std::string& tag : arguments.CommaList("--tags")) filter.add_tags(tag);
+  for (const std::string& tag : arguments.List("--tag")) filter.add_tags(tag);
   return request;
 }
 

@@ -33,9 +33,9 @@ std::vector<Parameter> WithSongFields(std::vector<Parameter> parameters, bool re
         .help = "A link that opens the song",
         .value_name = "URL",
         .repeated = true},
-       {.name = "--tags",
-        .help = "Labels by which a match can choose songs",
-        .value_name = "TAG,...",
+       {.name = "--tag",
+        .help = "A label by which a match can choose songs",
+        .value_name = "TAG",
         .repeated = true},
        {.name = "--other-title", .help = "Another title that counts as right", .repeated = true},
        {.name = "--other-artist", .help = "Another artist that counts as right", .repeated = true},
@@ -61,7 +61,7 @@ v1::UpdateSongRequest FieldsFrom(const Arguments& arguments) {
   if (given("--main-artist", "main_artist")) song.set_main_artist(arguments.Text("--main-artist"));
   if (given("--year", "year")) song.set_year(arguments.Integer("--year").value_or(0));
   if (given("--link", "links")) fill(arguments.List("--link"), song.mutable_links());
-  if (given("--tags", "tags")) fill(arguments.CommaList("--tags"), song.mutable_tags());
+  if (given("--tag", "tags")) fill(arguments.List("--tag"), song.mutable_tags());
   if (given("--other-title", "other_titles")) {
     fill(arguments.List("--other-title"), song.mutable_other_titles());
   }
@@ -175,7 +175,7 @@ Command DeckEditCommand() {
       .details = "Only what is given changes. A list is replaced as a whole, and '' empties it.",
       .example =
           "yearworm deck edit liked 'heroes bowie' --year 1977\n"
-          "yearworm deck edit liked --id 512 --tags rock,german",
+          "yearworm deck edit liked --id 512 --tag rock --tag german",
       .parameters = WithSongFields(OneSongParameters(), /*required=*/false),
       .run = Edit};
 }

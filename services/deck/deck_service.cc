@@ -1,6 +1,7 @@
 #include "services/deck/deck_service.h"
 
-#include <algorithm>
+#include <malloc.h>
+
 #include <functional>
 #include <string>
 #include <utility>
@@ -105,6 +106,8 @@ class DeckService final : public v1::DeckService::CallbackService {
           const auto cancelled = [context] { return context->IsCancelled(); };
           absl::Status status =
               Assign(deck::ImportDeck(connection, *request, cancelled), *response);
+          // The allocator would keep the hundreds of megabytes that a large file needed.
+          malloc_trim(0);
           if (!status.ok()) {
             imports_refused_.Increment();
           } else if (request->dry_run()) {

@@ -37,8 +37,8 @@ absl::StatusOr<std::optional<v1::SongFinding>> Recall(Connection& connection,
   if (rows.empty()) return std::nullopt;
   v1::SongFinding finding;
   finding.set_year(static_cast<int>(rows.Int(0, 0)));
-  finding.set_year_source(std::string(rows.Text(0, 1)));
-  finding.set_preview_source(std::string(rows.Text(0, 2)));
+  finding.set_year_source(std::string{rows.Text(0, 1)});
+  finding.set_preview_source(std::string{rows.Text(0, 2)});
   finding.set_cached(true);
   return finding;
 }

@@ -25,7 +25,8 @@ def owner(service, new_cli):
 
 
 def make_deck(owner, *rows):
-    owner.run("deck", "import", "-", "--name", "mine", stdin="\n".join(["title,artist,year", *rows]))
+    playlist = "\n".join(["title,artist,year", *rows])
+    owner.run("deck", "import", "-", "--name", "mine", stdin=playlist)
 
 
 def songs(owner):
@@ -130,3 +131,21 @@ def test_services_that_hang_hold_up_neither_a_deal_nor_a_stop(music, service):
     assert len(service.stub.Deal(request, metadata=bearer(SERVICE_TOKEN)).songs) == 5
     assert not any(answer.done() for answer in waiting)
     assert service.stop() == 0
+
+
+def test_quick_fire_gets_a_preview_of_a_builtin_song_and_plays_on_without_one(
+        music, start_stack, new_cli):
+    cli = new_cli(start_stack(env=music.env()).client_env)
+    tracks = {song["qr_payload"]: music.add("deezer", song["title"], song["main_artist"])
+              for song in cli.lines("deck", "export", "builtin")}
+    match = cli.json("match", "create", "--players", "Ann", "--mode", "quick-fire")["match_id"]
+    cli.run("match", "start", match)
+    link = cli.json("move", match, "play")["match"]["turn"]["qr_payload"]
+    media = cli.json("match", "media", match)
+    assert media["preview_url"].startswith(music.preview_url(tracks[link]))
+
+    music.outages.update({name: (500, b"") for name in SERVICES})
+    cli.run("move", match, "skip")
+    link = cli.json("move", match, "play")["match"]["turn"]["qr_payload"]
+    media = cli.json("match", "media", match)
+    assert (media["preview_url"], media["qr_payload"]) == ("", link)

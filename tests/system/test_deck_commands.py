@@ -5,12 +5,16 @@ import functools
 import html.parser
 import http.server
 import io
+import os
 import re
 import subprocess
 import threading
 import uuid
 
 import pytest
+
+from harness.programs import BIN_DIR
+from manual import code_blocks, run_script
 
 TRACK = "https://open.spotify.com/track/" + "1aB" * 7 + "z"
 PLAYLIST = f"""Title;Artist;Year;Link;Tags
@@ -102,14 +106,14 @@ def test_songs_are_added_edited_and_removed(cli, name):
     cli.run("deck", "create", name)
     for title, artist in (("Crazy", "Seal"), ("Crazy", "Aerosmith"), ("1999", "Prince")):
         added = cli.json("deck", "add", name, "--title", title, "--artist", artist, "--year", 2000,
-                         "--tags", "Pop,party")
+                         "--tag", "Pop", "--tag", "party")
     assert cli.refusal("deck", "remove", name, "crazy")["reason"] == "AMBIGUOUS_SONG"
-    cli.run("deck", "edit", name, "seal crazy", "--year", 1990, "--tags", "")
+    cli.run("deck", "edit", name, "seal crazy", "--year", 1990, "--tag", "")
     cli.run("deck", "edit", name, "1999", status=2)
     cli.run("deck", "edit", name, "--id", added["song"]["song_id"], "--year", 1982)
     assert "Aerosmith" in cli.run("deck", "remove", name, "aerosmith").stdout
     assert years(cli, name) == {"Seal": 1990, "Prince": 1982}
-    for choice in (("--tags", "party"), ("--years", "1980-1989"), ("--search", "prince")):
+    for choice in (("--tag", "party"), ("--years", "1980-1989"), ("--search", "prince")):
         assert [song["title"] for song in cli.lines("deck", "show", name, *choice)] == ["1999"]
 
 
@@ -126,10 +130,11 @@ def test_listing_and_showing_are_open_and_tell_no_song(stack, new_cli, cli, impo
 
 
 def test_an_export_imports_unchanged_and_runs_no_formula(cli, imported, tmp_path):
-    for title in ("=1+1", "+44", "-M-", "@home", "'Round Midnight", "'=quoted", 'Say "a, b"; c', "봄날"):
+    for title in ("=1+1", "+44", "-M-", "@home", "'Round Midnight", "'=quoted",
+                  'Say "a, b"; c', "봄날"):
         cli.run("deck", "add", imported, f"--title={title}", "--artist", f"Tyler, {title} & Co",
                 "--year", 1999, "--main-artist", "Tyler", f"--other-title={title} | too",
-                "--other-artist", "A; B", "--tags", "=x,y z", "--preview-source", "deezer:12")
+                "--other-artist", "A; B", "--tag", "=x y", "--preview-source", "deezer:12")
     for name in (imported, "builtin"):
         cli.run("deck", "export", name, "--out", tmp_path / "deck.csv")
         text = (tmp_path / "deck.csv").read_bytes().decode()
@@ -142,8 +147,8 @@ def test_an_export_imports_unchanged_and_runs_no_formula(cli, imported, tmp_path
 
 def test_qr_writes_a_png_that_scans_and_an_svg(cli, tmp_path):
     cli.run("deck", "qr", TRACK, "--out", tmp_path / "code.png")
-    scan = subprocess.run(["zbarimg", "--quiet", "--raw", tmp_path / "code.png"], capture_output=True)
-    assert scan.stdout.decode() == TRACK + "\n"
+    scan = subprocess.check_output(["zbarimg", "--quiet", "--raw", tmp_path / "code.png"])
+    assert scan.decode() == TRACK + "\n"
     cli.run("deck", "qr", TRACK, "--out", tmp_path / "code.svg")
     assert (tmp_path / "code.svg").read_text().startswith("<svg ")
     cli.run("deck", "qr", TRACK, "--out", tmp_path / "code.gif", status=2)
@@ -205,3 +210,28 @@ def test_a_year_corrected_at_the_table_is_saved_to_the_deck(cli, name):
 def test_a_start_with_too_few_songs_says_how_many_are_needed(cli, imported):
     match = cli.json("match", "create", "--players", "A,B,C,D", "--deck", imported)["match_id"]
     assert "5" in cli.refusal("match", "start", match)["message"]
+
+
+def test_a_match_mixes_decks_and_filters_them_by_year_and_tag(cli, imported):
+    cli.run("deck", "import", "-", "--name", f"{imported} 2",
+            stdin="title,artist,year,tags\nWaterloo,Abba,2008,pop\nKiss,Prince,1986,pop\n")
+    for choice, size in (((), 4), (("--tag", "pop"), 3), (("--years", "1980-1989"), 2)):
+        match = cli.json("match", "create", "--players", "Ann", "--deck", imported,
+                         "--deck", f"{imported} 2", *choice)["match_id"]
+        # One card starts the timeline, and one is in play.
+        assert cli.json("match", "start", match)["match"]["cards_left"] == size - 2
+
+
+def test_decks_work_with_no_server_running(new_cli):
+    alone = new_cli()
+    alone.run("deck", "import", "-", "--name", "mine", stdin=PLAYLIST)
+    assert len(songs(alone, "mine")) == 3
+
+
+@pytest.mark.parametrize("heading, made, text", [
+    ("Editing songs", "party.csv", "Heroes,David Bowie,1977"),
+    ("Printing cards", "eighties.html", "Purple Rain")])
+def test_the_manuals_examples_work(cli, tmp_path, heading, made, text):
+    [script] = code_blocks("decks.md", heading)
+    run_script(script, tmp_path, {**cli.env, "PATH": f"{BIN_DIR}:{os.environ['PATH']}"})
+    assert text in (tmp_path / made).read_text()

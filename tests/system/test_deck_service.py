@@ -6,7 +6,6 @@ import uuid
 
 import grpc
 import pytest
-from google.protobuf.field_mask_pb2 import FieldMask
 
 from harness.api import bearer, deck, reason_of, refused
 from harness.postgres import query
@@ -15,7 +14,7 @@ from harness.service import Service
 
 OPEN = {"ListDecks", "GetDeck", "RenderQr"}
 READING = {"ListSongs", "ExportDeck", "Deal", "ResolvePreview"}
-METHODS = [method.name for method in deck.Deck.DESCRIPTOR.file.services_by_name["DeckService"].methods]
+METHODS = list(deck.Deck.DESCRIPTOR.file.services_by_name["DeckService"].methods_by_name)
 
 
 def call(service, method, token=ADMIN_TOKEN, **fields):
@@ -39,8 +38,8 @@ def songs_of(service, name, **fields):
 def deal_all(service, **fields):
     songs = []
     while True:
-        hand = call(service, "Deal", SERVICE_TOKEN, shuffle_key=b"key", offset=len(songs), count=100,
-                    **fields)
+        hand = call(service, "Deal", SERVICE_TOKEN, shuffle_key=b"key", offset=len(songs),
+                    count=100, **fields)
         songs += hand.songs
         if len(hand.songs) < 100:
             assert hand.total == len(songs)
@@ -74,7 +73,8 @@ def test_each_call_admits_only_its_tokens(service, method):
 
 @pytest.mark.parametrize("size", [1, 250, 2500])
 def test_a_deal_to_the_end_gives_each_song_once(service, size):
-    assert numbers_of(deal_all(service, decks=[new_deck(service, range(size))])) == list(range(size))
+    name = new_deck(service, range(size))
+    assert numbers_of(deal_all(service, decks=[name])) == list(range(size))
 
 
 def test_the_key_decides_the_order(service):
@@ -104,7 +104,7 @@ def test_a_bad_deal_is_refused(service, reason, fields):
         call(service, "Deal", **fields)
 
 
-def test_a_revision_outlives_edits_and_deletion_and_a_name_follows_them(database_url, start_service):
+def test_a_revision_outlives_edits_and_deletion_which_a_name_follows(database_url, start_service):
     first, second, cold = (start_service("deck", database_url) for _ in range(3))
     name = new_deck(first, range(20))
     pinned = call(second, "Deal", decks=[name]).revision_ids
@@ -173,11 +173,13 @@ def test_many_edits_make_one_revision_or_none(service):
     edits = [{"delete_song_id": songs[0].song_id},
              {"add": {"title": "Song 0", "artist": "Band 0", "year": 1940}},
              {"update": {"song": {"song_id": songs[1].song_id, "year": 1941}}},
-             {"update": {"song": {"song_id": songs[1].song_id}, "update_mask": {"paths": ["tags"]}}}]
+             {"update": {"song": {"song_id": songs[1].song_id},
+                         "update_mask": {"paths": ["tags"]}}}]
     for reason, bad in [
             ("SONG_NOT_FOUND", {"delete_song_id": songs[0].song_id}), ("BAD_EDIT", {}),
             ("BAD_SONG", {"add": {"title": "No Year", "artist": "Band"}}),
-            ("DUPLICATE_SONG", {"add": {"title": "SONG 2 - Remastered", "artist": "band 2", "year": 2011}}),
+            ("DUPLICATE_SONG",
+             {"add": {"title": "SONG 2 - Remastered", "artist": "band 2", "year": 2011}}),
             ("DUPLICATE_SONG", edits[1])]:
         with refused(reason):
             call(service, "EditSongs", deck=name, edits=edits + [bad])
@@ -199,7 +201,7 @@ def test_an_update_works_out_what_follows_from_its_fields(service):
     assert (song.main_artist, song.qr_payload, song.qr_payload_is_search) == ("Duo", link, False)
     assert songs_of(service, name) == [song]
     with refused("BAD_EDIT"):
-        call(service, "UpdateSong", deck=name, song=change, update_mask=FieldMask(paths=["song_id"]))
+        call(service, "UpdateSong", deck=name, song=change, update_mask={"paths": ["song_id"]})
 
 
 def test_edits_through_several_replicas_at_once_all_land(database_url, start_service):
@@ -285,22 +287,23 @@ def test_deals_are_counted_and_songs_stay_out_of_the_log(service):
     assert not [song for song in hand.songs if song.title in service.log()]
 
 
-@pytest.mark.parametrize("payload", ["https://open.spotify.com/track/" + "aB3" * 7 + "x", "x" * 2331],
+@pytest.mark.parametrize("payload", ["https://open.spotify.com/track/" + "aB" * 11, "x" * 2331],
                          ids=["link", "longest"])
 def test_a_scanner_reads_the_png_and_the_matrix(service, tmp_path, payload):
     png = call(service, "RenderQr", None, payload=payload, format=deck.QR_FORMAT_PNG).png
     (tmp_path / "code.png").write_bytes(png)
-    rows = call(service, "RenderQr", None, payload=payload, format=deck.QR_FORMAT_MATRIX).matrix.rows
+    rows = call(service, "RenderQr", payload=payload, format=deck.QR_FORMAT_MATRIX).matrix.rows
     margin = ["0" * len(rows)] * 4
-    lines = ["".join(module * 4 for module in f"0000{row}0000") for row in [*margin, *rows, *margin]]
-    side = len(lines[0])
-    (tmp_path / "code.pbm").write_text(f"P1 {side} {side}\n" + "".join(f"{line}\n" * 4 for line in lines))
+    lines = ["".join(module * 4 for module in f"0000{row}0000")
+             for row in [*margin, *rows, *margin] for _ in range(4)]
+    (tmp_path / "code.pbm").write_text("\n".join([f"P1 {len(lines)} {len(lines)}", *lines, ""]))
     for name in ("code.png", "code.pbm"):
-        scan = subprocess.run(["zbarimg", "--quiet", "--raw", tmp_path / name], capture_output=True, text=True)
-        assert scan.stdout == payload + "\n"
+        scan = subprocess.check_output(["zbarimg", "--quiet", "--raw", tmp_path / name], text=True)
+        assert scan == payload + "\n"
 
 
-@pytest.mark.parametrize("fields", [{}, {"payload": "x" * 2332}, {"payload": "x", "module_pixels": 21}])
+@pytest.mark.parametrize("fields", [
+    {}, {"payload": "x" * 2332}, {"payload": "x", "module_pixels": 21}])
 def test_a_qr_code_past_the_limits_is_refused(service, fields):
     with refused("BAD_QR_REQUEST"):
         call(service, "RenderQr", **fields)

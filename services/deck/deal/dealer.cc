@@ -17,13 +17,14 @@ constexpr int kMaxHand = 100;
 constexpr size_t kMaxKeyBytes = 64;
 constexpr size_t kMaxDescribedTags = 200;
 constexpr size_t kMebibyte = size_t{1} << 20;
+constexpr size_t kTagOverheadBytes = 64;
 
 size_t RevisionBytes(const Revision& revision) { return revision.gaps.size() * sizeof(int); }
 
 size_t CatalogueBytes(const Catalogue& catalogue) {
   size_t bytes = catalogue.entries.size() * sizeof(Catalogue::Entry);
   for (const auto& [tag, entries] : catalogue.tagged) {
-    bytes += sizeof tag + tag.size() + sizeof(std::vector<int>) + entries.capacity() * sizeof(int);
+    bytes += kTagOverheadBytes + tag.size() + entries.capacity() * sizeof(int);
   }
   return bytes;
 }
@@ -31,7 +32,7 @@ size_t CatalogueBytes(const Catalogue& catalogue) {
 // The key, which spells out the filter, is counted as well.
 size_t SelectionBytes(const std::vector<Pick>& picks) { return 4096 + picks.size() * sizeof(Pick); }
 
-size_t SongBytes(const v1::Song& song) { return song.SpaceUsedLong(); }
+size_t SongBytes(const std::string& song) { return song.size(); }
 
 prometheus::Counter& CacheLookups(Metrics& metrics, const std::string& result) {
   return metrics.Counter("yearworm_deck_cache_lookups_total",
@@ -96,7 +97,7 @@ absl::StatusOr<v1::DealResponse> Dealer::Deal(Connection& connection,
   }
   RETURN_IF_ERROR(AddSongs(connection, revisions, hand, response));
   deals_.Increment();
-  songs_dealt_.Increment(response.songs_size());
+  songs_dealt_.Increment(hand.size());
   return response;
 }
 
@@ -120,7 +121,7 @@ absl::StatusOr<v1::GetDeckResponse> Dealer::Describe(Connection& connection,
   tags.resize(std::min(tags.size(), kMaxDescribedTags));
   for (const auto& [negated_songs, tag] : tags) {
     v1::TagCount& count = *response.add_tags();
-    count.set_tag(std::string(tag));
+    count.set_tag(std::string{tag});
     count.set_songs(-negated_songs);
   }
   return response;
@@ -168,33 +169,30 @@ absl::StatusOr<std::shared_ptr<const std::vector<Pick>>> Dealer::SelectionOf(
 
 absl::Status Dealer::AddSongs(Connection& connection, const Revisions& revisions,
                               const std::vector<Pick>& hand, v1::DealResponse& response) {
-  struct Missing {
-    std::vector<int> positions;
-    std::vector<v1::Song*> places;
-  };
-  std::map<int, Missing> missing_by_deck;
-  int misses = 0;
+  std::vector<std::shared_ptr<const std::string>> songs;
+  songs.reserve(hand.size());
+  std::map<int, std::vector<size_t>> missing_by_deck;
   for (const Pick& pick : hand) {
-    v1::Song* place = response.add_songs();
-    if (const auto song = songs_.Find({revisions[pick.deck]->id, pick.position})) {
-      *place = *song;
-      continue;
-    }
-    missing_by_deck[pick.deck].positions.push_back(pick.position);
-    missing_by_deck[pick.deck].places.push_back(place);
-    ++misses;
+    songs.push_back(songs_.Find({revisions[pick.deck]->id, pick.position}));
+    (songs.back() ? hits_ : misses_).Increment();
+    if (!songs.back()) missing_by_deck[pick.deck].push_back(songs.size() - 1);
   }
-  hits_.Increment(response.songs_size() - misses);
-  misses_.Increment(misses);
   for (const auto& [deck, missing] : missing_by_deck) {
     const Revision& revision = *revisions[deck];
-    ASSIGN_OR_RETURN(std::vector<StoredSong> songs,
-                     SongsAt(connection, revision, missing.positions));
-    for (size_t index = 0; index < songs.size(); ++index) {
-      *missing.places[index] =
-          *songs_.Insert({revision.id, songs[index].position}, std::move(songs[index].song));
+    std::vector<int> positions;
+    positions.reserve(missing.size());
+    for (const size_t place : missing) positions.push_back(hand[place].position);
+    ASSIGN_OR_RETURN(const std::vector<StoredSong> loaded,
+                     SongsAt(connection, revision, positions));
+    for (size_t index = 0; index < loaded.size(); ++index) {
+      songs[missing[index]] =
+          songs_.Insert({revision.id, positions[index]}, loaded[index].song.SerializeAsString());
     }
   }
+  // The same bytes on the wire as add_songs() would give, without a dozen allocations a song.
+  auto& encoded = *v1::DealResponse::GetReflection()->MutableUnknownFields(&response);
+  for (const auto& song : songs)
+    encoded.AddLengthDelimited(v1::DealResponse::kSongsFieldNumber, *song);
   return absl::OkStatus();
 }
 

@@ -25,7 +25,8 @@ class Dealer {
   explicit Dealer(Metrics& metrics);
 
   // Refuses with BAD_DEAL, BAD_FILTER, DECK_NOT_FOUND or REVISION_NOT_FOUND, and with UNAVAILABLE
-  // if the shuffle's version is newer than this replica.
+  // if the shuffle's version is newer than this replica. The response is for sending: its songs
+  // are serialised already, and songs() does not show them.
   absl::StatusOr<v1::DealResponse> Deal(Connection& connection, const v1::DealRequest& request);
 
   absl::StatusOr<v1::GetDeckResponse> Describe(Connection& connection, absl::string_view name);
@@ -45,8 +46,8 @@ class Dealer {
   LruCache<int64_t, Revision> revisions_;
   LruCache<int64_t, Catalogue> catalogues_;
   LruCache<std::string, std::vector<Pick>> selections_;
-  // By revision and position.
-  LruCache<std::pair<int64_t, int>, v1::Song> songs_;
+  // Serialised, by revision and position.
+  LruCache<std::pair<int64_t, int>, std::string> songs_;
   prometheus::Counter& deals_;
   prometheus::Counter& songs_dealt_;
   prometheus::Counter& hits_;

@@ -47,7 +47,7 @@ absl::Status DeckNotFound(absl::string_view name) {
 
 v1::Deck DeckAt(const Rows& rows, int row) {
   v1::Deck deck;
-  deck.set_name(std::string(rows.Text(row, 1)));
+  deck.set_name(std::string{rows.Text(row, 1)});
   deck.set_revision_id(rows.Int(row, 2));
   deck.set_song_count(static_cast<int>(rows.Int(row, 3)));
   *deck.mutable_update_time() = ToProto(absl::FromUnixMicros(rows.Int(row, 4)));

@@ -25,12 +25,13 @@ struct Revision {
   int PositionOf(int index) const;
 };
 
-// What filtering and mixing need to know of a revision's songs.
+// What filtering, mixing and replacing need to know of a revision's songs.
 struct Catalogue {
   struct Entry {
     int64_t fingerprint;
     int position;
     int year;
+    int64_t song_id = 0;
   };
   // By position.
   std::vector<Entry> entries;

@@ -1,6 +1,7 @@
 #include "services/deck/store/songs.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string>
 #include <utility>
 
@@ -106,6 +107,34 @@ absl::StatusOr<Cursor> ReadCursor(Connection& connection, const v1::ListSongsReq
   return cursor;
 }
 
+// Up to `count` songs from the position `first` on. Reads ever wider slices, since without an upper
+// bound PostgreSQL may sort the rest of the deck for every page.
+absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Revision& revision,
+                                               const Filter& filter,
+                                               const std::vector<std::string>& words, int first,
+                                               size_t count) {
+  constexpr char kSlice[] = R"(
+    SELECT position, fingerprint, song_id, song FROM deck.songs
+    WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in AND position >= $3 AND position < $4
+      AND year BETWEEN $5 AND $6 AND (cardinality($7::text[]) = 0 OR tags && $7::text[])
+      AND NOT EXISTS (SELECT FROM unnest($8::text[]) AS word WHERE strpos(search_text, word) = 0)
+    ORDER BY position LIMIT $9)";
+  std::vector<StoredSong> songs;
+  int width = static_cast<int>(count);
+  while (first < revision.positions && songs.size() < count) {
+    ASSIGN_OR_RETURN(
+        std::vector<StoredSong> slice,
+        QuerySongs(connection, kSlice, revision,
+                   {absl::StrCat(first), absl::StrCat(first + width), absl::StrCat(filter.min_year),
+                    absl::StrCat(filter.max_year), TextArray(filter.tags), TextArray(words),
+                    absl::StrCat(count - songs.size())}));
+    std::move(slice.begin(), slice.end(), std::back_inserter(songs));
+    first += width;
+    width = std::min(4 * width, kPositionsPerSlice);
+  }
+  return songs;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection, const Revision& revision,
@@ -145,7 +174,7 @@ absl::StatusOr<std::vector<StoredSong>> SongsWithFingerprints(
 
 absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision) {
   constexpr char kSlice[] = R"(
-    SELECT fingerprint, position, year, array_to_string(tags, E'\n') FROM deck.songs
+    SELECT fingerprint, position, year, array_to_string(tags, E'\n'), song_id FROM deck.songs
     WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in AND position >= $3 AND position < $4
     ORDER BY position)";
   Catalogue catalogue;
@@ -161,7 +190,8 @@ absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& 
       }
       catalogue.entries.push_back({.fingerprint = rows.Int(row, 0),
                                    .position = static_cast<int>(rows.Int(row, 1)),
-                                   .year = static_cast<int>(rows.Int(row, 2))});
+                                   .year = static_cast<int>(rows.Int(row, 2)),
+                                   .song_id = rows.Int(row, 4)});
     }
   }
   if (static_cast<int>(catalogue.entries.size()) != revision.song_count()) return Damaged();
@@ -170,22 +200,13 @@ absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& 
 
 absl::StatusOr<v1::ListSongsResponse> ListSongs(Connection& connection,
                                                 const v1::ListSongsRequest& request) {
-  constexpr char kPage[] = R"(
-    SELECT position, fingerprint, song_id, song FROM deck.songs
-    WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in AND position >= $3
-      AND year BETWEEN $4 AND $5 AND (cardinality($6::text[]) = 0 OR tags && $6::text[])
-      AND NOT EXISTS (SELECT FROM unnest($7::text[]) AS word WHERE strpos(search_text, word) = 0)
-    ORDER BY position LIMIT $8)";
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const Filter filter, Filter::From(request.filter()));
   ASSIGN_OR_RETURN(const std::vector<std::string> words, SearchWords(request.query()));
   ASSIGN_OR_RETURN(const Cursor cursor, ReadCursor(connection, request));
   ASSIGN_OR_RETURN(const Revision revision, LoadRevision(connection, cursor.revision_id));
   ASSIGN_OR_RETURN(std::vector<StoredSong> songs,
-                   QuerySongs(connection, kPage, revision,
-                              {absl::StrCat(cursor.position), absl::StrCat(filter.min_year),
-                               absl::StrCat(filter.max_year), TextArray(filter.tags),
-                               TextArray(words), absl::StrCat(size + 1)}));
+                   Search(connection, revision, filter, words, cursor.position, size + 1));
   v1::ListSongsResponse response;
   response.set_revision_id(revision.id);
   size_t bytes = 0;

@@ -39,18 +39,21 @@ absl::StatusOr<std::optional<Revision>> Predecessor(Connection& connection, absl
   return LoadRevision(connection, deck->revision_id());
 }
 
-// Gives each song the id that it had in `predecessor`, or else a new one.
-absl::Status AssignIds(Connection& connection, const std::optional<Revision>& predecessor,
+using IdsByFingerprint = absl::flat_hash_map<int64_t, int64_t>;
+
+absl::StatusOr<IdsByFingerprint> IdsIn(Connection& connection,
+                                       const std::optional<Revision>& revision) {
+  IdsByFingerprint ids;
+  if (!revision) return ids;
+  ASSIGN_OR_RETURN(const Catalogue catalogue, LoadCatalogue(connection, *revision));
+  ids.reserve(catalogue.entries.size());
+  for (const Catalogue::Entry& entry : catalogue.entries) ids[entry.fingerprint] = entry.song_id;
+  return ids;
+}
+
+// Gives each song the id that it had before, or else a new one.
+absl::Status AssignIds(Connection& connection, const IdsByFingerprint& old_ids,
                        std::vector<StoredSong>& songs) {
-  absl::flat_hash_map<int64_t, int64_t> old_ids;
-  if (predecessor) {
-    std::vector<int64_t> fingerprints;
-    fingerprints.reserve(songs.size());
-    for (const StoredSong& stored : songs) fingerprints.push_back(stored.fingerprint);
-    ASSIGN_OR_RETURN(const std::vector<StoredSong> kept,
-                     SongsWithFingerprints(connection, *predecessor, fingerprints));
-    for (const StoredSong& old : kept) old_ids[old.fingerprint] = old.song.song_id();
-  }
   ASSIGN_OR_RETURN(const std::vector<int64_t> new_ids, NewSongIds(connection, songs.size()));
   for (size_t index = 0; index < songs.size(); ++index) {
     const auto old = old_ids.find(songs[index].fingerprint);
@@ -65,6 +68,7 @@ absl::StatusOr<v1::Deck> Store(Connection& connection, absl::string_view name, b
   RETURN_IF_ERROR(LockDeck(connection, name));
   ASSIGN_OR_RETURN(const std::optional<Revision> predecessor,
                    Predecessor(connection, name, replace));
+  ASSIGN_OR_RETURN(const IdsByFingerprint old_ids, IdsIn(connection, predecessor));
   const int64_t id = NewRevisionId();
   const Revision revision{.id = id, .lineage_id = id, .positions = static_cast<int>(songs.size())};
   for (int first = 0; first < revision.positions; first += kSongsPerStatement) {
@@ -73,7 +77,7 @@ absl::StatusOr<v1::Deck> Store(Connection& connection, absl::string_view name, b
     for (int position = first; position < end; ++position) {
       batch.push_back({position, Fingerprint(songs[position]), std::move(songs[position])});
     }
-    RETURN_IF_ERROR(AssignIds(connection, predecessor, batch));
+    RETURN_IF_ERROR(AssignIds(connection, old_ids, batch));
     RETURN_IF_ERROR(InsertSongs(connection, revision, batch));
   }
   return PublishRevision(connection, name, revision);
