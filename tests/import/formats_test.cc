@@ -159,7 +159,7 @@ TEST(ItunesXml, GivesTheTracksButNotThePlaylistsOrPodcasts) {
 std::string Row(std::initializer_list<absl::string_view> cells) {
   std::string row = "<row>";
   for (const absl::string_view cell : cells) {
-    row += cell[0] == '<' ? std::string(cell)
+    row += cell[0] == '<' ? std::string{cell}
                           : absl::StrCat("<c t='inlineStr'><is><t>", cell, "</t></is></c>");
   }
   return row + "</row>";

@@ -43,13 +43,13 @@ v1::ImportOptions TakeOptions(absl::string_view& input) {
 // No mutation of a zip file gets past its checksums. So after "xlsx:" come a workbook's rows,
 // shared strings, styles and own part, with a form feed between each two, and they are zipped here.
 std::string FileOf(absl::string_view input) {
-  if (!absl::ConsumePrefix(&input, "xlsx:")) return std::string(input);
+  if (!absl::ConsumePrefix(&input, "xlsx:")) return std::string{input};
   const std::vector<absl::string_view> given = absl::StrSplit(input, '\f');
   ZipParts parts = WorkbookParts({given[0], "<row/>"});
   const char* paths[] = {"xl/sharedStrings.xml", "xl/styles.xml", "xl/workbook.xml",
                          "xl/_rels/workbook.xml.rels"};
   for (size_t i = 1; i < given.size() && i <= std::size(paths); ++i) {
-    parts[paths[i - 1]] = std::string(given[i]);
+    parts[paths[i - 1]] = std::string{given[i]};
   }
   return Zip(parts, ZIP_CM_STORE);
 }

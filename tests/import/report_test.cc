@@ -36,7 +36,7 @@ TEST(Links, EveryFormOfASpotifyTrackGivesOnePayload) {
 
 TEST(Links, ASongIsKeptWithoutABadOneAndTheReportNamesTheRowAndTheForm) {
   for (const std::string& link :
-       {std::string(kId.substr(1)), absl::StrCat("spotify:track:", kId.substr(1)),
+       {std::string{kId.substr(1)}, absl::StrCat("spotify:track:", kId.substr(1)),
         absl::StrCat("https://open.spotify.com/album/", kId),
         absl::StrCat("spotify:playlist:", kId), std::string("https://spotify.link/abc"),
         std::string("https://open.spotify.com/s/abc"), std::string("javascript:alert(1)"),

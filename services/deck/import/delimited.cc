@@ -41,7 +41,7 @@ absl::string_view TakeLine(absl::string_view& text) {
 // Keeps one cell past the limit, so that the table refuses the row.
 void Keep(absl::string_view cell, std::vector<std::string>& cells) {
   if (cells.size() <= kMaxImportColumns) cells.emplace_back();
-  if (!cell.empty()) cells.back() = std::string(cell);
+  if (!cell.empty()) cells.back() = std::string{cell};
 }
 
 // Reads one record by the rules of RFC 4180.

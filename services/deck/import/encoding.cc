@@ -198,7 +198,7 @@ absl::StatusOr<DecodedText> DecodeText(absl::string_view bytes, const std::strin
     decoded.encoding = known;
     Decode(bytes, known).toUTF8String(decoded.text);
   } else if (IsUtf8(bytes)) {
-    decoded = {std::string(bytes), "UTF-8"};
+    decoded = {std::string{bytes}, "UTF-8"};
   } else {
     decoded = DecodeCodePage(bytes);
   }

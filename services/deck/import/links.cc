@@ -91,7 +91,7 @@ absl::StatusOr<std::string> WebLink(absl::string_view link) {
   if (host == "spotify.com" || absl::EndsWith(host, ".spotify.com")) return SpotifyLink(link, path);
 
   std::string plain = absl::StrCat(scheme.empty() ? "https://" : scheme, host);
-  for (const char c : host == "music.apple.com" ? WithoutAppleSlug(path) : std::string(path)) {
+  for (const char c : host == "music.apple.com" ? WithoutAppleSlug(path) : std::string{path}) {
     const bool safe = absl::ascii_isgraph(c) && !absl::StrContains("\"<>\\`|", c);
     plain += safe ? std::string(1, c) : PercentEncoded({&c, 1});
   }

@@ -94,7 +94,7 @@ size_t CountCharacters(absl::string_view text) {
 }
 
 std::string Shortened(absl::string_view text, size_t characters) {
-  if (CountCharacters(text) <= characters) return std::string(text);
+  if (CountCharacters(text) <= characters) return std::string{text};
   size_t end = 0;
   for (size_t kept = 1; kept < characters; ++kept) NextCharacter(text, end);
   return absl::StrCat(text.substr(0, end), "…");

@@ -342,13 +342,13 @@ absl::StatusOr<Sheet> ReadItunesXml(absl::string_view text) {
   const auto on_start = [&](const XmlTag& tag) { depth += tag.name == "dict" ? 1 : 0; };
   const auto on_end = [&](absl::string_view tag, absl::string_view value) {
     if (tag == "key") {
-      key = std::string(value);
+      key = std::string{value};
       if (depth == 1) in_tracks = key == "Tracks";
     } else if (tag == "dict") {
       if (depth-- == 3 && in_tracks) end_row(std::exchange(fault, nullptr));
     } else if (depth == 3 && in_tracks) {
       const size_t column = std::find(keys.begin(), keys.end(), key) - keys.begin();
-      if (column < keys.size()) cells[column] = std::string(value);
+      if (column < keys.size()) cells[column] = std::string{value};
       if (tag == "true" && (key == "Podcast" || key == "Movie" || key == "TV Show")) {
         fault = "It is a podcast or a film, not a song.";
       }

@@ -55,7 +55,7 @@ std::vector<std::string> SplitCredit(absl::string_view credit, ArtistSeparator s
     return absl::StrSplit(list, '\n');
   }
   if (separator == ArtistSeparator::kSemicolon) return absl::StrSplit(credit, ';');
-  if (separator == ArtistSeparator::kNone) return {std::string(credit)};
+  if (separator == ArtistSeparator::kNone) return {std::string{credit}};
   std::vector<std::string> names = SplitCredit(credit, ArtistSeparator::kSemicolon, "");
   if (names.size() == 1) names = SplitAtCommas(credit);
   // Older exports do not escape the comma in "Earth, Wind & Fire", but have one URI for each
@@ -109,7 +109,7 @@ RowReader::RowReader(const Sheet& sheet, const Layout& layout, int this_year)
 
 std::string RowReader::Repaired(size_t row, size_t column) const {
   absl::string_view cell = WithoutFormulaGuard(table_.At(row, column).substr(0, kMaxCellBytes));
-  if (layout_.own_export) return std::string(cell);
+  if (layout_.own_export) return std::string{cell};
   // Programs write ="007" to keep a spreadsheet from making a number of it.
   if (cell.size() > 3 && absl::StartsWith(cell, "=\"") && cell.find('"', 2) == cell.size() - 1) {
     cell = cell.substr(2, cell.size() - 3);

@@ -38,7 +38,7 @@ SearchResults OrNothing(absl::StatusOr<SearchResults> results, std::string& prob
 void KeepOlder(int year, const MusicService& service, SongFindings& findings) {
   if (year == 0 || (findings.year != 0 && findings.year <= year)) return;
   findings.year = year;
-  findings.year_source = std::string(service.name());
+  findings.year_source = std::string{service.name()};
 }
 
 }  // namespace
