@@ -120,7 +120,7 @@ TEST_P(Playthrough, ReplaysAsWritten) {
     if (absl::StartsWith(rest, " ")) continue;
     absl::StrAppend(&replayed, line, "\n");
     if (absl::ConsumePrefix(&rest, "settings ")) {
-      settings = std::string(rest);
+      settings = std::string{rest};
     } else if (absl::ConsumePrefix(&rest, "song ")) {
       deck.push_back(ParseSong(rest));
     } else if (absl::ConsumePrefix(&rest, "players ")) {

@@ -22,7 +22,7 @@ Words FirstWordAndRest(absl::string_view text) {
   return absl::StrSplit(absl::StripAsciiWhitespace(text), absl::MaxSplits(' ', 1));
 }
 
-int Number(absl::string_view text) { return std::stoi(std::string(text)); }
+int Number(absl::string_view text) { return std::stoi(std::string{text}); }
 
 void Parse(const std::string& text, google::protobuf::Message& message) {
   if (!google::protobuf::TextFormat::MergeFromString(text, &message)) {
@@ -83,7 +83,7 @@ void TestMatch::Do(absl::string_view lines) {
 std::string TestMatch::Try(absl::string_view line) {
   auto [who, order] = FirstWordAndRest(line);
   if (who == "wait") {
-    Wait(absl::Seconds(std::stod(std::string(order))));
+    Wait(absl::Seconds(std::stod(std::string{order})));
     return "OK";
   }
   if (who == "join") {
@@ -102,7 +102,7 @@ std::string TestMatch::Try(absl::string_view line) {
   if (verb == "reassign") return Try({access_id, ReassignSeat{Seat(rest), NewTokenHash()}});
   if (verb != "set") return TryMove(access_id, seat, verb, rest);
   v1::Settings settings;
-  Parse(std::string(rest), settings);
+  Parse(std::string{rest}, settings);
   return Try({access_id, UpdateLobby{&settings, nullptr}});
 }
 

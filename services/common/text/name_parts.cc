@@ -153,7 +153,7 @@ std::string WithoutVersionSuffix(absl::string_view title) {
   absl::string_view rest = absl::StripAsciiWhitespace(spaced);
   while (true) {
     const absl::string_view shorter = WithoutLastSuffix(rest);
-    if (shorter.empty() || shorter.size() == rest.size()) return std::string(rest);
+    if (shorter.empty() || shorter.size() == rest.size()) return std::string{rest};
     rest = shorter;
   }
 }

@@ -50,7 +50,7 @@ absl::StatusOr<std::string> CleanGuessField(absl::string_view field) {
   if (!IsPrintable(field)) {
     return Refusal(kInvalid, "BAD_GUESS", "A guess cannot hold control characters.");
   }
-  return std::string(field);
+  return std::string{field};
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ absl::StatusOr<std::string> CleanPlayerName(absl::string_view name) {
     return Refusal(kInvalid, "BAD_NAME", "A name cannot hold control characters.");
   }
   if (PlayerNameKey(name).empty()) return Refusal(kInvalid, "BAD_NAME", "A name cannot be blank.");
-  return std::string(name);
+  return std::string{name};
 }
 
 std::string PlayerNameKey(absl::string_view name) {
