@@ -16,8 +16,8 @@ from yearworm.game.v1.match_pb2 import Match
 
 T = TypeVar("T")
 Metadata = list[tuple[str, str]]
-RETRY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
-RESUME = (*RETRY, grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.CANCELLED)
+RETRY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.CANCELLED)
+RESUME = (*RETRY, grpc.StatusCode.RESOURCE_EXHAUSTED)
 
 
 def send(call: Callable[..., T], request: Any, metadata: Metadata) -> T:

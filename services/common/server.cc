@@ -72,6 +72,7 @@ void Configure(const ServerOptions& options, grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(options.max_request_bytes);
   grpc::ResourceQuota quota;
   quota.SetMaxThreads(kMaxSynchronousThreads);
+  quota.Resize(options.transport_memory_bytes);
   builder.SetResourceQuota(quota);
   // With gRPC's default, a second server would share a taken port unnoticed.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);

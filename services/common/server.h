@@ -34,6 +34,8 @@ struct ServerOptions {
   std::string listen;
   std::string metrics_listen;
   int max_request_bytes = 16 << 10;
+  // What gRPC may hold for calls and for messages that are still arriving, before it cancels calls.
+  size_t transport_memory_bytes = 512 << 20;
   DatabaseOptions database;
   std::string admin_token;
   std::string service_token;

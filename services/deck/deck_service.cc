@@ -27,10 +27,13 @@ namespace {
 
 using Context = grpc::CallbackServerContext;
 using Reactor = grpc::ServerUnaryReactor;
+using Work = std::function<absl::Status(Connection&)>;
 
 constexpr absl::Duration kPreviewTimeLimit = absl::Seconds(8);
 
-enum class Access { kOpen, kServiceOrAdmin, kAdmin };
+constexpr size_t kMaxOpenRequestBytes = 16 << 10;
+
+enum class Access { kServiceOrAdmin, kAdmin };
 
 template <typename Message>
 absl::Status Assign(absl::StatusOr<Message> result, Message& target) {
@@ -80,14 +83,14 @@ class DeckService final : public v1::DeckService::CallbackService {
 
   Reactor* ListDecks(Context* context, const v1::ListDecksRequest* request,
                      v1::ListDecksResponse* response) override {
-    return Serve("ListDecks", Access::kOpen, open_pool_, context, [=](Connection& connection) {
+    return ServeAnyone("ListDecks", *request, context, [=](Connection& connection) {
       return Assign(deck::ListDecks(connection, *request), *response);
     });
   }
 
   Reactor* GetDeck(Context* context, const v1::GetDeckRequest* request,
                    v1::GetDeckResponse* response) override {
-    return Serve("GetDeck", Access::kOpen, open_pool_, context, [=, this](Connection& connection) {
+    return ServeAnyone("GetDeck", *request, context, [=, this](Connection& connection) {
       return Assign(dealer_.Describe(connection, request->deck()), *response);
     });
   }
@@ -210,13 +213,12 @@ class DeckService final : public v1::DeckService::CallbackService {
 
   Reactor* RenderQr(Context* context, const v1::RenderQrRequest* request,
                     v1::RenderQrResponse* response) override {
-    return Serve("RenderQr", Access::kOpen, open_pool_, context,
-                 [=](Connection&) { return Assign(deck::RenderQr(*request), *response); });
+    return ServeAnyone("RenderQr", *request, context,
+                       [=](Connection&) { return Assign(deck::RenderQr(*request), *response); });
   }
 
  private:
   absl::Status Admit(Access access, const Context& context) const {
-    if (access == Access::kOpen) return absl::OkStatus();
     const absl::string_view token = BearerToken(context);
     if (MatchesSecret(token, admin_token_)) return absl::OkStatus();
     if (!MatchesSecret(token, service_token_)) {
@@ -231,14 +233,30 @@ class DeckService final : public v1::DeckService::CallbackService {
 
   // Runs `work` on `pool` if the caller may, and finishes the call with its status.
   Reactor* Serve(absl::string_view method, Access access, WorkerPool& pool, Context* context,
-                 std::function<absl::Status(Connection&)> work) {
+                 Work work) {
+    return Run(method, Admit(access, *context), pool, context, std::move(work));
+  }
+
+  // The same for a call that needs no token. Strangers must not fill the queue with requests as
+  // large as an import.
+  Reactor* ServeAnyone(absl::string_view method, const google::protobuf::Message& request,
+                       Context* context, Work work) {
+    absl::Status admitted;
+    if (request.ByteSizeLong() > kMaxOpenRequestBytes) {
+      admitted = Refusal(absl::StatusCode::kInvalidArgument, "REQUEST_TOO_LARGE",
+                         "That is too long: this request may have at most 16 KiB.");
+    }
+    return Run(method, std::move(admitted), open_pool_, context, std::move(work));
+  }
+
+  Reactor* Run(absl::string_view method, absl::Status admitted, WorkerPool& pool, Context* context,
+               Work work) {
     Reactor* reactor = context->DefaultReactor();
     const auto finish = [context, reactor, metrics = &methods_.at(method),
                          start = absl::Now()](const absl::Status& status) {
       metrics->Record(status.code(), absl::Now() - start);
       reactor->Finish(ToGrpc(status, *context));
     };
-    absl::Status admitted = Admit(access, *context);
     if (admitted.ok()) {
       admitted = pool.Submit([context, finish, work = std::move(work)](Connection& connection) {
         finish(context->IsCancelled() ? absl::CancelledError("The caller has gone.")

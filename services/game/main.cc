@@ -13,6 +13,8 @@
 namespace yearworm::game {
 namespace {
 
+constexpr size_t kTransportBytesPerStream = 24 << 10;
+
 struct Options {
   ServerOptions server{.listen = "127.0.0.1:7410",
                        .metrics_listen = "127.0.0.1:7411",
@@ -72,6 +74,7 @@ absl::Status Complete(Options& options) {
 
 absl::Status Run(Options options) {
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
+  options.server.transport_memory_bytes += options.max_streams * kTransportBytesPerStream;
   Server server("yearworm-game", options.server);
   RETURN_IF_ERROR(Complete(options));
   ASSIGN_OR_RETURN(const auto deck_channel, OpenChannel(options.deck_server, options.deck_tls));

@@ -307,3 +307,8 @@ def test_a_scanner_reads_the_png_and_the_matrix(service, tmp_path, payload):
 def test_a_qr_code_past_the_limits_is_refused(service, fields):
     with refused("BAD_QR_REQUEST"):
         call(service, "RenderQr", **fields)
+
+
+def test_a_call_that_needs_no_token_takes_only_a_small_request(stack):
+    with refused("REQUEST_TOO_LARGE"):
+        stack.deck.stub.RenderQr(deck.RenderQrRequest(payload="x" * 20_000))

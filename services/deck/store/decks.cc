@@ -14,6 +14,7 @@
 #include "api/refusal.h"
 #include "api/timestamp.h"
 #include "services/common/migrations.h"
+#include "services/common/paging.h"
 #include "services/deck/import/song.h"
 
 namespace yearworm::deck {
@@ -24,8 +25,6 @@ namespace {
 
 constexpr int kMaxDeckNameCharacters = 64;
 constexpr size_t kMaxDeckNameBytes = size_t{4} * kMaxDeckNameCharacters;
-constexpr int kDefaultPageSize = 100;
-constexpr int kMaxPageSize = 1000;
 
 // The first deck from a name on, or several.
 constexpr char kDecksFrom[] = R"(
@@ -172,19 +171,6 @@ int64_t NewRevisionId() {
   randombytes_buf(&bits, sizeof bits);
   // Never 0, and exact as a JavaScript number.
   return static_cast<int64_t>(bits >> 12) + 1;
-}
-
-absl::StatusOr<int> PageSize(int requested) {
-  if (requested < 0) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_PAGE_SIZE",
-                   "A page size cannot be negative.");
-  }
-  return requested == 0 ? kDefaultPageSize : std::min(requested, kMaxPageSize);
-}
-
-absl::Status BadPageToken() {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_PAGE_TOKEN",
-                 "That page token is not one that this call returned.");
 }
 
 }  // namespace yearworm::deck

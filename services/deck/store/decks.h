@@ -43,11 +43,6 @@ absl::StatusOr<v1::Deck> PublishRevision(Connection& connection, absl::string_vi
 
 int64_t NewRevisionId();
 
-// What a request's `page_size` stands for. Refuses a negative one with BAD_PAGE_SIZE.
-absl::StatusOr<int> PageSize(int requested);
-
-absl::Status BadPageToken();
-
 }  // namespace yearworm::deck
 
 #endif  // YEARWORM_SERVICES_DECK_STORE_DECKS_H_

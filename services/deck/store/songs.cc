@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "api/refusal.h"
+#include "services/common/paging.h"
 #include "services/common/text/song_names.h"
 #include "services/deck/import/export_csv.h"
 #include "services/deck/import/song.h"

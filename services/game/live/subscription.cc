@@ -12,8 +12,8 @@ constexpr int kUpdatesPerPage = 128;
 
 void Subscription::Open(const v1::WatchMatchRequest& request, Caller caller) {
   if (request.after_version() < 0) {
-    return OnEnd(Refusal(absl::StatusCode::kInvalidArgument, "NO_SUCH_VERSION",
-                         "A version cannot be negative."));
+    return OnEnd(
+        Refusal(absl::StatusCode::kOutOfRange, "NO_SUCH_VERSION", "A version cannot be negative."));
   }
   with_views_ = !request.omit_views();
   await_rematch_ = request.await_rematch();

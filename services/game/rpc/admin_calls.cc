@@ -4,9 +4,9 @@
 #include "absl/strings/str_split.h"
 #include "api/timestamp.h"
 #include "services/common/log.h"
+#include "services/common/paging.h"
 #include "services/game/identifiers.h"
 #include "services/game/log/directory.h"
-#include "services/game/rpc/paging.h"
 #include "services/game/rpc/unary_call.h"
 
 namespace yearworm::game {
@@ -15,8 +15,6 @@ namespace {
 using ListCall = UnaryCall<v1::ListMatchesRequest, v1::ListMatchesResponse>;
 using EndCall = UnaryCall<v1::EndMatchRequest, v1::EndMatchResponse>;
 using DeleteCall = UnaryCall<v1::DeleteMatchRequest, v1::DeleteMatchResponse>;
-
-constexpr int kMaxMatchesPerPage = 1000;
 
 std::string PageToken(const DirectoryEntry& last) {
   return absl::StrCat(absl::ToUnixMicros(last.create_time), "_", last.match_id);
@@ -29,7 +27,7 @@ absl::StatusOr<std::optional<DirectoryEntry>> ParsePageToken(const std::string& 
   int64_t micros = 0;
   if (!absl::SimpleAtoi(parts.first, &micros) || micros < 0 || micros > kYear9000Micros ||
       !ParseMatchId(parts.second)) {
-    return BadPage();
+    return BadPageToken();
   }
   return DirectoryEntry{.match_id = parts.second, .create_time = absl::FromUnixMicros(micros)};
 }
@@ -45,7 +43,7 @@ void Summarise(const DirectoryEntry& entry, v1::MatchSummary& summary) {
 
 absl::Status ListMatches(Edge& edge, ListCall& call) {
   RETURN_IF_ERROR(edge.gate.RequireAdmin(call.context));
-  ASSIGN_OR_RETURN(const int page_size, PageSize(call.request.page_size(), kMaxMatchesPerPage));
+  ASSIGN_OR_RETURN(const int page_size, PageSize(call.request.page_size()));
   ASSIGN_OR_RETURN(const auto after, ParsePageToken(call.request.page_token()));
   std::optional<bool> finished;
   if (call.request.has_finished()) finished = call.request.finished();

@@ -74,8 +74,8 @@ Gate::Gate(GateOptions options)
 
 absl::Status Gate::RequireAdmin(const Call& call) const {
   if (MatchesSecret(BearerToken(call), options_.admin_token)) return absl::OkStatus();
-  return Refusal(absl::StatusCode::kUnauthenticated, "ADMIN_ONLY",
-                 "This needs the server's admin token.");
+  return Refusal(absl::StatusCode::kUnauthenticated, "BAD_TOKEN",
+                 "This needs the server's admin token, which is missing or wrong.");
 }
 
 Caller Gate::Player(const Call& call) { return {.token_hash = HashAccessToken(BearerToken(call))}; }

@@ -2,8 +2,8 @@
 
 #include "absl/strings/numbers.h"
 #include "api/timestamp.h"
+#include "services/common/paging.h"
 #include "services/game/live/history.h"
-#include "services/game/rpc/paging.h"
 #include "services/game/rpc/unary_call.h"
 
 namespace yearworm::game {
@@ -55,7 +55,7 @@ absl::Status ListUpdates(Edge& edge, ListCall& call, const Reading& reading) {
   int after = 0;
   if (const std::string& token = call.request.page_token();
       !token.empty() && (!absl::SimpleAtoi(token, &after) || after < 0 || after > head.version)) {
-    return BadPage();
+    return BadPageToken();
   }
   const int through = std::min(head.version, after + page_size);
   if (through < head.version) call.response.set_next_page_token(absl::StrCat(through));
