@@ -156,10 +156,9 @@ absl::Status Connection::Use(const std::function<void(Session&)>& action) {
       session_ = std::make_unique<Session>(settings);
       if (!options_.pooled) {
         pqxx::nontransaction(session_->connection)
-            .exec(absl::StrCat(
-                "SET jit = off; SET idle_in_transaction_session_timeout = '1min'; ",
-                "SET statement_timeout = ", absl::ToInt64Milliseconds(options_.statement_timeout),
-                "; ", options_.session_settings));
+            .exec(absl::StrCat(kSessionSettings,
+                               absl::ToInt64Milliseconds(options_.statement_timeout), "; ",
+                               options_.session_settings));
       }
     }
     action(*session_);

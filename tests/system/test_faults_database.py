@@ -205,3 +205,15 @@ def test_a_stored_database_opens_and_its_matches_go_on(dump, database_url, start
         request_id=new_id(), join_code=stored["lobby"]["view"]["joinCode"], player_names=["Cy"]))
     assert len(call("lobby", "StartMatch").players) == 3
     assert call("finished", "CreateRematch", seat=1).settings.first_player == "Bo"
+
+
+def test_moves_are_committed_synchronously_even_where_the_database_default_is_not(
+        start_stack, database_url):
+    query(database_url, "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = "
+                        "off', current_database()); END $$")
+    stack = start_stack(database_url)
+    stack.query("ALTER TABLE game.log ADD setting text "
+                "DEFAULT current_setting('synchronous_commit')")
+    Table(Caller(stack.games)).start().take_turn()
+    assert stack.query("SHOW synchronous_commit") == [("off",)]
+    assert stack.query("SELECT DISTINCT setting FROM game.log") == [("on",)]
