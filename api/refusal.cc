@@ -23,13 +23,13 @@ absl::Status WithRetryDelay(absl::Status refusal, absl::Duration delay) {
 
 std::string ReasonOf(const absl::Status& status) {
   const auto reason = status.GetPayload(kReasonKey);
-  return reason ? std::string(*reason) : absl::StatusCodeToString(status.code());
+  return reason ? std::string{*reason} : absl::StatusCodeToString(status.code());
 }
 
 std::optional<absl::Duration> RetryDelayOf(const absl::Status& status) {
   const auto text = status.GetPayload(kRetryDelayKey);
   absl::Duration delay;
-  if (!text || !absl::ParseDuration(std::string(*text), &delay)) return std::nullopt;
+  if (!text || !absl::ParseDuration(std::string{*text}, &delay)) return std::nullopt;
   return delay;
 }
 

@@ -29,8 +29,8 @@ void Write(spdlog::level::level_enum level, absl::string_view message, LogFields
       {"time", absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone())},
       {"level", spdlog::level::to_string_view(level).data()},
       {"service", log.service},
-      {"message", std::string(message)}};
-  for (const auto& [name, value] : fields) line[std::string(name)] = std::string(value);
+      {"message", std::string{message}}};
+  for (const auto& [name, value] : fields) line[std::string{name}] = std::string{value};
   // Escaping all but ASCII keeps control codes in a value away from whoever reads the log.
   log.logger.log(level, line.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace));
 }

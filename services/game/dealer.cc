@@ -3,6 +3,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "api/grpc_status.h"
 #include "api/refusal.h"
+#include "grpcpp/channel.h"
 #include "services/common/log.h"
 #include "services/game/identifiers.h"
 #include "yearworm/deck/v1/deck_service.grpc.pb.h"
@@ -104,7 +105,7 @@ class Dealer::Client {
   }
 
   // Adds the songs of `request` to `supply`, going on from the top of a shuffle that has ended.
-  void Deal(DealRequest request, rules::Supply supply,
+  void Deal(const DealRequest& request, const rules::Supply& supply,
             const std::function<void(absl::StatusOr<rules::Supply>)>& done) {
     Call(&Stub::AsyncDeal, request, kDealTimeout,
          [this, request, supply, done](const absl::Status& status, const DealResponse& response) {
@@ -122,7 +123,7 @@ class Dealer::Client {
            DealRequest rest = request;
            rest.set_offset(0);
            rest.set_count(missing);
-           Deal(std::move(rest), std::move(grown), done);
+           Deal(rest, grown, done);
          });
   }
 
@@ -157,7 +158,7 @@ void Dealer::Deal(const v1::Settings& settings, const rules::DealWanted& wanted,
                   const std::function<void(absl::StatusOr<rules::Supply>)>& done) {
   rules::Supply supply{.dealt_before = wanted.dealt_before};
   if (wanted.shuffle != nullptr) supply.shuffle = *wanted.shuffle;
-  client_->Deal(RequestFor(settings, wanted), std::move(supply), done);
+  client_->Deal(RequestFor(settings, wanted), supply, done);
 }
 
 void Dealer::CheckDecks(const v1::Settings& settings, std::function<void(absl::Status)> done) {

@@ -36,7 +36,7 @@ constexpr char kErase[] = R"(
 
 absl::StatusOr<std::string> OneText(const absl::StatusOr<Rows>& rows) {
   RETURN_IF_ERROR(rows.status());
-  return rows->empty() ? "" : std::string(rows->Text(0, 0));
+  return rows->empty() ? "" : std::string{rows->Text(0, 0)};
 }
 
 absl::StatusOr<std::vector<std::string>> FindByAge(Connection& connection, const char* sql,
@@ -44,7 +44,7 @@ absl::StatusOr<std::vector<std::string>> FindByAge(Connection& connection, const
   ASSIGN_OR_RETURN(const Rows rows, connection.Query(sql, {absl::StrCat(absl::ToInt64Seconds(age)),
                                                            absl::StrCat(limit)}));
   std::vector<std::string> ids(rows.size());
-  for (int i = 0; i < rows.size(); ++i) ids[i] = std::string(rows.Text(i, 0));
+  for (int i = 0; i < rows.size(); ++i) ids[i] = std::string{rows.Text(i, 0)};
   return ids;
 }
 
@@ -75,8 +75,8 @@ absl::StatusOr<std::vector<DirectoryEntry>> ListDirectory(
                   finished ? (*finished ? "true" : "false") : "", absl::StrCat(limit)}));
   std::vector<DirectoryEntry> entries(rows.size());
   for (int i = 0; i < rows.size(); ++i) {
-    entries[i] = {.match_id = std::string(rows.Text(i, 0)),
-                  .app = std::string(rows.Text(i, 1)),
+    entries[i] = {.match_id = std::string{rows.Text(i, 0)},
+                  .app = std::string{rows.Text(i, 1)},
                   .version = static_cast<int>(rows.Int(i, 2)),
                   .finished = rows.Bool(i, 3),
                   .create_time = absl::FromUnixMicros(rows.Int(i, 4)),
