@@ -46,7 +46,7 @@ void WorkerPool::Work(const DatabaseOptions& database) {
 absl::Status Overloaded() {
   return WithRetryDelay(Refusal(absl::StatusCode::kResourceExhausted, "OVERLOADED",
                                 "The server is too busy. Try again in a moment."),
-                        absl::Milliseconds(500));
+                        absl::Seconds(1));
 }
 
 }  // namespace yearworm

@@ -4,10 +4,19 @@
 #include "grpcpp/completion_queue.h"
 
 namespace yearworm::game {
+namespace {
+
+// After a completion, gRPC returns from its next poll without having looked at the network.
+constexpr int kEmptyPollsWhenIdle = 2;
+constexpr auto kLongestDeferral = std::chrono::milliseconds(10);
+// How long posted tasks may run before the network gets its turn again.
+constexpr auto kLongestSlice = std::chrono::microseconds(1200);
+
+}  // namespace
 
 EventLoop::EventLoop(grpc::CompletionQueue& queue)
     : queue_(queue),
-      on_wake_([this](bool) { RunPosted(); }),
+      on_wake_([this](bool) { TakePosted(); }),
       wake_(std::make_unique<grpc::Alarm>()) {}
 
 EventLoop::~EventLoop() { Stop(); }
@@ -30,21 +39,42 @@ void EventLoop::Stop() {
 }
 
 void EventLoop::Post(Task task) {
-  const std::lock_guard lock(mutex_);
-  if (stopped_) return;
-  posted_.push_back(std::move(task));
-  // An alarm in the past completes at once, whereas one for "now" waits for gRPC's timer thread.
-  if (posted_.size() == 1) wake_->Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC), &on_wake_);
+  std::vector<Task> tasks;
+  tasks.push_back(std::move(task));
+  PostAll(std::move(tasks));
 }
 
-void EventLoop::RunPosted() {
-  std::vector<Task> tasks;
-  {
-    const std::lock_guard lock(mutex_);
-    tasks.swap(posted_);
-  }
-  for (const Task& task : tasks) {
-    if (!stopped_) task();
+void EventLoop::PostAll(std::vector<Task> tasks) {
+  const std::lock_guard lock(mutex_);
+  if (stopped_ || tasks.empty()) return;
+  // An alarm in the past completes at once, whereas one for "now" waits for gRPC's timer thread.
+  if (posted_.empty()) wake_->Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC), &on_wake_);
+  std::move(tasks.begin(), tasks.end(), std::back_inserter(posted_));
+}
+
+void EventLoop::WhenIdle(Task task) {
+  idle_tasks_.push_back(std::move(task));
+  Defer();
+}
+
+void EventLoop::Defer() {
+  if (!deferred_until_) deferred_until_ = Now() + kLongestDeferral;
+}
+
+void EventLoop::TakePosted() {
+  const std::lock_guard lock(mutex_);
+  std::move(posted_.begin(), posted_.end(), std::back_inserter(ready_));
+  posted_.clear();
+  Defer();
+}
+
+void EventLoop::RunDeferred() {
+  deferred_until_.reset();
+  for (const Task& task : std::exchange(idle_tasks_, {})) task();
+  for (const Instant end = Now() + kLongestSlice; !ready_.empty() && !stopped_;
+       ready_.pop_front()) {
+    if (Now() > end) return Defer();
+    ready_.front()();
   }
 }
 
@@ -62,13 +92,15 @@ void EventLoop::Every(absl::Duration interval, Task task) {
 }
 
 void EventLoop::Run() {
-  while (true) {
+  for (int empty_polls = 0;;) {
     const Instant now = Now();
     while (!timers_.empty() && timers_.begin()->first.first <= now) {
       timers_.extract(timers_.begin()).mapped()();
     }
     gpr_timespec deadline = gpr_inf_future(GPR_CLOCK_MONOTONIC);
-    if (!timers_.empty()) {
+    if (deferred_until_) {
+      deadline = gpr_inf_past(GPR_CLOCK_MONOTONIC);
+    } else if (!timers_.empty()) {
       deadline = gpr_time_from_nanos((timers_.begin()->first.first - now).count(), GPR_TIMESPAN);
     }
     void* tag = nullptr;
@@ -76,6 +108,11 @@ void EventLoop::Run() {
     const auto result = queue_.AsyncNext(&tag, &ok, deadline);
     if (result == grpc::CompletionQueue::SHUTDOWN) return;
     if (result == grpc::CompletionQueue::GOT_EVENT) (*static_cast<Completion*>(tag))(ok);
+    empty_polls = result == grpc::CompletionQueue::TIMEOUT ? empty_polls + 1 : 0;
+    if (deferred_until_ && (empty_polls >= kEmptyPollsWhenIdle || now > *deferred_until_)) {
+      empty_polls = 0;
+      RunDeferred();
+    }
   }
 }
 

@@ -2,14 +2,20 @@
 //
 // gRPC's completions, timers and the results of other threads all run here, one at a time, so that
 // matches and streams need no locks. Nothing on it may block.
+//
+// Requests are read before the results of other threads are handled. The database then works on the
+// new moves while the loop sends the updates of the earlier ones, and a backlog stands where it is
+// counted and bounded, and not in the sockets.
 #ifndef YEARWORM_SERVICES_GAME_EVENT_LOOP_H_
 #define YEARWORM_SERVICES_GAME_EVENT_LOOP_H_
 
 #include <chrono>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -38,10 +44,13 @@ class EventLoop {
   // Drops later tasks and timers, lets the queue's open operations complete, and joins the thread.
   void Stop();
 
-  // Thread-safe.
+  // Both are thread-safe, and keep the order.
   void Post(Task task);
+  void PostAll(std::vector<Task> tasks);
 
   // The rest is for the loop's own thread.
+  // Runs `task` once the network has nothing more to be read, and before any posted task.
+  void WhenIdle(Task task);
   Timer After(absl::Duration delay, Task task);
   // Does nothing to a timer that has fired.
   void Cancel(const Timer& timer) { timers_.erase(timer); }
@@ -56,12 +65,19 @@ class EventLoop {
 
  private:
   void Run();
-  void RunPosted();
+  void Defer();
+  void TakePosted();
+  void RunDeferred();
 
   grpc::CompletionQueue& queue_;
   std::map<Timer, Task> timers_;
   uint64_t timers_made_ = 0;
   Completion on_wake_;
+  std::vector<Task> idle_tasks_;
+  // Posted tasks that the loop has taken over.
+  std::deque<Task> ready_;
+  // Set while there are idle or posted tasks: when they have waited long enough for the network.
+  std::optional<Instant> deferred_until_;
 
   std::mutex mutex_;
   std::unique_ptr<grpc::Alarm> wake_;

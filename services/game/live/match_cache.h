@@ -17,7 +17,7 @@ struct CacheOptions {
   // A direct connection, for LISTEN.
   DatabaseOptions listening;
   int max_matches = 50'000;
-  int max_pending_commands = 4096;
+  int max_pending_commands = 2048;
 };
 
 // For the event loop only. Loads a match once however many ask, and evicts those that nobody uses.

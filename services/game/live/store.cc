@@ -25,12 +25,22 @@ Store::Store(EventLoop& loop, GameMetrics& metrics, const DatabaseOptions& datab
       reader_(database, kMaxTailsPerRead, std::bind_front(&Store::RunReads, this)),
       workers_(database, kWorkers, kMaxWaitingStatements) {}
 
+// Requests that are already in the sockets are waiting too. Without them, the first of a burst
+// would go alone, and the rest would wait out its commit.
+template <typename Item>
+void Store::Gather(Item item, std::vector<Item>& gathered, Batcher<Item>& batcher) {
+  if (gathered.empty()) {
+    loop_.WhenIdle([&gathered, &batcher] { batcher.Add(std::exchange(gathered, {})); });
+  }
+  gathered.push_back(std::move(item));
+}
+
 void Store::Commit(Append append, std::function<void(const absl::Status&, const Append&)> done) {
-  writer_.Add({std::move(append), std::move(done)});
+  Gather({std::move(append), std::move(done)}, gathered_writes_, writer_);
 }
 
 void Store::ReadTail(Position position, std::function<void(const absl::StatusOr<Tail>&)> done) {
-  reader_.Add({std::move(position), std::move(done)});
+  Gather({std::move(position), std::move(done)}, gathered_reads_, reader_);
 }
 
 void Store::RunWrites(Connection& connection, std::vector<Write> writes) {
@@ -45,18 +55,25 @@ void Store::RunWrites(Connection& connection, std::vector<Write> writes) {
   for (size_t i = 0; i < writes.size(); ++i) {
     if (results[i].ok()) changes.push_back({appends[i]->after.match_id, appends[i]->row.version});
   }
-  loop_.Post([writes = std::move(writes), results = std::move(results)] {
-    for (size_t i = 0; i < writes.size(); ++i) writes[i].done(results[i], writes[i].append);
-  });
+  std::vector<EventLoop::Task> answers(writes.size());
+  for (size_t i = 0; i < writes.size(); ++i) {
+    answers[i] = [write = std::move(writes[i]), result = std::move(results[i])] {
+      write.done(result, write.append);
+    };
+  }
+  loop_.PostAll(std::move(answers));
   feed_.Announce(std::move(changes));
 }
 
 void Store::RunReads(Connection& connection, std::vector<Read> reads) {
   std::vector<Position> positions(reads.size());
   for (size_t i = 0; i < reads.size(); ++i) positions[i] = std::move(reads[i].position);
-  loop_.Post([reads = std::move(reads), tails = ReadTails(connection, positions)] {
-    for (size_t i = 0; i < reads.size(); ++i) reads[i].done(tails[i]);
-  });
+  std::vector<absl::StatusOr<Tail>> tails = ReadTails(connection, positions);
+  std::vector<EventLoop::Task> answers(reads.size());
+  for (size_t i = 0; i < reads.size(); ++i) {
+    answers[i] = [done = std::move(reads[i].done), tail = std::move(tails[i])] { done(tail); };
+  }
+  loop_.PostAll(std::move(answers));
 }
 
 }  // namespace yearworm::game

@@ -66,11 +66,15 @@ class Store {
     std::function<void(const absl::StatusOr<Tail>&)> done;
   };
 
+  template <typename Item>
+  void Gather(Item item, std::vector<Item>& gathered, Batcher<Item>& batcher);
   void RunWrites(Connection& connection, std::vector<Write> writes);
   void RunReads(Connection& connection, std::vector<Read> reads);
 
   EventLoop& loop_;
   GameMetrics& metrics_;
+  std::vector<Write> gathered_writes_;
+  std::vector<Read> gathered_reads_;
   ChangeFeed feed_;
   Batcher<Write> writer_;
   Batcher<Read> reader_;

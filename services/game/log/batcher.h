@@ -34,10 +34,10 @@ class Batcher {
     thread_.join();
   }
 
-  void Add(Item item) {
+  void Add(std::vector<Item> items) {
     {
       const std::lock_guard lock(mutex_);
-      waiting_.push_back(std::move(item));
+      std::move(items.begin(), items.end(), std::back_inserter(waiting_));
     }
     changed_.notify_one();
   }

@@ -16,7 +16,7 @@ using std::chrono::steady_clock;
 constexpr char kChannel[] = "yearworm_game";
 // PostgreSQL allows 7,999 bytes.
 constexpr size_t kFullPayloadBytes = 7900;
-constexpr int kMaxUnsentBatches = 1000;
+constexpr size_t kMaxUnsentChanges = 50'000;
 constexpr auto kGreetingInterval = std::chrono::seconds(1);
 constexpr auto kAloneAfter = std::chrono::seconds(3);
 constexpr absl::Duration kListenSlice = absl::Milliseconds(100);
@@ -40,8 +40,8 @@ ChangeFeed::ChangeFeed(const DatabaseOptions& database, const DatabaseOptions& l
                        std::function<void(std::vector<Change>)> on_changes)
     : replica_id_(absl::StrCat(std::random_device()(), "-", std::random_device()())),
       on_changes_(std::move(on_changes)),
-      sender_(database, kMaxUnsentBatches,
-              [this](Connection& connection, const auto& batches) { Send(connection, batches); }),
+      sender_(database, kMaxUnsentChanges,
+              [this](Connection& connection, const auto& changes) { Send(connection, changes); }),
       listener_([this, listening] { Listen(listening); }) {}
 
 ChangeFeed::~ChangeFeed() {
@@ -50,26 +50,24 @@ ChangeFeed::~ChangeFeed() {
 }
 
 void ChangeFeed::Announce(std::vector<Change> changes) {
-  if (changes.empty() || alone_ || unsent_batches_ >= kMaxUnsentBatches) return;
-  ++unsent_batches_;
+  if (changes.empty() || alone_ || unsent_changes_ >= kMaxUnsentChanges) return;
+  unsent_changes_ += changes.size();
   sender_.Add(std::move(changes));
 }
 
 // On a connection of its own, because a transaction that notifies holds a lock on the whole cluster
 // through its commit, and the writers' commits wait for the disk.
-void ChangeFeed::Send(Connection& connection, const std::vector<std::vector<Change>>& batches) {
+void ChangeFeed::Send(Connection& connection, const std::vector<Change>& changes) {
   std::string payload = replica_id_;
-  for (const std::vector<Change>& batch : batches) {
-    for (const Change& change : batch) {
-      if (payload.size() > kFullPayloadBytes) {
-        Notify(connection, payload);
-        payload = replica_id_;
-      }
-      absl::StrAppend(&payload, " ", change.match_id, ":", change.version);
+  for (const Change& change : changes) {
+    if (payload.size() > kFullPayloadBytes) {
+      Notify(connection, payload);
+      payload = replica_id_;
     }
+    absl::StrAppend(&payload, " ", change.match_id, ":", change.version);
   }
   Notify(connection, payload);
-  unsent_batches_ -= batches.size();
+  unsent_changes_ -= changes.size();
 }
 
 void ChangeFeed::Listen(const DatabaseOptions& listening) {

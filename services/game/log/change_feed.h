@@ -30,15 +30,15 @@ class ChangeFeed {
   void Announce(std::vector<Change> changes);
 
  private:
-  void Send(Connection& connection, const std::vector<std::vector<Change>>& batches);
+  void Send(Connection& connection, const std::vector<Change>& changes);
   void Listen(const DatabaseOptions& listening);
 
   const std::string replica_id_;
   const std::function<void(std::vector<Change>)> on_changes_;
   std::atomic<bool> alone_ = false;
   std::atomic<bool> stopping_ = false;
-  std::atomic<int> unsent_batches_ = 0;
-  Batcher<std::vector<Change>> sender_;
+  std::atomic<size_t> unsent_changes_ = 0;
+  Batcher<Change> sender_;
   std::thread listener_;
 };
 

@@ -18,7 +18,6 @@ namespace {
 constexpr int kRowFormat = 1;
 
 constexpr char kAppend[] = R"(
-  WITH added AS (
     INSERT INTO game.log
       (match_id, version, fingerprint, request_key, request_digest, outcome, format)
     SELECT match_id, version, fingerprint, request_key, request_digest, outcome, $8
@@ -29,7 +28,10 @@ constexpr char kAppend[] = R"(
       SELECT old.fingerprint FROM game.log old
       WHERE old.match_id = new.match_id AND old.version = new.version - 1)
     ON CONFLICT DO NOTHING
-    RETURNING match_id
+    RETURNING match_id)";
+
+// Follows kAppend where a match begins or ends. The others are spared the cost of setting it up.
+constexpr char kUpdateDirectory[] = R"(
   ), listed AS (
     INSERT INTO game.matches (match_id, join_code, app)
     SELECT * FROM unnest($9::uuid[], $10::text[], $11::text[]) AS new (match_id, join_code, app)
@@ -80,12 +82,21 @@ absl::StatusOr<Rows> RunAppend(Connection& connection, std::vector<const Append*
     }
     if (append->ends_match) ended_ids.AddText(append->after.match_id);
   }
-  return connection.Query(
-      kAppend,
-      {std::move(ids).Finish(), std::move(versions).Finish(), std::move(previous).Finish(),
-       std::move(fingerprints).Finish(), std::move(keys).Finish(), std::move(digests).Finish(),
-       std::move(outcomes).Finish(), absl::StrCat(kRowFormat), std::move(listed_ids).Finish(),
-       std::move(join_codes).Finish(), std::move(apps).Finish(), std::move(ended_ids).Finish()});
+  std::vector<std::string> parameters;
+  for (ArrayParameter* column :
+       {&ids, &versions, &previous, &fingerprints, &keys, &digests, &outcomes}) {
+    parameters.push_back(std::move(*column).Finish());
+  }
+  parameters.push_back(absl::StrCat(kRowFormat));
+  if (std::none_of(appends.begin(), appends.end(),
+                   [](const Append* append) { return append->listing || append->ends_match; })) {
+    return connection.Query(kAppend, parameters);
+  }
+  for (ArrayParameter* column : {&listed_ids, &join_codes, &apps, &ended_ids}) {
+    parameters.push_back(std::move(*column).Finish());
+  }
+  static const std::string sql = absl::StrCat("WITH added AS (", kAppend, kUpdateDirectory);
+  return connection.Query(sql.c_str(), parameters);
 }
 
 absl::Status Conflict() { return absl::AbortedError("Another row came first."); }

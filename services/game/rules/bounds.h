@@ -28,7 +28,7 @@ inline constexpr int kMaxVersion = 100'000;
 
 // A top-up is asked for early enough that play goes on through a restart of the deck service.
 inline constexpr int kLowHand = 8;
-inline constexpr int kTopUpCards = 16;
+inline constexpr int kTopUpCards = 32;
 
 }  // namespace yearworm::game::rules
 
