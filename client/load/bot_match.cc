@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
+#include "api/timestamp.h"
 #include "client/bots/bot.h"
 
 namespace yearworm::client {
@@ -19,6 +20,15 @@ bool Parse(absl::string_view bytes, google::protobuf::Message& message) {
 
 absl::Status Garbled() {
   return Refusal(absl::StatusCode::kDataLoss, "GARBLED", "The server's message cannot be decoded.");
+}
+
+absl::Status StatusOf(const v1::MoveAnswer& answer) {
+  if (!answer.has_refusal()) return absl::OkStatus();
+  const v1::Refusal& refusal = answer.refusal();
+  absl::Status status =
+      Refusal(static_cast<absl::StatusCode>(refusal.code()), refusal.reason(), refusal.message());
+  if (!refusal.has_retry_delay()) return status;
+  return WithRetryDelay(std::move(status), FromProto(refusal.retry_delay()));
 }
 
 }  // namespace
@@ -76,7 +86,7 @@ void BotMatch::JoinOrStart() {
   SetUpCall<v1::StartMatchResponse>("StartMatch", seats_[0], seats_[0].token, request,
                                     [this](const auto&) {
                                       for (int seat = 0; seat < plan_.players; ++seat) {
-                                        seats_[seat].version = view_.version();
+                                        seats_[seat].version = newest_version_ = view_.version();
                                         Watch(seat);
                                       }
                                     });
@@ -86,6 +96,7 @@ void BotMatch::Watch(int seat) {
   if (abandoned_) return;
   v1::PlayMatchRequest request;
   request.mutable_watch()->set_match_id(view_.match_id());
+  request.mutable_watch()->set_omit_views(seat > 0 && !plan_.all_views);
   request.mutable_watch()->set_after_version(seats_[seat].version);
   const auto self = shared_from_this();
   seats_[seat].stream = network_.Open(
@@ -104,11 +115,7 @@ void BotMatch::OnMessage(int seat, absl::string_view message) {
   if (envelope->answer && move_ && move_->on_stream) {
     v1::MoveAnswer answer;
     if (!Parse(*envelope->answer, answer)) return Fail(Garbled());
-    const v1::Refusal& refusal = answer.refusal();
-    const absl::Status status = answer.has_refusal()
-                                    ? Refusal(static_cast<absl::StatusCode>(refusal.code()),
-                                              refusal.reason(), refusal.message())
-                                    : absl::OkStatus();
+    const absl::Status status = StatusOf(answer);
     if (!absl::IsUnavailable(status)) return OnAnswer(status, answer.version());
     move_->on_stream = false;
     return network_.At(network_.RetryTime(), [self = shared_from_this()] { self->Submit(); });
@@ -123,11 +130,14 @@ void BotMatch::OnUpdate(Seat& seat, const Envelope& update) {
                         "A stream skipped or repeated an update."));
   }
   seat.version = update.version;
-  if (update.version > view_.version()) {
+  if (update.version > newest_version_) {
+    newest_version_ = update.version;
     fingerprint_ = update.fingerprint;
-    if (!Parse(update.view, view_)) Fail(Garbled());
-  } else if (update.version == view_.version() && update.fingerprint != fingerprint_) {
+  } else if (update.version == newest_version_ && update.fingerprint != fingerprint_) {
     ++result_.lost_updates;
+  }
+  if (update.version > view_.version() && !update.view.empty() && !Parse(update.view, view_)) {
+    Fail(Garbled());
   }
 }
 
@@ -140,7 +150,7 @@ void BotMatch::OnClose(int seat, const absl::Status& status) {
     Submit();
   }
   if (status.ok()) return;
-  if (!absl::IsUnavailable(status)) return Fail(status);
+  if (!absl::IsUnavailable(status) && ReasonOf(status) != "OVERLOADED") return Fail(status);
   ++closed.connection;
   network_.At(network_.RetryTime(), [self = shared_from_this(), seat] { self->Watch(seat); });
 }
@@ -152,7 +162,7 @@ bool BotMatch::idle() const {
 }
 
 int BotMatch::MissingUpdates() const {
-  const int newest = std::max(view_.version(), move_ ? move_->version : 0);
+  const int newest = std::max(newest_version_, move_ ? move_->version : 0);
   int missing = 0;
   for (const Seat& seat : seats_) missing += seat.watching ? newest - seat.version : 0;
   return missing;
@@ -177,7 +187,7 @@ void BotMatch::Finish() {
 }
 
 void BotMatch::Send(int seat, v1::Move move) {
-  move_.emplace().seat = seat;
+  move_ = PendingMove{.seat = seat};
   v1::StreamedMove& streamed = *move_->request.mutable_move();
   streamed.set_request_id(absl::StrCat(network_.random()()));
   *streamed.mutable_move() = std::move(move);

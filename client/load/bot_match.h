@@ -79,8 +79,9 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
   const size_t first_connection_;
   const Listener listener_;
   std::vector<Seat> seats_;
-  // The newest that any player has.
   game::v1::Match view_;
+  // Of the newest update that any player has.
+  int newest_version_ = 0;
   uint64_t fingerprint_ = 0;
   std::optional<PendingMove> move_;
   bool abandoned_ = false;

@@ -1,5 +1,5 @@
-// Reads a message of a watch or play stream without decoding its view. All players get the same
-// view, and the driver needs it once.
+// Reads a message of a watch or play stream without decoding its events or its view. All players
+// get the same, and the driver needs only the view, once.
 #ifndef YEARWORM_CLIENT_LOAD_ENVELOPE_H_
 #define YEARWORM_CLIENT_LOAD_ENVELOPE_H_
 

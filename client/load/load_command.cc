@@ -25,7 +25,8 @@ absl::StatusOr<LoadPlan> PlanFrom(const Arguments& arguments, Environment& envir
                 .rate = arguments.Number("--rate"),
                 .warm_up = absl::Seconds(arguments.Integer("--warm-up-seconds").value_or(1)),
                 .duration = absl::Seconds(arguments.Integer("--seconds").value_or(10)),
-                .unary = arguments.Has("--unary")};
+                .unary = arguments.Has("--unary"),
+                .all_views = arguments.Has("--all-views")};
   if (plan.rate && *plan.rate < 0.01) return UsageError("--rate must be at least 0.01.");
   plan.connections = arguments.Integer("--connections")
                          .value_or(std::min(plan.matches * plan.players, kMaxDefaultConnections));
@@ -149,6 +150,9 @@ Command LoadCommand() {
           Count("--connections", "In all. Default: one a player, up to 256", 1, 10'000),
           {.name = "--unary",
            .help = "Send each move as a call of its own, to a random one of the servers",
+           .type = Type::kSwitch},
+          {.name = "--all-views",
+           .help = "Every stream takes the view with each update, and not only one a match",
            .type = Type::kSwitch},
           {.name = "--max-p99-ms", .help = "Fail above this latency", .type = Type::kNumber},
           {.name = "--min-commands-per-second",

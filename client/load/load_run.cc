@@ -51,6 +51,8 @@ class LoadRun {
     // When the move under way was due, and when it was sent.
     std::optional<Instant> due;
     Instant sent;
+    // Whether it is waiting as a refusal advised.
+    bool backing_off = false;
   };
 
   absl::Status SetUp() {
@@ -91,15 +93,7 @@ class LoadRun {
 
   void WindDown() {
     phase_ = Phase::kWaitingForMoves;
-    // A move that was never sent has waited at least until now. Leaving it out would flatter a
-    // server that has fallen behind.
-    for (int index = 0; index < plan_.matches; ++index) {
-      for (Table& table = tables_[index]; table.moves_sent < table.moves_due; ++table.moves_sent) {
-        const Instant due = DueTime(table.moves_sent * plan_.matches + index);
-        result_.latencies.Add(absl::FromChrono(Now() - due));
-        ++result_.unsent_moves;
-      }
-    }
+    for (int index = 0; index < plan_.matches; ++index) GiveUpDueMoves(index);
     network_.RunUntil(Now() + kGrace, [this] { return moves_under_way_ == 0; });
     for (const Table& table : tables_) {
       if (!table.due) continue;
@@ -156,7 +150,7 @@ class LoadRun {
   void Proceed(int index) {
     Table& table = tables_[index];
     if (phase_ == Phase::kSettingUp || phase_ == Phase::kWaitingForMoves) return;
-    if (!table.match->idle()) return;
+    if (!table.match->idle() || (table.backing_off && phase_ == Phase::kPlaying)) return;
     if (table.match->finished()) {
       if (phase_ == Phase::kFinishing) return;
       if (Now() >= measure_from_) ++result_.matches_finished;
@@ -179,10 +173,34 @@ class LoadRun {
     --moves_under_way_;
     if (phase_ == Phase::kFinishing) return;
     if (!status.ok()) ++result_.errors_by_reason[ReasonOf(status)];
+    if (const std::optional<absl::Duration> wait = RetryDelayOf(status)) BackOff(index, *wait);
     if (now < measure_from_) return;
     if (!status.ok()) return result_.refusal_latencies.Add(absl::FromChrono(now - table.sent));
     result_.latencies.Add(absl::FromChrono(now - due));
     if (now < measure_until_) ++result_.moves;
+  }
+
+  // As a real client would. The moves that are due by then are given up, and not sent in a burst.
+  void BackOff(int index, absl::Duration wait) {
+    tables_[index].backing_off = true;
+    wait *= std::uniform_real_distribution(1.0, 2.0)(network_.random());
+    network_.At(Now() + absl::ToChronoNanoseconds(wait), [this, index] {
+      tables_[index].backing_off = false;
+      if (phase_ != Phase::kPlaying) return;
+      GiveUpDueMoves(index);
+      Proceed(index);
+    });
+  }
+
+  // Each has waited at least until now. Leaving it out would flatter a server that has fallen
+  // behind.
+  void GiveUpDueMoves(int index) {
+    for (Table& table = tables_[index]; table.moves_sent < table.moves_due; ++table.moves_sent) {
+      if (Now() < measure_from_) continue;
+      const Instant due = DueTime(table.moves_sent * plan_.matches + index);
+      result_.latencies.Add(absl::FromChrono(Now() - due));
+      ++result_.unsent_moves;
+    }
   }
 
   void OnFailure(int table, const absl::Status& why) {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <csignal>
+#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -17,6 +18,8 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr char kService[] = "/yearworm.game.v1.GameService/";
+constexpr int kTrickle = 8;
+constexpr auto kGatheringPause = std::chrono::microseconds(100);
 constexpr auto kTryTimeout = seconds(10);
 constexpr auto kPatience = seconds(30);
 constexpr auto kPatienceAtFirst = seconds(2);
@@ -63,8 +66,12 @@ void Network::RunUntil(Instant deadline, const std::function<bool()>& done) {
 void Network::Poll(Instant deadline) {
   std::array<epoll_event, 64> events;
   const auto wait = std::chrono::ceil<milliseconds>(deadline - Now());
+  // A server on the same machine pays for each time that it wakes the driver, so a trickle of
+  // messages is left to gather. The pause counts toward the latencies.
+  if (trickling_) std::this_thread::sleep_for(kGatheringPause);
   const int count =
       epoll_wait(poller_, events.data(), events.size(), std::max<int>(wait.count(), 0));
+  trickling_ = count > 0 && count < kTrickle;
   for (int i = 0; i < count; ++i) {
     auto* link = static_cast<Link*>(events[i].data.ptr);
     link->Receive();
@@ -140,7 +147,7 @@ void Network::Try(const std::shared_ptr<PendingCall>& call) {
   };
   const CallHandle handle = Open(
       call->method, call->connection, call->token, call->request, /*two_way=*/false,
-      {[call](absl::string_view message) { call->response = std::string(message); }, on_close});
+      {[call](absl::string_view message) { call->response = std::string{message}; }, on_close});
   call->timeout = timers_.emplace(Now() + kTryTimeout, [this, call, handle] {
     call->timeout.reset();
     Cancel(handle);

@@ -28,13 +28,15 @@ struct LoadPlan {
   absl::Duration duration;
   // Whether each move is a SubmitMove to a random server, and the streams only watch.
   bool unary = false;
+  // Whether every stream takes the views. The bots need only the first one's.
+  bool all_views = false;
 };
 
 struct LoadResult {
   // These count the measured time only.
   int64_t moves = 0;
   int64_t matches_finished = 0;
-  // Moves that were due, and that their match never got round to.
+  // Moves that were due, and that their match never got round to or was told to hold back.
   int64_t unsent_moves = 0;
   Latencies latencies;
   Latencies refusal_latencies;

@@ -12,7 +12,7 @@ def moves_made(stack):
                if name.startswith("yearworm_game_moves_total"))
 
 
-@pytest.mark.parametrize("transport", [(), ("--unary",)])
+@pytest.mark.parametrize("transport", [(), ("--unary", "--all-views")])
 def test_bots_play_whole_matches_over_two_replicas_and_leave_none_unfinished(
         start_stack, new_cli, transport):
     stack = start_stack(replicas=2)
