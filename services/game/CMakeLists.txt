@@ -19,7 +19,7 @@ yearworm_library(yearworm_game_live
 
 yearworm_library(yearworm_game_rpc GRPC
   SOURCES rpc/admin_calls.cc rpc/command_calls.cc rpc/gate.cc rpc/read_calls.cc rpc/requests.cc
-          rpc/streams.cc
+          rpc/stream_queues.cc rpc/streams.cc
   DEPS yearworm_game_live yearworm::game_grpc yearworm_server)
 
 yearworm_program(yearworm-game SOURCES main.cc DEPS yearworm_game_rpc)

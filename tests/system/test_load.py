@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from harness.programs import wait_until
+
 SMALL = ("--matches", 4, "--players", 3, "--target", 3, "--warm-up-seconds", 0)
 
 
@@ -27,6 +29,16 @@ def test_bots_play_whole_matches_over_two_replicas_and_leave_none_unfinished(
     # Only a match that was still being set up at the end can be left.
     [(left,)] = stack.query("SELECT count(*) FROM game.matches WHERE end_time IS NULL")
     assert left <= 4
+
+
+def test_thousands_of_streams_get_every_update_and_are_closed_again(start_stack, new_cli):
+    # More than the event loop's own completion queue takes.
+    stack = start_stack(game_flags=["--creates-per-minute", 0])
+    report = new_cli(stack.client_env).json("load", "--matches", 250, "--players", 20, "--seconds",
+                                            2, "--connections", 8, "--closed-loop")
+    assert report["commands"] > 0 and report["errors"] == report["lost_updates"] == 0
+    wait_until(lambda: stack.game.metrics()["yearworm_game_streams"] == 0, 30, "streams to close")
+    assert stack.game.stop() == 0
 
 
 def test_a_frozen_server_cannot_hide_from_a_fixed_rate(start_stack, new_cli):

@@ -45,7 +45,10 @@ absl::Status Parse(grpc::ByteBuffer& buffer, Message& message) {
 class Streams::Stream : public Subscription {
  public:
   Stream(Streams& streams, MethodMetrics& metrics)
-      : Subscription(streams.edge_.matches), streams_(streams), metrics_(metrics) {}
+      : Subscription(streams.edge_.matches),
+        streams_(streams),
+        metrics_(metrics),
+        queue_(streams.queues_.Pick()) {}
 
   // Waits for the next call of Kind's method.
   template <typename Kind>
@@ -53,7 +56,7 @@ class Streams::Stream : public Subscription {
     const auto stream = std::make_shared<Kind>(streams);
     stream->self_ = stream;
     stream->context_.AsyncNotifyWhenDone(&stream->on_done_);
-    stream->RequestCall(streams.edge_);
+    stream->RequestCall(streams.edge_, streams.queues_.Get(stream->queue_));
   }
 
   EventLoop::Instant last_sent() const { return last_sent_; }
@@ -105,7 +108,9 @@ class Streams::Stream : public Subscription {
 
   // Call last in a completion: the stream may be gone afterwards.
   void ReleaseIfIdle() {
-    if (done_ && !writing_ && !reading_) self_.reset();
+    if (!done_ || writing_ || reading_) return;
+    streams_.queues_.Leave(queue_);
+    self_.reset();
   }
 
   Streams& streams_;
@@ -121,6 +126,7 @@ class Streams::Stream : public Subscription {
   void OnArrival(bool ok) {
     // gRPC completes nothing else for a call that never came.
     if (!ok) return self_.reset();
+    streams_.queues_.Enter(queue_);
     AwaitAnother();
     place_ = streams_.open_.insert(streams_.open_.end(), this);
     last_sent_ = EventLoop::Now();
@@ -173,6 +179,7 @@ class Streams::Stream : public Subscription {
   }
 
   MethodMetrics& metrics_;
+  const StreamQueues::Id queue_;
   std::shared_ptr<Stream> self_;
   std::list<Stream*>::iterator place_;
   EventLoop::Instant last_sent_;
@@ -188,9 +195,8 @@ class Streams::WatchStream final : public Stream {
  public:
   explicit WatchStream(Streams& streams) : Stream(streams, streams.watch_metrics_) {}
 
-  void RequestCall(Edge& edge) {
-    edge.game.RequestWatchMatch(&context_, &incoming_, &writer_, &edge.queue, &edge.queue,
-                                &on_arrival_);
+  void RequestCall(Edge& edge, grpc::CompletionQueue& queue) {
+    edge.game.RequestWatchMatch(&context_, &incoming_, &writer_, &queue, &edge.queue, &on_arrival_);
   }
 
  private:
@@ -213,8 +219,8 @@ class Streams::PlayStream final : public Stream {
  public:
   explicit PlayStream(Streams& streams) : Stream(streams, streams.play_metrics_) {}
 
-  void RequestCall(Edge& edge) {
-    edge.game.RequestPlayMatch(&context_, &stream_, &edge.queue, &edge.queue, &on_arrival_);
+  void RequestCall(Edge& edge, grpc::CompletionQueue& queue) {
+    edge.game.RequestPlayMatch(&context_, &stream_, &queue, &edge.queue, &on_arrival_);
   }
 
  private:
@@ -306,6 +312,7 @@ class Streams::PlayStream final : public Stream {
 Streams::Streams(Edge& edge, int max_streams)
     : edge_(edge),
       max_streams_(max_streams),
+      queues_(edge.matches.context().loop),
       watch_metrics_(edge.metrics.registry, "WatchMatch"),
       play_metrics_(edge.metrics.registry, "PlayMatch"),
       move_metrics_(edge.metrics.registry, "StreamedMove") {}

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "services/game/rpc/edge.h"
+#include "services/game/rpc/stream_queues.h"
 
 namespace yearworm::game {
 
@@ -29,6 +30,7 @@ class Streams {
 
   Edge& edge_;
   const size_t max_streams_;
+  StreamQueues queues_;
   MethodMetrics watch_metrics_;
   MethodMetrics play_metrics_;
   // Each move on a PlayMatch stream counts as a call of its own.
