@@ -11,38 +11,31 @@ namespace {
 constexpr int kStreamsPerQueue = 2048;
 constexpr absl::Duration kSweepInterval = absl::Milliseconds(1);
 
+void RunCompletions(grpc::CompletionQueue& queue) {
+  void* tag = nullptr;
+  bool ok = false;
+  while (queue.AsyncNext(&tag, &ok, gpr_inf_past(GPR_CLOCK_MONOTONIC)) ==
+         grpc::CompletionQueue::GOT_EVENT) {
+    (*static_cast<EventLoop::Completion*>(tag))(ok);
+  }
+}
+
 }  // namespace
-
-// It does not poll the network: the loop's own queue does that for every connection.
-class StreamQueues::SideQueue final : public grpc::CompletionQueue {
- public:
-  SideQueue()
-      : CompletionQueue(grpc_completion_queue_attributes{GRPC_CQ_CURRENT_VERSION, GRPC_CQ_NEXT,
-                                                         GRPC_CQ_NON_POLLING, nullptr}) {}
-
-  ~SideQueue() override {
-    Shutdown();
-    RunCompletions();
-  }
-
-  void RunCompletions() {
-    void* tag = nullptr;
-    bool ok = false;
-    while (AsyncNext(&tag, &ok, gpr_inf_past(GPR_CLOCK_MONOTONIC)) == GOT_EVENT) {
-      (*static_cast<EventLoop::Completion*>(tag))(ok);
-    }
-  }
-};
 
 StreamQueues::StreamQueues(EventLoop& loop) : loop_(loop), queues_(1), streams_(1) {}
 
-StreamQueues::~StreamQueues() = default;
+StreamQueues::~StreamQueues() {
+  for (Id id = 1; id < queues_.size(); ++id) {
+    queues_[id]->Shutdown();
+    RunCompletions(*queues_[id]);
+  }
+}
 
 StreamQueues::Id StreamQueues::Pick() {
   for (Id id = 0; id < streams_.size(); ++id) {
     if (streams_[id] < kStreamsPerQueue) return id;
   }
-  queues_.push_back(std::make_unique<SideQueue>());
+  queues_.push_back(std::make_unique<grpc::CompletionQueue>());
   streams_.push_back(0);
   return streams_.size() - 1;
 }
@@ -62,7 +55,7 @@ void StreamQueues::ScheduleSweep() {
 
 void StreamQueues::Sweep() {
   for (Id id = 1; id < queues_.size(); ++id) {
-    if (streams_[id] > 0) queues_[id]->RunCompletions();
+    if (streams_[id] > 0) RunCompletions(*queues_[id]);
   }
   sweep_scheduled_ = false;
   if (std::any_of(streams_.begin() + 1, streams_.end(), [](int count) { return count > 0; })) {

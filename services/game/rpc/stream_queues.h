@@ -31,14 +31,12 @@ class StreamQueues {
   void Leave(Id id);
 
  private:
-  class SideQueue;
-
   void ScheduleSweep();
   void Sweep();
 
   EventLoop& loop_;
   // Both by Id. The first is the loop's own queue, and is null here.
-  std::vector<std::unique_ptr<SideQueue>> queues_;
+  std::vector<std::unique_ptr<grpc::CompletionQueue>> queues_;
   std::vector<int> streams_;
   bool sweep_scheduled_ = false;
 };
