@@ -183,6 +183,11 @@ TEST(Setup, AnEmptyLobbyStaysOpenOnlyForAHostWithoutASeat) {
   EXPECT_EQ(phone.view().end_reason(), v1::END_REASON_NOBODY_LEFT);
 }
 
+std::vector<int> MoreThanAHand() {
+  std::vector<int> years(kTopUpCards + 1, 1980);
+  return years;
+}
+
 TEST(Hand, AnEmptyHandIsUnavailableAndNeverTheEndOfTheDeck) {
   TestMatch m = Lobby("Ann");
   m.set_deck_down(true);
@@ -196,11 +201,11 @@ TEST(Hand, AnEmptyHandIsUnavailableAndNeverTheEndOfTheDeck) {
   EXPECT_EQ(m.refusal().code(), absl::StatusCode::kUnavailable);
   m.set_deck_down(false);
   m.Do("Ann next");
-  EXPECT_EQ(m.view().turn().qr_payload(), "https://music.example/18");
+  EXPECT_EQ(m.view().turn().qr_payload(), absl::StrCat("https://music.example/", kTopUpCards + 2));
 }
 
 TEST(Hand, ATimeOutSucceedsWithNoCardAtHand) {
-  TestMatch m = Playing("Ann", "turn_seconds: 5", {1980});
+  TestMatch m = Playing("Ann", "turn_seconds: 5", MoreThanAHand());
   m.set_deck_down(true);
   for (int i = 0; i < kTopUpCards; ++i) m.Do("host replace");
   m.Do("wait 60");
@@ -210,7 +215,7 @@ TEST(Hand, ATimeOutSucceedsWithNoCardAtHand) {
 }
 
 TEST(Hand, SongsThatAreNotTheMatchsNextAreLeftAlone) {
-  TestMatch m = Playing("Ann", "", {1980});
+  TestMatch m = Playing("Ann", "", MoreThanAHand());
   const int dealt = m.state().cards_dealt();
   const auto offer = [&](int dealt_before, const std::string& key) {
     Supply supply{*m.state().shuffle, dealt_before, SongsOf({1950, 1951, 1952})};
