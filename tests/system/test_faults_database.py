@@ -55,7 +55,7 @@ def test_a_retry_after_a_lost_answer_has_one_effect_and_its_token_works(start_st
         proxy = cleanup.enter_context(Proxy(url.port))
         first = stack.add_game(env={"YEARWORM_DATABASE_URL":
                                     f"postgresql://{url.username}@{proxy.address}{url.path}"})
-        stub, trap = first.stub, (b"SELECT 1\0", b"INSERT INTO game.log")
+        stub, trap = first.stub, (b"(SELECT|INSERT 0) 1\0", b"INSERT INTO game.log")
     else:
         first = stack.add_game()
         proxy = cleanup.enter_context(Proxy(int(first.address.rpartition(":")[2])))

@@ -1,6 +1,7 @@
 """A TCP proxy on loopback, which can cut a connection just as an answer comes back."""
 
 import contextlib
+import re
 import select
 import socket
 import threading
@@ -29,7 +30,8 @@ class Proxy:
         self._listener.close()
 
     def lose_answer(self, answer: bytes, question: bytes = b"") -> None:
-        """Cuts, once, a connection that has ever sent `question` when it is to get `answer`."""
+        """Cuts, once, a connection that has ever sent `question`, as it is to get bytes that
+        match the pattern `answer`."""
         self._trap = (question, answer)
 
     def _accept(self) -> None:
@@ -54,7 +56,7 @@ class Proxy:
                 if end is client:
                     questions += data
                     server.sendall(data)
-                elif self._trap and self._trap[0] in questions and self._trap[1] in data:
+                elif self._trap and self._trap[0] in questions and re.search(self._trap[1], data):
                     self._trap = None
                     self.cuts += 1
                     return
