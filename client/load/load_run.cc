@@ -1,6 +1,7 @@
 #include "client/load/load_run.h"
 
 #include <ctime>
+#include <deque>
 
 #include "absl/strings/str_format.h"
 #include "api/refusal.h"
@@ -11,6 +12,8 @@ namespace {
 
 using std::chrono::seconds;
 
+// Matches that begin together end together. Without a bound, their successors would be a burst of
+// load that nobody asked for.
 constexpr int kSetUpsAtOnce = 64;
 constexpr auto kProgressInterval = seconds(5);
 // How long the moves under way at the end have to reach every player.
@@ -43,7 +46,11 @@ class LoadRun {
 
   // A place where one match follows another.
   struct Table {
+    // Null while it waits its turn to be set up.
     std::shared_ptr<BotMatch> match;
+    // Counts its matches, so that late news of an earlier one is ignored.
+    int generation = 0;
+    bool setting_up = false;
     bool ever_ready = false;
     // At a fixed rate: how many moves have come due here, and how many of them were sent.
     int64_t moves_due = 0;
@@ -56,7 +63,7 @@ class LoadRun {
   };
 
   absl::Status SetUp() {
-    while (tables_begun_ < std::min(plan_.matches, kSetUpsAtOnce)) Replace(tables_begun_++);
+    for (int table = 0; table < plan_.matches; ++table) Replace(table);
     const auto done = [this] { return tables_ready_ == plan_.matches || !failure_.ok(); };
     for (int ready = -1, stalls = 0; !done();) {
       network_.RunUntil(Now() + kProgressInterval, done);
@@ -130,27 +137,54 @@ class LoadRun {
   }
 
   void Replace(int table) {
-    BotMatch::Listener listener{
-        .on_idle = [this, table] { OnIdle(table); },
-        .on_move_done = [this, table](const absl::Status& status) { OnMoveDone(table, status); },
-        .on_failure = [this, table](const absl::Status& why) { OnFailure(table, why); }};
-    tables_[table].match = std::make_shared<BotMatch>(
-        network_, plan_, result_, static_cast<size_t>(table) * plan_.players, std::move(listener));
-    tables_[table].match->SetUp();
+    tables_[table].match.reset();
+    ++tables_[table].generation;
+    empty_tables_.push_back(table);
+    BeginSetUps();
+  }
+
+  void BeginSetUps() {
+    if (phase_ != Phase::kSettingUp && phase_ != Phase::kPlaying) return;
+    while (set_ups_under_way_ < kSetUpsAtOnce && !empty_tables_.empty()) {
+      const int index = empty_tables_.front();
+      empty_tables_.pop_front();
+      ++set_ups_under_way_;
+      Table& table = tables_[index];
+      table.setting_up = true;
+      table.match = std::make_shared<BotMatch>(
+          network_, plan_, result_, static_cast<size_t>(index) * plan_.players, ListenerFor(index));
+      table.match->SetUp();
+    }
+  }
+
+  void EndSetUp(int table) {
+    if (!std::exchange(tables_[table].setting_up, false)) return;
+    --set_ups_under_way_;
+    BeginSetUps();
+  }
+
+  BotMatch::Listener ListenerFor(int table) {
+    const auto while_current = [this, table](auto method) {
+      return [this, table, method, generation = tables_[table].generation](const auto&... news) {
+        if (tables_[table].generation == generation) (this->*method)(table, news...);
+      };
+    };
+    return {.on_idle = while_current(&LoadRun::OnIdle),
+            .on_move_done = while_current(&LoadRun::OnMoveDone),
+            .on_failure = while_current(&LoadRun::OnFailure)};
   }
 
   void OnIdle(int table) {
-    if (!std::exchange(tables_[table].ever_ready, true)) {
-      ++tables_ready_;
-      if (tables_begun_ < plan_.matches) Replace(tables_begun_++);
-    }
+    EndSetUp(table);
+    if (!std::exchange(tables_[table].ever_ready, true)) ++tables_ready_;
     Proceed(table);
   }
 
   void Proceed(int index) {
     Table& table = tables_[index];
     if (phase_ == Phase::kSettingUp || phase_ == Phase::kWaitingForMoves) return;
-    if (!table.match->idle() || (table.backing_off && phase_ == Phase::kPlaying)) return;
+    if (!table.match || !table.match->idle()) return;
+    if (table.backing_off && phase_ == Phase::kPlaying) return;
     if (table.match->finished()) {
       if (phase_ == Phase::kFinishing) return;
       if (Now() >= measure_from_) ++result_.matches_finished;
@@ -204,6 +238,7 @@ class LoadRun {
   }
 
   void OnFailure(int table, const absl::Status& why) {
+    EndSetUp(table);
     const std::optional<absl::Duration> wait = RetryDelayOf(why);
     if (phase_ == Phase::kSettingUp) {
       if (!wait) return failure_.Update(why);
@@ -223,7 +258,8 @@ class LoadRun {
   std::vector<Table> tables_;
   Phase phase_ = Phase::kSettingUp;
   absl::Status failure_;
-  int tables_begun_ = 0;
+  std::deque<int> empty_tables_;
+  int set_ups_under_way_ = 0;
   int tables_ready_ = 0;
   int64_t moves_offered_ = 0;
   int moves_under_way_ = 0;
