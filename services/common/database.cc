@@ -16,6 +16,12 @@
 #include "api/refusal.h"
 #include "services/common/log.h"
 
+#ifdef __SANITIZE_ADDRESS__
+// When a connection breaks during a statement, libpqxx 6.4 throws before it has taken ownership of
+// libpq's result. That loses 2 KB for each broken connection, out of any caller's reach.
+extern "C" const char* __lsan_default_suppressions() { return "leak:PQmakeEmptyPGresult\n"; }
+#endif
+
 namespace yearworm {
 namespace {
 

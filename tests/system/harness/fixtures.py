@@ -1,6 +1,7 @@
 """The fixtures. Whatever one starts is stopped when its scope ends."""
 
 import contextlib
+import signal
 from pathlib import Path
 from typing import Any, Callable, Iterator, Optional
 
@@ -12,6 +13,12 @@ from harness.programs import Variables
 from harness.script_match import import_deck
 from harness.service import Service
 from harness.stack import Stack
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interruptible_programs() -> None:
+    """A shell starts a background job with SIGINT ignored, which its programs would inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
