@@ -155,6 +155,10 @@ export class Room {
 
   private apply(update: Update) {
     this.last = update;
+    // A heartbeat that came slowly leaves the clock behind, and a countdown would begin too high.
+    if (update.time) {
+      this.clockOffsetMs = Math.max(this.clockOffsetMs, timestampMs(update.time) - Date.now());
+    }
     if (!update.match) return;
     if (update.snapshot) this.match = update.match;
     this.advance(update.match);
