@@ -4,7 +4,7 @@ import type {
   SubmitMoveResponse,
   Update,
 } from "./gen/yearworm/game/v1/game_service_pb.js";
-import type { Match } from "./gen/yearworm/game/v1/match_pb.js";
+import type { Match, Member, Player } from "./gen/yearworm/game/v1/match_pb.js";
 import { SettingsSchema } from "./gen/yearworm/game/v1/settings_pb.js";
 import { drawOf, guardedMove, type MoveInit, playerIdAt } from "./moves.js";
 import type { CallOptions, WatchOptions } from "./options.js";
@@ -17,7 +17,7 @@ export interface Credentials {
   accessToken: string;
 }
 
-export interface UpdatesOptions extends Pick<WatchOptions, "onConnection"> {
+export interface UpdatesOptions extends Pick<WatchOptions, "onConnection" | "onPresence"> {
   /** After the end, waits until somebody asks for a rematch, and goes on with that match. */
   followRematch?: boolean;
 }
@@ -38,6 +38,7 @@ export class MatchSession {
   readonly #asApp: boolean;
   readonly #closer = new AbortController();
   #view: Match;
+  #awayAccessIds: number[] = [];
   #lastChange: Promise<unknown> = Promise.resolve();
 
   /** @internal */
@@ -73,12 +74,20 @@ export class MatchSession {
     return this.#view;
   }
 
-  /** The indexes in `view.players` that this token holds. Empty for a spectator or an app. */
+  /** The indexes in `view.players` that this token holds or shares. Empty for a spectator or an app. */
   get mySeats(): number[] {
     if (this.#asApp) return [];
-    return this.#view.players.flatMap(({ accessId }, seat) =>
-      accessId === this.accessId ? [seat] : [],
+    return this.#view.players.flatMap((player, seat) =>
+      peopleIn(player).some(({ accessId }) => accessId === this.accessId) ? [seat] : [],
     );
+  }
+
+  /**
+   * Whether the connection of this player or member has gone. A team is away when all its members
+   * are. It is a hint, and is kept up to date only while a loop reads `updates()`.
+   */
+  isAway(who: Player | Member): boolean {
+    return peopleIn(who).every(({ accessId }) => this.#awayAccessIds.includes(accessId));
   }
 
   /** Whether this is an app, or a token with the host's role. The role can pass to another. */
@@ -99,12 +108,18 @@ export class MatchSession {
   async *updates({
     followRematch,
     onConnection,
+    onPresence: report,
   }: UpdatesOptions = {}): AsyncGenerator<Update, void> {
-    const options = { ...this.#options, onConnection };
+    const onPresence = (accessIds: number[]) => {
+      this.#awayAccessIds = accessIds;
+      report?.(accessIds);
+    };
+    const options = { ...this.#options, onConnection, onPresence };
     try {
       for (let matchId = this.#view.matchId; matchId; ) {
         const request = { matchId, awaitRematch: followRematch };
         matchId = "";
+        if (this.#awayAccessIds.length > 0) onPresence([]); // Each watch starts with nobody away.
         for await (const update of this.#game.watchMatch(request, options)) {
           const view = viewIn(update);
           this.#take(view, update.snapshot);
@@ -181,6 +196,7 @@ export class MatchSession {
   /**
    * Takes a seat from its token, and returns new credentials for its player. For the host.
    * Name the player by their seat in `view`, by their `playerId` or, as an app, by `personId`.
+   * A member of a team goes by one of the last two.
    */
   async reassignSeat(
     player: number | { playerId: number } | { personId: string },
@@ -199,10 +215,12 @@ export class MatchSession {
    */
   async people(): Promise<Map<string, number>> {
     const found = await this.#game.getMatch({ matchId: this.#view.matchId }, this.#options);
-    const present = viewIn(found).players.filter((player) => !player.departed);
+    const present = viewIn(found)
+      .players.filter((player) => !player.departed)
+      .flatMap(peopleIn);
     return new Map(
       found.people
-        .filter(({ playerId }) => present.some((player) => player.playerId === playerId))
+        .filter(({ playerId }) => present.some((person) => person.playerId === playerId))
         .map(({ personId, playerId }) => [personId, playerId]),
     );
   }
@@ -250,6 +268,11 @@ export class MatchSession {
       view.matchId === matchId ? isSnapshot || view.version >= version : view.matchId === rematchId;
     if (isNewer) this.#view = view;
   }
+}
+
+/** A team's members, or else the one person. */
+function peopleIn(who: Player | Member): (Player | Member)[] {
+  return "members" in who && who.members.length > 0 ? who.members : [who];
 }
 
 function viewIn({ match }: { match?: Match }): Match {

@@ -9,7 +9,8 @@ type KindName = Kind["case"];
 /**
  * One kind of move with its fields, such as `{ place: { slot: 0 } }` or `{ pass: {}, seat: 1 }`.
  * `seat` or `playerId` says who moves. It is needed only where several of the session's seats could
- * make the move, and for an app, which otherwise moves as the host.
+ * make the move, and for an app, which otherwise moves as the host. `playerId` may be that of a
+ * team's member.
  */
 export type MoveInit = { seat?: number; playerId?: number } & {
   [Name in KindName]: Record<Name, Extract<Kind, { case: Name }>["value"]> &

@@ -34,6 +34,8 @@ export interface CallOptions {
 export interface WatchOptions extends CallOptions {
   /** Is told when the watch gets its connection, and when it loses it or fails to get it. */
   onConnection?: (connected: boolean) => void;
+  /** Is told the access ids of the tokens whose connection has gone, whenever that list changes. */
+  onPresence?: (awayAccessIds: number[]) => void;
 }
 
 export type TimeLimits = Required<

@@ -97,6 +97,7 @@ export class Stream {
     this.#wakeReader();
     this.wasAccepted = true;
     this.#options.onConnection?.(true);
+    if (heartbeat) this.#options.onPresence?.(heartbeat.awayAccessIds);
   }
 
   #expectMessageWithin(ms: number) {

@@ -16,7 +16,7 @@ export async function* watch(
   limits: TimeLimits,
   clock: ServerClock,
   request: WatchRequest,
-  { token, signal, onConnection: report }: WatchOptions,
+  { token, signal, onConnection: report, onPresence: reportAway }: WatchOptions,
 ): AsyncGenerator<Update, void> {
   const position = { ...create(WatchMatchRequestSchema, request) };
   let reported: boolean | undefined;
@@ -24,6 +24,12 @@ export async function* watch(
     if (connected === reported) return;
     reported = connected;
     report?.(connected);
+  };
+  let away = "";
+  const onPresence = (accessIds: number[]) => {
+    if (`${accessIds}` === away) return;
+    away = `${accessIds}`;
+    reportAway?.(accessIds);
   };
 
   for (let failures = 0; ; ) {
@@ -34,7 +40,7 @@ export async function* watch(
       { accessToken: token, kind: { case: "watch", value: position } },
       clock,
       limits,
-      { signal, onConnection },
+      { signal, onConnection, onPresence },
     );
     let ending: Ending;
     try {

@@ -75,15 +75,16 @@ export class Yearworm {
   /**
    * Joins by a match's code, with a seat for each name, or with none as a spectator. `personIds`
    * has the app's own id for each name, or "" for a guest, and takes the app's secret key.
+   * With `team`, the names become members of the seat of that name, which is opened if need be.
    */
   async joinMatch(
     joinCode: string,
     playerNames: readonly string[] = [],
-    { personIds = [] }: { personIds?: readonly string[] } = {},
+    { personIds = [], team }: { personIds?: readonly string[]; team?: string } = {},
   ): Promise<MatchSession> {
     if (!Array.isArray(playerNames)) throw new TypeError('The names are a list, as in ["Ann"].');
     if (!Array.isArray(personIds)) throw new TypeError("personIds is a list, like the names.");
-    return this.#enter(await this.game.joinMatch({ joinCode, playerNames, personIds }));
+    return this.#enter(await this.game.joinMatch({ joinCode, playerNames, personIds, team }));
   }
 
   /** Gets back into a match with the `credentials` of an earlier session. */

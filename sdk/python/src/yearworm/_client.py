@@ -57,27 +57,29 @@ class Yearworm(Calls):
         await self.close()
 
     async def create_match(self, names: str | Sequence[str] = (),
-                           settings: Settings | None = None, *, group: str = "",
+                           settings: Settings | None = None, *, team: str = "", group: str = "",
                            person_ids: str | Sequence[str] = ()) -> MatchSession:
         """Opens a lobby as its host, with a seat for each name. Others need `view.join_code`.
 
+        team: Seats all the names together, as a team of this name.
         group: The people who play together, who get standings and hear no repeats. With the app's
             secret key, this is any name. Otherwise it is a random secret of 20 to 128 bytes.
         person_ids: The app's own id for each name, or "" for a guest. It takes the secret key.
         """
         created = await self.call(api.CreateMatchRequest(
-            player_names=_listed(names), settings=settings, group=group,
+            player_names=_listed(names), settings=settings, team=team, group=group,
             person_ids=_listed(person_ids)))
         return await self._enter(created.access_token, created.access_id, created.match)
 
-    async def join_match(self, code: str, names: str | Sequence[str] = (), *,
+    async def join_match(self, code: str, names: str | Sequence[str] = (), *, team: str = "",
                          person_ids: str | Sequence[str] = ()) -> MatchSession:
         """Takes a seat for each name in the match that has this join code, or none to watch.
 
+        With `team`, the names become members of the seat of that name, which is opened if need be.
         `person_ids` is as in create_match(), and takes the secret key of the match's app.
         """
         joined = await self.call(api.JoinMatchRequest(
-            join_code=code, player_names=_listed(names), person_ids=_listed(person_ids)))
+            join_code=code, player_names=_listed(names), team=team, person_ids=_listed(person_ids)))
         return await self._enter(joined.access_token, joined.access_id, joined.match)
 
     async def open_match(self, credentials: Credentials) -> MatchSession:

@@ -6,7 +6,7 @@ from yearworm.game.v1.move_pb2 import Guess, Move
 # What a move does: any of the messages in the `kind` of a Move.
 Action = (Move.Play | Move.Place | Guess | Move.Reveal | Move.Next | Move.Skip | Move.Buy
           | Move.Challenge | Move.Pass | Move.Override | Move.Finish | Move.Leave | Move.Remove
-          | Move.Replace | Move.Correct)
+          | Move.Replace | Move.Correct | Move.TakeBack | Move.PassOver | Move.WithdrawGuess)
 
 _FIELD_OF_ACTION = {field.message_type.full_name: field.name
                     for field in Move.DESCRIPTOR.fields if field.message_type}

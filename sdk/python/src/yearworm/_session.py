@@ -1,6 +1,6 @@
 """The part that one access token, or an app, takes in a match."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 
 from yearworm.game.v1 import game_service_pb2 as game
 from yearworm.game.v1 import hosting_pb2 as hosting
-from yearworm.game.v1.match_pb2 import Match
+from yearworm.game.v1.match_pb2 import Match, Member, Player
 from yearworm.game.v1.settings_pb2 import Settings
 
 from ._connection import Connection
@@ -36,6 +36,7 @@ class MatchSession:
         self._access_id = access_id
         self._as_app = as_app
         self._view = view
+        self._away_access_ids: frozenset[int] = frozenset()
         self._watches: set[Watch] = set()
         self._closed = False
 
@@ -62,12 +63,20 @@ class MatchSession:
 
     @property
     def my_seats(self) -> list[int]:
-        """The places in `view.players` that this token holds, without those who have departed.
+        """The places in `view.players` that this token holds or shares, without departed ones.
 
         An app holds none, though it may move for any.
         """
         return [seat for seat, player in enumerate(self._view.players)
-                if player.access_id == self._access_id and not (player.departed or self._as_app)]
+                if not (player.departed or self._as_app)
+                and any(person.access_id == self._access_id for person in _people_in(player))]
+
+    def is_away(self, who: Player | Member) -> bool:
+        """Whether the connection of this player or member has gone, or of all a team's members.
+
+        It is a hint, and is kept up to date only while you read updates().
+        """
+        return all(person.access_id in self._away_access_ids for person in _people_in(who))
 
     @property
     def is_host(self) -> bool:
@@ -78,7 +87,9 @@ class MatchSession:
         """The time on the server's clock, in UTC. Compare `view.deadlines` with this."""
         return self._connection.clock.now()
 
-    async def updates(self, *, follow_rematch: bool = False) -> AsyncGenerator[game.Update, None]:
+    async def updates(self, *, follow_rematch: bool = False,
+                      on_presence: Callable[[frozenset[int]], object] | None = None,
+                      ) -> AsyncGenerator[game.Update, None]:
         """Yields a snapshot of the match as it stands, and then every change, until the end.
 
         A broken or silent stream is resumed, with no gap and no repeat. If the server's history
@@ -87,11 +98,19 @@ class MatchSession:
 
         With `follow_rematch`, it waits after the end for someone to ask for a rematch, moves this
         session there, and goes on with a snapshot of the new lobby.
+
+        `on_presence` gets the access ids of the tokens whose connection has gone, whenever they
+        change. That is no change to the match, so nothing is yielded for it.
         """
+        def note_presence(away: frozenset[int]) -> None:
+            before, self._away_access_ids = self._away_access_ids, away
+            if on_presence and away != before:
+                on_presence(away)
+
         previous_id = match_id = self._view.match_id
         while match_id and not self._closed:
             request = game.WatchMatchRequest(match_id=match_id, await_rematch=follow_rematch)
-            watch = Watch(self._connection, request, self._token)
+            watch = Watch(self._connection, request, self._token, note_presence)
             self._watches.add(watch)
             rematch_id = ""
             try:
@@ -111,6 +130,7 @@ class MatchSession:
         """Makes a move, such as Move.Place(slot=0), for the player in `seat` or with `player_id`.
 
         With neither, the server works out whose move it is, and an app moves as the host.
+        `player_id` may be that of a team's member.
 
         The move is for the card that is in play in `view`, and a challenge is for the placement
         there. If either has changed, it is refused as STALE_MOVE. The default is this session's
@@ -171,6 +191,7 @@ class MatchSession:
         """Takes a seat from its token, and returns new credentials for its player. For the host.
 
         Name the player by their seat in `view`, by their `player_id` or, as an app, by `person_id`.
+        A member of a team goes by one of the last two.
         """
         view = self._view if view is None else view
         return await self._issue(game.ReassignSeatRequest(
@@ -184,7 +205,8 @@ class MatchSession:
         """
         found: game.GetMatchResponse = await self._call(
             game.GetMatchRequest(match_id=self._view.match_id))
-        present = {player.player_id for player in found.match.players if not player.departed}
+        present = {person.player_id for player in found.match.players if not player.departed
+                   for person in _people_in(player)}
         return {each.person_id: each.player_id for each in found.people
                 if each.player_id in present}
 
@@ -227,3 +249,8 @@ class MatchSession:
         if view.match_id == self._view.match_id and view.version > self._view.version:
             self._view = view
         return view
+
+
+def _people_in(who: Player | Member) -> Sequence[Player | Member]:
+    """A team's members, or else the one person."""
+    return who.members if isinstance(who, Player) and who.members else [who]

@@ -1,6 +1,7 @@
 """One match's updates, with no gap and no repeat, over as many WebSockets as that takes."""
 
 import asyncio
+from collections.abc import Callable
 
 from yearworm.game.v1 import game_service_pb2 as game
 
@@ -13,10 +14,12 @@ from ._transport import NetworkFailure, Socket
 class Watch:
     """Reads only when asked, so a slow caller makes no queue grow. Its owner must close it."""
 
-    def __init__(self, connection: Connection, request: game.WatchMatchRequest, token: str) -> None:
+    def __init__(self, connection: Connection, request: game.WatchMatchRequest, token: str,
+                 on_presence: Callable[[frozenset[int]], None]) -> None:
         self._connection = connection
         self._request = request
         self._token = token
+        self._on_presence = on_presence
         self._socket: Socket | None = None
         self._url = ""
         self._reading: asyncio.Task[game.Update | None] | None = None
@@ -56,6 +59,7 @@ class Watch:
             retries = None
             if response.HasField("heartbeat"):
                 connection.clock.note(response.heartbeat.server_time)
+                self._on_presence(frozenset(response.heartbeat.away_access_ids))
             if response.HasField("update"):
                 self._request.after_version = response.update.version
                 self._request.after_fingerprint = response.update.fingerprint
