@@ -102,6 +102,7 @@ def use_the_deck_service(calls):
     admin("EditSongs", deck="mine", edits=[{"update": {"song": {**song, "year": 2002}}}])
     admin("ListSongs", deck="mine", filter={"minYear": 1980})
     admin("ExportDeck", deck="mine")
+    admin("CheckAudioFiles", deck="mine", files=[{"song": song, "fingerprint": {"path": "YQ=="}}])
     admin("Deal", decks=["mine"], shuffleKey="a2V5", count=2)
     admin("Deal", decks=["mine"], shuffleKey="a2V5", count=2,
           history={"heardKeys": [str(int(song["songKey"], 16))], "heardSongIds": [song["songId"]]})

@@ -45,7 +45,8 @@ LET_IN = {
         **dict.fromkeys(["Deal", "ResolvePreview"], DEALERS),
         **dict.fromkeys(["ListSongs", "ExportDeck"], DEALERS | APPS),
         **dict.fromkeys(["CreateDeck", "ImportDeck", "DeleteDeck", "AddSong", "UpdateSong",
-                         "DeleteSong", "EditSongs", "LookUpSongs"], APPS | {"admin"})},
+                         "DeleteSong", "EditSongs", "CheckAudioFiles", "LookUpSongs"],
+                        APPS | {"admin"})},
 }
 TURNED_AWAY = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
 

@@ -13,6 +13,7 @@ const READS = new Set([
   "GetDeck",
   "ExportDeck",
   "ListSongs",
+  "CheckAudioFiles",
   "LookUpSongs",
   "Deal",
   "ResolvePreview",

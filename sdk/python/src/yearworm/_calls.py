@@ -159,6 +159,10 @@ class Calls:
                    token: str | None = None) -> deck.EditSongsResponse: ...
 
     @overload
+    async def call(self, request: deck.CheckAudioFilesRequest, *,
+                   token: str | None = None) -> deck.CheckAudioFilesResponse: ...
+
+    @overload
     async def call(self, request: deck.LookUpSongsRequest, *,
                    token: str | None = None) -> deck.LookUpSongsResponse: ...
 
