@@ -1,5 +1,5 @@
 yearworm_test(game_test
-  SOURCES admission_control_test.cc database_clock_test.cc identifiers_test.cc
+  SOURCES admission_control_test.cc database_clock_test.cc identifiers_test.cc presence_test.cc
   DEPS yearworm_game_app yearworm_memory_log)
 
 yearworm_test(match_log_test

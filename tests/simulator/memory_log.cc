@@ -129,6 +129,10 @@ void MemoryLog::Listen(std::function<void(const Change&)> listener) {
   database_.Listen(process_, std::move(listener));
 }
 
+void MemoryLog::Announce(const std::string& match_id, PresenceSignal signal) {
+  database_.Notify(process_, {.match_id = match_id, .presence = signal});
+}
+
 void MemoryLog::FindByJoinCode(const std::string& /*owner*/, const std::string& join_code,
                                Done<std::string> done) {
   const auto statement = [=, this] {

@@ -49,7 +49,7 @@ void MatchStream::OnWritten(bool ok) {
 
 void MatchStream::OnClosed() {
   transport_ = nullptr;
-  OnEnd(absl::CancelledError());
+  Close();
   streams_.Remove(*this);
 }
 
@@ -57,6 +57,11 @@ void MatchStream::OnQuiet() {
   streams_.NoteSent(*this);
   if (writing_ && ended()) return transport_->Cancel();
   if (!opened_) return OnEnd(NothingToWatch());
+  heartbeat_due_ = true;
+  OnProgress();
+}
+
+void MatchStream::OnPresence() {
   heartbeat_due_ = true;
   OnProgress();
 }
@@ -139,8 +144,10 @@ void MatchStream::OnProgress() {
   if (heartbeat_due_ && caught_up()) {
     heartbeat_due_ = false;
     v1::WatchMatchResponse message;
-    message.mutable_heartbeat()->set_version(sent_version());
-    *message.mutable_heartbeat()->mutable_server_time() = ToProto(app_.shared.Now());
+    v1::Heartbeat& heartbeat = *message.mutable_heartbeat();
+    heartbeat.set_version(sent_version());
+    *heartbeat.mutable_server_time() = ToProto(app_.shared.Now());
+    for (const int access_id : away_access_ids()) heartbeat.add_away_access_ids(access_id);
     Send(nullptr, message.SerializeAsString());
   }
 }

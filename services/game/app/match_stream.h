@@ -52,6 +52,7 @@ class MatchStream final : public Subscription {
 
   // Nothing has been sent for the time between heartbeats.
   void OnQuiet();
+  void OnPresence() override;
   void OnProgress() override;
   absl::Status Handle(absl::string_view bytes);
   void Watch(const v1::WatchMatchRequest& request);

@@ -70,6 +70,9 @@ absl::Status ShowVersion(const GetCall& call, const CurrentMatch& current,
   }
   *call->response.mutable_server_time() = ToProto(call->app.shared.Now());
   if (version == head) {
+    for (const int access_id : match.away_access_ids()) {
+      call->response.add_away_access_ids(access_id);
+    }
     rules::FillView(match.state(), *call->response.mutable_match());
     call->Finish();
     return absl::OkStatus();

@@ -80,6 +80,40 @@ void LiveMatch::Unsubscribe(const Watcher& watcher) {
   last_use_ = context_.scheduler.Uptime();
 }
 
+void LiveMatch::NoteStreamOpened(int access_id) {
+  presence_.OpenStream(access_id);
+  SettlePresence();
+}
+
+void LiveMatch::NoteStreamClosed(int access_id) {
+  presence_.CloseStream(access_id, context_.scheduler.Uptime());
+  SettlePresence();
+}
+
+void LiveMatch::NotePresence(const PresenceSignal& signal) {
+  presence_.Hear(signal, context_.scheduler.Uptime());
+  SettlePresence();
+}
+
+void LiveMatch::SettlePresence() {
+  if (retired_) return;
+  Scheduler& scheduler = context_.scheduler;
+  const absl::Duration now = scheduler.Uptime();
+  const Presence::Effects effects = presence_.Settle(now, [&](int access_id) {
+    return access_id > 0 && !rules::IsFinished(state_) && rules::TakesPart(state_, access_id);
+  });
+  for (const PresenceSignal& signal : effects.signals) {
+    context_.log.Announce(position_.match_id, signal);
+  }
+  if (presence_timer_) scheduler.Cancel(*std::exchange(presence_timer_, std::nullopt));
+  if (effects.next) {
+    presence_timer_ = scheduler.After(*effects.next - now, [weak = weak_from_this()] {
+      if (const std::shared_ptr<LiveMatch> self = weak.lock()) self->SettlePresence();
+    });
+  }
+  if (effects.away_changed) watchers_.PublishPresence();
+}
+
 const std::string& LiveMatch::OwnerOf(const Requester& requester) const {
   if (requester.trusted) return requester.network;
   if (!requester.app.empty()) return requester.token_hash;

@@ -13,6 +13,7 @@
 #include "services/game/match/history.h"
 #include "services/game/match/match_context.h"
 #include "services/game/match/match_request.h"
+#include "services/game/match/presence.h"
 #include "services/game/match/watchers.h"
 
 namespace yearworm::game {
@@ -34,6 +35,12 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   void Unsubscribe(const Watcher& watcher);
   void EndWatchers(const absl::Status& why) { watchers_.EndAll(why); }
   EncodedUpdate Snapshot() const { return {state_, position_.fingerprint, context_.Now()}; }
+
+  // Who is connected: streams on this replica, and what other replicas say of theirs.
+  void NoteStreamOpened(int access_id);
+  void NoteStreamClosed(int access_id);
+  void NotePresence(const PresenceSignal& signal);
+  const std::vector<int>& away_access_ids() const { return presence_.away(); }
 
   // On whose account the requester uses shared pools. Each player has one of their own, a match's
   // spectators share one, and anyone else goes by their network address.
@@ -97,6 +104,7 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   void ApplyRow(const Row& row);
   void Publish(const Row& row);
   void ScheduleTimeOut();
+  void SettlePresence();
   Job TakeJob();
   void FailJobs(const absl::Status& why);
 
@@ -110,6 +118,8 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   CallPlaces places_;
   std::list<Job> jobs_;
   Watchers watchers_;
+  Presence presence_;
+  std::optional<Scheduler::Timer> presence_timer_;
   // Null until someone asks for the past.
   std::shared_ptr<History> history_;
 

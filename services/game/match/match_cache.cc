@@ -111,9 +111,11 @@ absl::StatusOr<LiveMatch*> MatchCache::Find(absl::string_view match_id,
 
 void MatchCache::Note(const Change& change) {
   const Slice& slice = SliceOf(change.match_id);
-  if (const auto known = slice.find(change.match_id); known != slice.end()) {
-    known->second.match->NoteVersion(change.version);
-  }
+  const auto known = slice.find(change.match_id);
+  if (known == slice.end()) return;
+  LiveMatch& match = *known->second.match;
+  if (change.presence) return match.NotePresence(*change.presence);
+  match.NoteVersion(change.version);
 }
 
 void MatchCache::Forget(const std::string& match_id, const absl::Status& why) {

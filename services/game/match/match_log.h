@@ -110,10 +110,19 @@ struct Page {
   bool full = false;
 };
 
-// A hint that a match's log has reached a version.
+// What replicas tell each other of a token's streams. See Presence.
+struct PresenceSignal {
+  enum Kind : char { kHere = 'h', kGone = 'g', kWhoHasGone = 'w' };
+
+  Kind kind;
+  int access_id = 0;
+};
+
+// A hint that a match's log has reached a version or, with `presence`, of who is connected.
 struct Change {
   std::string match_id;
   int version = 0;
+  std::optional<PresenceSignal> presence;
 };
 
 // What a replica needs to know of a database that can take its writes.
@@ -190,6 +199,8 @@ class MatchLog {
   virtual void RunProbe(std::vector<Position> positions, Done<Probe> done) = 0;
   // `listener` hears of the rows that other replicas commit. A change can be late, or get lost.
   virtual void Listen(std::function<void(const Change&)> listener) = 0;
+  // Passes the signal to the other replicas' listeners. It writes nothing, and can get lost too.
+  virtual void Announce(const std::string& match_id, PresenceSignal signal) = 0;
 
   // The match's id, or an empty string.
   virtual void FindByJoinCode(const std::string& owner, const std::string& join_code,

@@ -39,17 +39,24 @@ void Subscription::Open(const v1::WatchMatchRequest& request, Requester requeste
                   ReadRequest{requester_, std::move(begin), /*admits_removed=*/true});
 }
 
+void Subscription::Close() {
+  OnEnd(absl::CancelledError());
+  if (match_) match_->NoteStreamClosed(opening_access_id_);
+}
+
 void Subscription::Begin(const CurrentMatch& current, std::optional<int> after_version) {
   LiveMatch& match = *current.match;
   MatchContext& context = matches_.context();
   // The replica may have lost its database since the request came, and ended the other watches.
   if (!context.database_available) return OnEnd(DatabaseUnavailable());
-  access_id_ = current.access_id;
+  access_id_ = opening_access_id_ = current.access_id;
   // A removed player's token gets no live update, and so takes nobody's place.
   if (!rules::RemovalVersion(match.state(), access_id_)) {
     const absl::Status room = match.Subscribe(shared_from_this(), access_id_);
     if (!room.ok()) return OnEnd(room);
   }
+  // Before `match_` is set, so that this stream sends no heartbeat ahead of its first update.
+  match.NoteStreamOpened(access_id_);
   match_ = match.shared_from_this();
   lease_ = context.stream_bytes.Open(match.OwnerOf(requester_));
 

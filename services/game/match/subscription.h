@@ -31,6 +31,8 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
 
  protected:
   void Open(const v1::WatchMatchRequest& request, Requester requester);
+  // The client is no longer connected. Call it once.
+  void Close();
 
   // The next update, if one is ready. Call it only when the one before has been written.
   std::optional<Item> Take();
@@ -40,6 +42,8 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
   std::optional<absl::Status> ending() const;
   bool ended() const { return end_.has_value(); }
   int sent_version() const { return sent_version_; }
+  // Only when caught up.
+  const std::vector<int>& away_access_ids() const { return match_->away_access_ids(); }
   MatchCache& matches() { return matches_; }
 
   // Called when Take(), caught_up() or ending() may have changed.
@@ -64,6 +68,8 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
   // Set from the beginning on, even after the end.
   std::shared_ptr<LiveMatch> match_;
   int access_id_ = 0;
+  // The one that the stream began with. A restore of the database can change `access_id_`.
+  int opening_access_id_ = 0;
   bool with_views_ = true;
   bool await_rematch_ = false;
   int sent_version_ = 0;

@@ -60,11 +60,19 @@ void Watchers::Remove(const Watcher& watcher) {
 }
 
 void Watchers::Publish(EncodedUpdate& update) {
+  ForEach([&](Watcher& watcher) { watcher.OnUpdate(update); });
+}
+
+void Watchers::PublishPresence() {
+  ForEach([](Watcher& watcher) { watcher.OnPresence(); });
+}
+
+void Watchers::ForEach(absl::FunctionRef<void(Watcher&)> tell) {
   // A copy, since a watcher may leave the list on the way.
   absl::InlinedVector<std::shared_ptr<Watcher>, 8> watchers;
   for (const Entry& entry : entries_) watchers.push_back(entry.watcher.lock());
   for (const std::shared_ptr<Watcher>& watcher : watchers) {
-    if (watcher) watcher->OnUpdate(update);
+    if (watcher) tell(*watcher);
   }
 }
 

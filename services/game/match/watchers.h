@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "services/game/match/encoded_update.h"
 
@@ -17,6 +18,8 @@ class Watcher {
   virtual void OnUpdate(EncodedUpdate& update) = 0;
   // No more updates will come. The watcher has been taken off the list already.
   virtual void OnEnd(const absl::Status& why) = 0;
+  // The list of those who are away has changed.
+  virtual void OnPresence() {}
 };
 
 class Watchers {
@@ -30,6 +33,7 @@ class Watchers {
   void Remove(const Watcher& watcher);
 
   void Publish(EncodedUpdate& update);
+  void PublishPresence();
   void EndAll(const absl::Status& why);
 
  private:
@@ -40,6 +44,7 @@ class Watchers {
 
   // The access id that has to give up a stream for `newcomer`, if any has.
   std::optional<int> ChooseWhoYields(int newcomer, const rules::State& state) const;
+  void ForEach(absl::FunctionRef<void(Watcher&)> tell);
 
   std::vector<Entry> entries_;
 };

@@ -12,7 +12,8 @@ namespace {
 
 using std::chrono::steady_clock;
 
-// A payload is the sender's id, then " MATCH:VERSION" for each change. A greeting has none.
+// A payload is the sender's id, then " MATCH:VERSION" for each change. A greeting has none. A signal
+// of presence has a letter and an access id for VERSION, as in "g3", which release 1 passes over.
 constexpr char kChannel[] = "yearworm_game";
 // PostgreSQL allows 7,999 bytes.
 constexpr size_t kFullPayloadBytes = 7900;
@@ -28,8 +29,13 @@ void Notify(Connection& connection, const std::string& payload) {
 void ParseChanges(absl::string_view text, std::vector<Change>& changes) {
   for (const absl::string_view word : absl::StrSplit(text, ' ', absl::SkipEmpty())) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(word, ':');
-    if (int version = 0; absl::SimpleAtoi(parts.second, &version)) {
-      changes.push_back({parts.first, version});
+    const absl::string_view news = parts.second;
+    int number = 0;
+    if (absl::SimpleAtoi(news, &number)) {
+      changes.push_back({parts.first, number});
+    } else if (!news.empty() && absl::SimpleAtoi(news.substr(1), &number)) {
+      const PresenceSignal signal{static_cast<PresenceSignal::Kind>(news.front()), number};
+      changes.push_back({.match_id = parts.first, .presence = signal});
     }
   }
 }
@@ -64,7 +70,9 @@ void ChangeFeed::Send(Connection& connection, const std::vector<Change>& changes
       Notify(connection, payload);
       payload = replica_id_;
     }
-    absl::StrAppend(&payload, " ", change.match_id, ":", change.version);
+    absl::StrAppend(&payload, " ", change.match_id, ":");
+    if (change.presence) payload += change.presence->kind;
+    absl::StrAppend(&payload, change.presence ? change.presence->access_id : change.version);
   }
   Notify(connection, payload);
   unsent_changes_ -= changes.size();

@@ -161,6 +161,10 @@ void PostgresLog::Listen(std::function<void(const Change&)> listener) {
   listener_ = std::move(listener);
 }
 
+void PostgresLog::Announce(const std::string& match_id, PresenceSignal signal) {
+  feed_.Announce({{.match_id = match_id, .presence = signal}});
+}
+
 void PostgresLog::FindByJoinCode(const std::string& owner, const std::string& join_code,
                                  Done<std::string> done) {
   Run(
