@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
-#include "services/game/rules/legality.h"
+#include "services/game/rules/move_table.h"
 #include "tests/rules/test_match.h"
 
 namespace yearworm::game::rules {

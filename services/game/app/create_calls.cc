@@ -59,7 +59,8 @@ void Create(const CreateCall& call, const stored::Ownership& ownership, const st
       .player_names = {request.player_names().begin(), request.player_names().end()},
       .settings = &request.settings(),
       .person_ids = {request.person_ids().begin(), request.person_ids().end()},
-      .ownership = ownership};
+      .ownership = ownership,
+      .team = request.team()};
   CommandRequest command{.requester = AsTrusted(call->caller),
                          .command = {.action = action},
                          .receipt = receipt,

@@ -43,7 +43,12 @@ absl::Status ShowPreview(const PreviewCall& call, const CurrentMatch& current) {
   if (!view.locked()) {
     *preview.mutable_settings() = view.settings();
     for (const v1::Player& player : view.players()) {
-      if (!player.departed()) preview.add_player_names(player.name());
+      if (player.departed()) continue;
+      preview.add_player_names(player.name());
+      if (player.members().empty()) continue;
+      v1::TeamPreview& team = *preview.add_teams();
+      team.set_name(player.name());
+      for (const v1::Member& member : player.members()) team.add_member_names(member.name());
     }
     preview.set_started(rules::IsStarted(state));
     preview.set_finished(view.finished());
@@ -80,7 +85,8 @@ absl::Status JoinMatch(const CallPtr<v1::JoinMatchRequest, v1::JoinMatchResponse
         .token_hash = HashAccessToken(call->response.access_token()),
         .player_names = {request.player_names().begin(), request.player_names().end()},
         .person_ids = {request.person_ids().begin(), request.person_ids().end()},
-        .join_code = request.join_code()};
+        .join_code = request.join_code(),
+        .team = request.team()};
     // To an app, another app's match does not exist, and so neither does its code.
     call->respond = [respond = std::move(call->respond)](const absl::Status& status,
                                                          const auto& response) {

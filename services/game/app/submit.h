@@ -28,6 +28,9 @@ inline constexpr auto kOnlyTheView = [](const v1::Update&, const auto&) {};
 inline constexpr auto kNewAccessId = [](const v1::Update& update, auto& response) {
   for (const v1::Event& event : update.events()) {
     if (event.has_player_joined()) response.set_access_id(event.player_joined().access_id());
+    if (event.has_member_joined()) {
+      response.set_access_id(event.member_joined().member().access_id());
+    }
     if (event.has_spectator_joined()) response.set_access_id(event.spectator_joined().access_id());
     if (event.has_seat_reassigned()) response.set_access_id(event.seat_reassigned().access_id());
     if (event.has_host_changed()) response.set_access_id(event.host_changed().access_id());

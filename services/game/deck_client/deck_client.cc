@@ -76,6 +76,7 @@ DealRequest RequestFor(const std::string& app, const v1::Settings& settings,
   if (settings.has_min_year()) filter.set_min_year(settings.min_year());
   if (settings.has_max_year()) filter.set_max_year(settings.max_year());
   *filter.mutable_tags() = settings.tags();
+  filter.set_exclude_explicit(settings.exclude_explicit());
   return request;
 }
 

@@ -4,6 +4,7 @@
 
 #include "services/game/rules/lobby.h"
 #include "services/game/rules/rules.h"
+#include "services/game/rules/seating.h"
 #include "services/game/rules/settings.h"
 #include "services/game/rules/wire.h"
 
@@ -49,33 +50,6 @@ void ApplySecret(const stored::Secret& secret, State& state) {
   state.quiet_turns = secret.quiet_turns();
 }
 
-// `earlier_in_row` counts the row's joins before this one.
-void ApplyJoin(const Event::PlayerJoined& join, const stored::Secret& secret, int earlier_in_row,
-               State& state) {
-  if (state.started) state.turn_order.push_back(state.seats());
-  state.players.push_back({.id = ++state.players_joined,
-                           .name = join.name(),
-                           .access_id = join.access_id(),
-                           .erased = join.erased()});
-  if (earlier_in_row < secret.person_ids_size()) {
-    state.players.back().person_id = secret.person_ids(earlier_in_row);
-  }
-}
-
-void ApplyDeparture(const Event::PlayerDeparted& departure, State& state) {
-  const int seat = departure.seat();
-  if (departure.removed()) {
-    state.removal_versions.try_emplace(state.players[seat].access_id, state.version);
-  }
-  if (!state.started) {
-    state.players.erase(state.players.begin() + seat);
-    return;
-  }
-  state.players[seat].departed = true;
-  Draw& draw = state.draw;
-  if (!draw.result && draw.challenge && draw.challenge->seat == seat) draw.challenge->lapsed = true;
-}
-
 // Adds a result to its players' tallies or, with a `sign` of -1, takes it out again.
 void Count(const v1::Result& result, int sign, State& state) {
   const auto tally_of = [&](const v1::Attempt& attempt) -> Tally& {
@@ -96,21 +70,58 @@ void Count(const v1::Result& result, int sign, State& state) {
   }
 }
 
+// Takes the card from whoever `result` gave it to.
+void UndoResult(const v1::Result& result, State& state) {
+  Count(result, -1, state);
+  if (!result.has_owner_seat()) return;
+  Player& owner = state.players[result.owner_seat()];
+  owner.timeline.erase(owner.timeline.begin() + result.timeline_index());
+  EncodeTimeline(owner);
+}
+
 void ApplyResult(const v1::Result& result, State& state) {
-  const std::optional<v1::Result>& earlier = state.draw.result;
-  if (earlier && earlier->has_owner_seat()) {
-    Timeline& timeline = state.players[earlier->owner_seat()].timeline;
-    timeline.erase(timeline.begin() + earlier->timeline_index());
-    EncodeTimeline(state.players[earlier->owner_seat()]);
-  }
+  if (state.draw.result) UndoResult(*state.draw.result, state);
   if (result.has_owner_seat()) {
     Timeline& timeline = state.players[result.owner_seat()].timeline;
     timeline.insert(timeline.begin() + result.timeline_index(), ToCard(result.card()));
     EncodeTimeline(state.players[result.owner_seat()]);
   }
-  if (earlier) Count(*earlier, -1, state);
   Count(result, 1, state);
   state.draw.result = result;
+}
+
+void ApplyTokens(const Event::TokensChanged& change, State& state) {
+  state.players[change.seat()].tokens = change.tokens();
+  // A latecomer keeps their first tokens if the turn is taken back.
+  if (change.reason() != v1::TOKEN_REASON_START) {
+    state.token_changes[change.seat()] += change.change();
+  }
+}
+
+void ApplyTurnStart(const Event::TurnStarted& start, State& state) {
+  // Otherwise the turn starts anew, after a take-back.
+  if (start.number() > state.turn_number) {
+    const bool is_first = state.turn_number == 0;
+    if (!is_first) {
+      state.previous_turn = {state.active_seat, state.turn_number, state.round, state.token_changes,
+                             std::move(state.draw.result)};
+    }
+    const auto place = [&](int seat) { return std::ranges::find(state.turn_order, seat); };
+    if (is_first || place(start.seat()) <= place(state.active_seat)) ++state.round;
+  }
+  state.active_seat = start.seat();
+  state.turn_number = start.number();
+  state.token_changes = {};
+}
+
+void ApplyTakeBack(const Event::TurnTakenBack& take_back, State& state) {
+  if (take_back.number() != state.turn_number) {
+    if (state.previous_turn->result) UndoResult(*state.previous_turn->result, state);
+    state.round = state.previous_turn->round;
+  } else if (state.draw.result) {
+    UndoResult(*state.draw.result, state);
+  }
+  state.previous_turn.reset();
 }
 
 void ApplyExpiry(v1::Clock clock, State& state) {
@@ -127,17 +138,28 @@ void ApplyFinish(const Event::MatchFinished& finish, State& state) {
   state.dealt_keys = std::vector<uint64_t>();
 }
 
-// Keeps the song's strings, so that the next card can reuse their memory.
-void ClearDraw(Draw& draw) {
+// Forgets what was done about the card, and keeps its song.
+void ClearMoves(Draw& draw) {
   stored::Song song = std::move(draw.song);
   draw = Draw();
   draw.song = std::move(song);
-  draw.song.Clear();
+}
+
+void ApplyDraw(const Event::CardDrawn& drawn, State& state) {
+  state.draw_number = drawn.draw();
+  ClearMoves(state.draw);
+  if (drawn.same_card()) return;
+  std::ignore = state.draw.song.ParseFromString(state.hand.front());
+  DropTopCard(state);
 }
 
 // `joined_before` is State::players_joined as it was before the row.
 void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_before, State& state) {
   Draw& draw = state.draw;
+  const auto next_person_id = [&] {
+    const int index = state.players_joined - joined_before;
+    return index < secret.person_ids_size() ? secret.person_ids(index) : "";
+  };
   switch (event.kind_case()) {
     case Event::kMatchCreated:
       state.match_id = event.match_created().match_id();
@@ -147,10 +169,16 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       state.host_access_id = event.match_created().host_access_id();
       break;
     case Event::kSettingsChanged:
-      state.chosen_settings = event.settings_changed().settings();
+      ApplySettings(event.settings_changed().settings(), state);
       break;
     case Event::kPlayerJoined:
-      ApplyJoin(event.player_joined(), secret, state.players_joined - joined_before, state);
+      ApplyJoin(event.player_joined(), next_person_id(), state);
+      break;
+    case Event::kMemberJoined:
+      ApplyJoin(event.member_joined(), next_person_id(), state);
+      break;
+    case Event::kMemberDeparted:
+      ApplyDeparture(event.member_departed(), state);
       break;
     case Event::kPlayerDeparted:
       ApplyDeparture(event.player_departed(), state);
@@ -159,7 +187,7 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       state.host_access_id = event.host_changed().access_id();
       break;
     case Event::kSeatReassigned:
-      state.players[event.seat_reassigned().seat()].access_id = event.seat_reassigned().access_id();
+      ApplyReassignment(event.seat_reassigned(), state);
       break;
     case Event::kMatchStarted:
       state.started = true;
@@ -174,17 +202,16 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       EncodeTimeline(state.players[event.starter_dealt().seat()]);
       break;
     case Event::kTokensChanged:
-      state.players[event.tokens_changed().seat()].tokens = event.tokens_changed().tokens();
+      ApplyTokens(event.tokens_changed(), state);
       break;
     case Event::kTurnStarted:
-      state.active_seat = event.turn_started().seat();
-      state.turn_number = event.turn_started().number();
+      ApplyTurnStart(event.turn_started(), state);
+      break;
+    case Event::kTurnTakenBack:
+      ApplyTakeBack(event.turn_taken_back(), state);
       break;
     case Event::kCardDrawn:
-      state.draw_number = event.card_drawn().draw();
-      ClearDraw(draw);
-      std::ignore = draw.song.ParseFromString(state.hand.front());
-      DropTopCard(state);
+      ApplyDraw(event.card_drawn(), state);
       break;
     case Event::kLinkReleased:
       draw.link_released = true;
@@ -198,6 +225,9 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       draw.guess = secret.guess();
       ++draw.guesses;
       break;
+    case Event::kGuessWithdrawn:
+      draw.guess.reset();
+      break;
     case Event::kChallengeCalled:
       draw.challenge = Challenge{.seat = event.challenge_called().seat()};
       break;
@@ -209,7 +239,8 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       draw.passed.set(event.passed().seat());
       break;
     case Event::kCardDiscarded:
-      ClearDraw(draw);
+      ClearMoves(draw);
+      draw.song.Clear();
       break;
     case Event::kCardRevealed:
       ApplyResult(event.card_revealed().result(), state);
@@ -244,6 +275,8 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       ++state.players_erased;
       break;
     case Event::kSpectatorJoined:
+    case Event::kMemberMoved:
+    case Event::kPassedOver:
     case Event::KIND_NOT_SET:
       break;
   }
@@ -251,13 +284,18 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
 
 // A lobby shows what a start would fix now. The start's row records it, so defaults may change.
 void PreviewStart(State& state) {
-  const bool one_screen = std::all_of(
-      state.players.begin(), state.players.end(),
-      [&](const Player& player) { return player.access_id == state.players.front().access_id; });
+  bool one_screen = true;
+  for (const Player& player : state.players) {
+    for (const Person& person : player.people()) {
+      if (person.access_id != state.players.front().access_id) one_screen = false;
+    }
+  }
   state.settings = WithDefaults(state.chosen_settings, one_screen);
   const std::optional<int> first = FirstSeat(state);
   state.active_seat = first.value_or(0);
-  if (first && !state.players.empty()) state.settings.set_first_player(state.active().name);
+  if (first && !state.players.empty() && !state.IsCoOp()) {
+    state.settings.set_first_player(state.active().name);
+  }
 }
 
 }  // namespace

@@ -10,12 +10,16 @@ inline constexpr int kMaxTokens = 5;
 inline constexpr int kSkipCost = 1;
 inline constexpr int kBuyCost = 3;
 inline constexpr int kChallengeCost = 1;
+inline constexpr int kMaxRounds = 100;
 inline constexpr int kStallSeconds = 120;
 inline constexpr int kMinYear = 1000;
 inline constexpr int kMaxYear = 2999;
 
 // A departed player's seat still counts.
 inline constexpr int kMaxPlayers = 20;
+inline constexpr int kMaxMembers = 10;
+// Co-op's one team has room for all the teams of any other mode.
+inline constexpr int kMaxCoOpMembers = kMaxPlayers * kMaxMembers;
 inline constexpr int kMaxNameCharacters = 32;
 inline constexpr int kMaxGuessCharacters = 200;
 // Of a person's id, and of a group's name or secret.

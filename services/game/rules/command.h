@@ -29,6 +29,8 @@ struct Create {
   // One for each name, or none.
   std::vector<std::string> person_ids;
   stored::Ownership ownership;
+  // The team that the players form. Empty: each takes a seat.
+  std::string team;
 };
 
 // The first command of a rematch, asked for by an access token of `previous`.
@@ -47,6 +49,8 @@ struct Join {
   std::vector<std::string> person_ids;
   // The code by which the caller found the match, which may have changed since. Empty: any.
   std::string join_code;
+  // The seat that the players join, or the team that they form. Empty: each takes a seat.
+  std::string team;
 };
 
 struct UpdateLobby {

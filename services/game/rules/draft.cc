@@ -29,23 +29,23 @@ Draft::Draft(const State& state, const Supply* supply, absl::Time now)
       supply_(supply),
       now_(absl::ToUnixMicros(now)),
       seat_count_(state.seats()),
+      players_joined_(state.players_joined),
       clocks_(state.clocks),
       quiet_turns_(state.quiet_turns),
       cards_taken_(state.cards_taken) {
   for (int i = 0; i < seat_count_; ++i) {
     const Player& player = state.players[i];
-    seats_[i] = {player.tokens, player.access_id, player.departed};
+    seats_[i] = {player.tokens, player.departed};
+    if (player.departed) continue;
+    for (const Person& person : player.people()) {
+      occupants_.push_back({i, person.id, person.access_id});
+    }
   }
   if (supply != nullptr && state.shuffle && !SameShuffle(supply->shuffle, *state.shuffle) &&
       (state.started || !supply->replaces_shuffle)) {
     supply_ = nullptr;
   }
   if (state.started && !state.finished()) shuffle_ = &*state.shuffle;
-}
-
-int Draft::AddSeat(int access_id) {
-  seats_[seat_count_] = {.access_id = access_id};
-  return seat_count_++;
 }
 
 int Draft::RemainingPlayers() const {

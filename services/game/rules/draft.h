@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "services/game/rules/command.h"
@@ -19,9 +20,15 @@ class Draft {
  public:
   struct Seat {
     int tokens = 0;
-    int access_id = 0;
     bool departed = false;
   };
+  // A single player or a team's member, who is still in the match.
+  struct Occupant {
+    int seat = 0;
+    int id = 0;
+    int access_id = 0;
+  };
+  using Occupants = absl::InlinedVector<Occupant, kMaxPlayers>;
 
   // `supply` may be null.
   Draft(const State& state, const Supply* supply, absl::Time now);
@@ -37,7 +44,11 @@ class Draft {
   int seats() const { return seat_count_; }
   Seat& seat(int index) { return seats_[index]; }
   const Seat& seat(int index) const { return seats_[index]; }
-  int AddSeat(int access_id);
+  int AddSeat() { return seat_count_++; }
+  Occupants& occupants() { return occupants_; }
+  const Occupants& occupants() const { return occupants_; }
+  // The id for one more player, team or member.
+  int NewPlayerId() { return ++players_joined_; }
   int RemainingPlayers() const;
   void ChangeTokens(int seat, int change, v1::TokenReason reason);
 
@@ -69,6 +80,8 @@ class Draft {
   stored::Outcome outcome_;
   std::array<Seat, kMaxPlayers> seats_;
   int seat_count_;
+  Occupants occupants_;
+  int players_joined_;
   Clocks clocks_;
   int quiet_turns_;
   // Null in the lobby and after the end.

@@ -22,6 +22,12 @@ std::string* FirstPlayerOf(Event& event) {
   return settings->mutable_first_player();
 }
 
+// The year stays, since a corrected card is judged against it again.
+void ClearText(v1::Guess& guess) {
+  guess.clear_title();
+  guess.clear_artist();
+}
+
 }  // namespace
 
 Eraser::Eraser(ErasureTarget target) : target_(std::move(target)) {}
@@ -36,6 +42,10 @@ void Eraser::Read(const stored::Outcome& outcome) {
   }
   if (candidate.changed || names_first_player) candidates_.push_back(std::move(candidate));
   Apply(outcome, state_);
+  for (const auto& [id, person] : found_) {
+    const int seat = state_.SeatOf(id);
+    if (seat >= 0 && state_.players[seat].is_team) teams_.insert(state_.players[seat].id);
+  }
 }
 
 bool Eraser::Scrub(Event& event, int& joins, RewrittenRow& row) {
@@ -43,14 +53,25 @@ bool Eraser::Scrub(Event& event, int& joins, RewrittenRow& row) {
   // An empty guess stays behind, since the rules ask whether there was one.
   const auto scrub_guess = [&](int seat) {
     if (!IsTarget(seat) || !secret.has_guess()) return false;
-    secret.mutable_guess()->Clear();
+    ClearText(*secret.mutable_guess());
     row.hash_tells = true;
     return true;
   };
   switch (event.kind_case()) {
     case Event::kPlayerJoined:
-      if (!ScrubJoin(*event.mutable_player_joined(), joins++, secret)) return false;
+      return ScrubJoin(*event.mutable_player_joined(), joins++, row);
+    case Event::kMemberJoined: {
+      const bool changed =
+          ScrubJoin(*event.mutable_member_joined()->mutable_member(), joins++, row);
+      // The command may have named the team, and the team may be named after the target.
+      const int seat = event.member_joined().seat();
+      if (seat >= state_.seats() || !found_.contains(state_.players[seat].id)) return changed;
       row.hash_tells = true;
+      return true;
+    }
+    case Event::kMemberDeparted:
+      if (!found_.contains(event.member_departed().player_id())) return false;
+      event.mutable_member_departed()->clear_name();
       return true;
     case Event::kSeatReassigned:
       // The command may have named the person.
@@ -59,7 +80,7 @@ bool Eraser::Scrub(Event& event, int& joins, RewrittenRow& row) {
       return true;
     case Event::kPlayerDeparted: {
       Event::PlayerDeparted& departure = *event.mutable_player_departed();
-      if (!IsTarget(departure.seat())) return false;
+      if (!found_.contains(state_.players[departure.seat()].id)) return false;
       departure.clear_name();
       departure.set_player_id(state_.players[departure.seat()].id);
       return true;
@@ -79,22 +100,25 @@ bool Eraser::Scrub(Event& event, int& joins, RewrittenRow& row) {
   }
 }
 
-bool Eraser::ScrubJoin(Event::PlayerJoined& join, int earlier_in_row, stored::Secret& secret) {
+template <typename Joiner>
+bool Eraser::ScrubJoin(Joiner& joiner, int earlier_in_row, RewrittenRow& row) {
+  stored::Secret& secret = *row.outcome.mutable_secret();
   const bool has_person = earlier_in_row < secret.person_ids_size();
-  const Player player{.id = state_.players_joined + earlier_in_row + 1,
-                      .name = join.name(),
+  const Person player{.id = state_.players_joined + earlier_in_row + 1,
+                      .name = joiner.name(),
                       .person_id = has_person ? secret.person_ids(earlier_in_row) : ""};
   const std::string key = PlayerNameKey(player.name);
   const bool meant = target_.person_id.empty() ? key == PlayerNameKey(target_.name)
                                                : player.person_id == target_.person_id;
-  if (!meant || join.erased()) {
+  if (!meant || joiner.erased()) {
     other_names_.insert(key);
     return false;
   }
   found_[player.id] = player;
-  join.clear_name();
-  join.set_player_id(player.id);
-  join.set_erased(true);
+  joiner.clear_name();
+  joiner.set_player_id(player.id);
+  joiner.set_erased(true);
+  row.hash_tells = true;
   if (has_person) secret.mutable_person_ids(earlier_in_row)->clear();
   return true;
 }
@@ -105,8 +129,8 @@ bool Eraser::ScrubResult(v1::Result& result) const {
   };
   const bool placement = has_text(result.placement());
   const bool challenge = has_text(result.challenge());
-  if (placement) result.mutable_placement()->mutable_guess()->Clear();
-  if (challenge) result.mutable_challenge()->mutable_guess()->Clear();
+  if (placement) ClearText(*result.mutable_placement()->mutable_guess());
+  if (challenge) ClearText(*result.mutable_challenge()->mutable_guess());
   return placement || challenge;
 }
 
@@ -125,15 +149,16 @@ std::vector<RewrittenRow> Eraser::RewrittenRows() const {
     const std::string key = PlayerNameKey(player.name);
     if (!other_names_.contains(key)) ids_by_name[key] = id;
   }
+  const auto name = [this](auto& someone) {
+    if (someone.name().empty()) someone.set_name(Placeholder(someone.player_id()));
+  };
   std::vector<RewrittenRow> rows;
   for (auto [row, changed] : candidates_) {
     for (Event& event : *row.outcome.mutable_events()) {
-      if (event.has_player_joined() && event.player_joined().name().empty()) {
-        event.mutable_player_joined()->set_name(Placeholder(event.player_joined().player_id()));
-      }
-      if (event.has_player_departed() && event.player_departed().name().empty()) {
-        event.mutable_player_departed()->set_name(Placeholder(event.player_departed().player_id()));
-      }
+      if (event.has_player_joined()) name(*event.mutable_player_joined());
+      if (event.has_member_joined()) name(*event.mutable_member_joined()->mutable_member());
+      if (event.has_player_departed()) name(*event.mutable_player_departed());
+      if (event.has_member_departed()) name(*event.mutable_member_departed());
       std::string* first_player = FirstPlayerOf(event);
       if (first_player == nullptr) continue;
       if (const auto id = ids_by_name.find(PlayerNameKey(*first_player)); id != ids_by_name.end()) {

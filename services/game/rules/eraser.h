@@ -36,8 +36,8 @@ class Eraser {
 
   // As of the rows read, before any change.
   const State& state() const { return state_; }
-  // The seats that the target has had, as they joined, by player id.
-  const std::map<int, Player>& found() const { return found_; }
+  // The target as they were at each of their joins, by player id.
+  const std::map<int, Person>& found() const { return found_; }
 
   std::vector<RewrittenRow> RewrittenRows() const;
   // The row to append, which tells of the erasure.
@@ -53,14 +53,22 @@ class Eraser {
   // Each returns whether it changed anything. Names are only blanked, since their placeholders
   // depend on the names of those who join later.
   bool Scrub(v1::Event& event, int& joins, RewrittenRow& row);
-  bool ScrubJoin(v1::Event::PlayerJoined& join, int earlier_in_row, stored::Secret& secret);
+  // For a PlayerJoined or a Member.
+  template <typename Joiner>
+  bool ScrubJoin(Joiner& joiner, int earlier_in_row, RewrittenRow& row);
   bool ScrubResult(v1::Result& result) const;
-  bool IsTarget(int seat) const { return found_.contains(state_.players[seat].id); }
+  bool IsTarget(int seat) const {
+    const int id = state_.players[seat].id;
+    return found_.contains(id) || teams_.contains(id);
+  }
   std::string Placeholder(int player_id) const;
 
   ErasureTarget target_;
   State state_;
-  std::map<int, Player> found_;
+  std::map<int, Person> found_;
+  // The player ids of the teams that the target has been in. A team guesses together, and on a
+  // shared screen nobody knows who typed, so all its guesses from then on are erased.
+  std::set<int> teams_;
   // PlayerNameKey() of everyone else who has joined.
   std::set<std::string> other_names_;
   std::vector<Candidate> candidates_;

@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "api/refusal.h"
 #include "services/game/rules/legality.h"
+#include "services/game/rules/move_table.h"
 
 namespace yearworm::game::rules {
 namespace {
@@ -48,7 +49,9 @@ absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, i
                      absl::StrCat("It is ", state.active().name, "'s turn."));
     case Obstacle::kOwnCard:
       return Refusal(kNotNow, "OWN_CARD",
-                     "It is your own turn: only the others can challenge or pass.");
+                     state.IsCoOp()
+                         ? "There are no challenges in Co-op."
+                         : "It is your own turn: only the others can challenge or pass.");
     case Obstacle::kOwnGuess:
       return Refusal(kNotNow, "OWN_GUESS", "Only another player can override your guess.");
     case Obstacle::kOwnSeat:
@@ -103,6 +106,12 @@ absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, i
       return Refusal(kInvalid, "SAME_SLOT", "The card lies there already: pick another slot.");
     case Obstacle::kNothingToOverride:
       return Refusal(kNotNow, "NOTHING_TO_OVERRIDE", "There is no wrong guess to override.");
+    case Obstacle::kNothingToWithdraw:
+      return Refusal(kNotNow, "NOTHING_TO_WITHDRAW", "You have made no guess for this card.");
+    case Obstacle::kNothingToTakeBack:
+      return Refusal(kNotNow, "NOTHING_TO_TAKE_BACK",
+                     "There is no turn to take back. A take-back reaches only one turn back, and "
+                     "only if its player is still in the match.");
     case Obstacle::kNoSuchPlayer:
       return Refusal(absl::StatusCode::kNotFound, "PLAYER_NOT_FOUND",
                      "That player is not in the match.");

@@ -66,10 +66,8 @@ absl::Status DecideHosting(Draft& draft, int access_id, const ReissueHostToken& 
   RETURN_IF_ERROR(CheckMayHost(draft, access_id));
   const State& state = draft.state();
   ASSIGN_OR_RETURN(const int heir, Grant(draft, reissue.token_hash, kMaxAccessTokens));
-  for (int seat = 0; seat < state.seats(); ++seat) {
-    if (state.IsPlaying(seat) && state.players[seat].access_id == state.host_access_id) {
-      HandSeatTo(draft, seat, heir);
-    }
+  for (Draft::Occupant& occupant : draft.occupants()) {
+    if (occupant.access_id == state.host_access_id) HandOver(draft, occupant, heir);
   }
   MakeHost(draft, heir);
   draft.AddEvent().mutable_access_revoked()->set_access_id(state.host_access_id);

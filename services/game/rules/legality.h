@@ -45,26 +45,43 @@ enum class Obstacle : uint8_t {
   kNoSuchSlot,
   kSameSlot,
   kNothingToOverride,
+  kNothingToWithdraw,
+  kNothingToTakeBack,
   kNoSuchPlayer,
   kNotStalled,
   kUnknownMove,
 };
 
-// What keeps `actor`, a seat or kHostRole, from making a move of this kind. A move that takes a
-// slot or a seat must pass the check for that as well.
-Obstacle CheckMove(const State& state, int actor, v1::MoveKind kind);
-// For `place` and `challenge`.
-Obstacle CheckSlot(const State& state, v1::MoveKind kind, int slot);
-Obstacle CheckOverride(const State& state, int actor, int author);
-Obstacle CheckRemove(const State& state, int actor, int target);
+// What keeps `actor`, a remaining seat or kHostRole, from each kind of move. They leave it to
+// CheckMove() in move_table.h to ask whether the match is running.
+Obstacle CheckPlay(const State& state, int actor);
+Obstacle CheckPlace(const State& state, int actor);
+Obstacle CheckGuess(const State& state, int actor);
+Obstacle CheckWithdrawGuess(const State& state, int actor);
+Obstacle CheckReveal(const State& state, int actor);
+Obstacle CheckNext(const State& state, int actor);
+Obstacle CheckSkip(const State& state, int actor);
+Obstacle CheckBuy(const State& state, int actor);
+Obstacle CheckChallenge(const State& state, int actor);
+Obstacle CheckPass(const State& state, int actor);
+Obstacle CheckOverride(const State& state, int actor);
+Obstacle CheckFinish(const State& state, int actor);
+Obstacle CheckLeave(const State& state, int actor);
+Obstacle CheckReplace(const State& state, int actor);
+Obstacle CheckCorrect(const State& state, int actor);
+Obstacle CheckTakeBack(const State& state, int actor);
+Obstacle CheckPassOver(const State& state, int actor);
 
-// The kinds of move that pass CheckMove(), as a bit for each v1::MoveKind.
-uint32_t OpenKinds(const State& state, int actor);
-// The seats that pass CheckRemove() or CheckOverride(), whichever `kind` names.
-SeatSet OpenSeats(const State& state, int actor, v1::MoveKind kind);
+// The further checks of the moves that take a slot, a seat or a member.
+Obstacle CheckSlot(const State& state, int slot);
+Obstacle CheckChallengeSlot(const State& state, int slot);
+Obstacle CheckAuthor(const State& state, int actor, int author);
+Obstacle CheckRemoveSeat(const State& state, int actor, int target);
+Obstacle CheckRemoveMember(const State& state, int actor);
 
-// The tokens that a move of this kind would cost now.
-int CostOf(const State& state, v1::MoveKind kind);
+// The seats that pass CheckAuthor(), and those that pass CheckRemoveSeat().
+SeatSet AuthorsOpenTo(const State& state, int actor);
+SeatSet RemovableBy(const State& state, int actor);
 
 // The seats whose guess on the table someone could override (N5).
 SeatSet OverridableAuthors(const State& state, const v1::Result& result);

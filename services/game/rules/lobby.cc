@@ -1,12 +1,16 @@
 #include "services/game/rules/lobby.h"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "api/refusal.h"
+#include "services/game/rules/joining.h"
 #include "services/game/rules/roster.h"
 #include "services/game/rules/rules.h"
+#include "services/game/rules/seating.h"
 #include "services/game/rules/settings.h"
 #include "services/game/rules/turn.h"
 #include "services/game/rules/typed_text.h"
@@ -27,18 +31,24 @@ absl::Status CheckHostInLobby(const Draft& draft, int access_id) {
   return Refusal(kNotNow, "MATCH_STARTED", "The match has already started.");
 }
 
-bool PlaysRematch(const State& previous, int seat) {
-  return previous.IsPlaying(seat) && !previous.IsRevoked(previous.players[seat].access_id);
+// Those in `seat` who play the rematch.
+std::vector<Person> ReturningPeople(const State& previous, int seat) {
+  std::vector<Person> people;
+  for (const Person& person : previous.players[seat].people()) {
+    if (previous.IsPlaying(seat) && !previous.IsRevoked(person.access_id)) people.push_back(person);
+  }
+  return people;
 }
 
 v1::Settings RematchSettings(const State& previous) {
   v1::Settings settings = previous.chosen_settings;
   if (!previous.started) return settings;
   settings.clear_first_player();
+  if (previous.IsCoOp()) return settings;
   const int first = previous.turn_order.front();
   for (int step = 1; step <= previous.seats(); ++step) {
     const int seat = (first + step) % previous.seats();
-    if (PlaysRematch(previous, seat)) {
+    if (!ReturningPeople(previous, seat).empty()) {
       settings.set_first_player(previous.players[seat].name);
       break;
     }
@@ -57,11 +67,20 @@ absl::Status CheckRematch(const State& match, int access_id) {
   return Refusal(kNotNow, "MATCH_NOT_FINISHED", "The match is not over yet.");
 }
 
+bool GoesFirst(const State& state, const Person& person) {
+  return PlayerNameKey(state.chosen_settings.first_player()) == PlayerNameKey(person.name);
+}
+
+bool SeatGoesFirst(const State& state, const Player& player) {
+  return GoesFirst(state, player) || std::ranges::any_of(player.members, [&](const Person& member) {
+           return GoesFirst(state, member);
+         });
+}
+
 std::optional<int> FirstSeat(const State& state) {
-  if (state.chosen_settings.first_player().empty()) return 0;
-  const std::string key = PlayerNameKey(state.chosen_settings.first_player());
+  if (state.chosen_settings.first_player().empty() || state.IsCoOp()) return 0;
   for (int seat = 0; seat < state.seats(); ++seat) {
-    if (PlayerNameKey(state.players[seat].name) == key) return seat;
+    if (SeatGoesFirst(state, state.players[seat])) return seat;
   }
   return std::nullopt;
 }
@@ -74,7 +93,8 @@ absl::Status DecideCreate(Draft& draft, const Create& create) {
   event.set_host_access_id(kFirstAccessId);
   draft.secret().add_token_hashes(create.token_hash);
   *draft.secret().mutable_ownership() = create.ownership;
-  return SeatPlayers(draft, create.player_names, create.person_ids, kFirstAccessId);
+  return SeatNewcomers(draft, {create.player_names, create.person_ids, create.team, kFirstAccessId},
+                       event.settings().mode());
 }
 
 absl::Status DecideUpdateLobby(Draft& draft, int access_id, const UpdateLobby& update) {
@@ -88,6 +108,10 @@ absl::Status DecideUpdateLobby(Draft& draft, int access_id, const UpdateLobby& u
   ASSIGN_OR_RETURN(
       v1::Settings settings,
       ChangeSettings(state.chosen_settings, OrDefault(update.settings), update.update_mask));
+  if (state.IsCoOp() && settings.mode() != v1::MODE_CO_OP &&
+      SeatsAfterCoOp(state).size() > kMaxPlayers) {
+    return TooManySeats();
+  }
   draft.secret().set_shuffle_dropped(state.shuffle && !SameSongs(settings, state.chosen_settings));
   *draft.AddEvent().mutable_settings_changed()->mutable_settings() = std::move(settings);
   RestartLobbyClock(draft, state.host_access_id);
@@ -141,7 +165,10 @@ absl::Status DecideCreateRematch(Draft& draft, int access_id, const CreateRematc
   }
   *draft.secret().mutable_ownership() = rematch.ownership;
   for (int seat = 0; seat < previous.seats(); ++seat) {
-    if (PlaysRematch(previous, seat)) SeatPlayer(draft, previous.players[seat]);
+    const std::vector<Person> people = ReturningPeople(previous, seat);
+    if (people.empty()) continue;
+    const Player& player = previous.players[seat];
+    player.is_team ? SeatTeam(draft, player, people) : SeatPlayer(draft, player);
   }
   if (previous.locked) draft.AddEvent().mutable_lock_changed()->set_locked(true);
   // A group's memory already leaves out the songs heard, and reaches further back (A8, A12).

@@ -15,6 +15,11 @@ absl::Status DecideStart(Draft& draft, int access_id);
 absl::Status DecideCreateRematch(Draft& draft, int access_id, const CreateRematch& rematch);
 absl::Status DecideNameRematch(Draft& draft, int access_id, const NameRematch& name);
 
+// Whether the chosen settings name this person or team as the first player.
+bool GoesFirst(const State& state, const Person& person);
+// The same for a seat, which may also be named by one of its members.
+bool SeatGoesFirst(const State& state, const Player& player);
+
 // The seat that the chosen settings put first. Nothing if they name someone who has not joined.
 std::optional<int> FirstSeat(const State& state);
 

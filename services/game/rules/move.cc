@@ -1,14 +1,12 @@
 #include "services/game/rules/move.h"
 
+#include <algorithm>
 #include <optional>
-#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "api/refusal.h"
-#include "services/game/rules/legality.h"
-#include "services/game/rules/result.h"
+#include "services/game/rules/move_table.h"
 #include "services/game/rules/roster.h"
-#include "services/game/rules/turn.h"
 #include "services/game/rules/typed_text.h"
 
 namespace yearworm::game::rules {
@@ -16,28 +14,23 @@ namespace {
 
 constexpr absl::StatusCode kInvalid = absl::StatusCode::kInvalidArgument;
 
-// MoveKind lists the cases of Move.kind in their order.
-v1::MoveKind KindOf(const v1::Move& move) {
-  static_assert(v1::Move::kCorrect - v1::Move::kPlay == v1::MoveKind_MAX - v1::MOVE_KIND_PLAY);
-  return static_cast<v1::MoveKind>(move.kind_case() - v1::Move::kPlay + v1::MOVE_KIND_PLAY);
-}
-
 absl::Status BadMove(absl::string_view message) { return Refusal(kInvalid, "BAD_MOVE", message); }
+
+absl::Status CheckYear(int year) {
+  if (year >= kMinYear && year <= kMaxYear) return absl::OkStatus();
+  return Refusal(kInvalid, "BAD_YEAR",
+                 absl::StrFormat("A year is from %d to %d.", kMinYear, kMaxYear));
+}
 
 // Refuses a move that no state of the match would accept.
 absl::Status CheckForm(const v1::Move& move) {
-  if (move.kind_case() == v1::Move::KIND_NOT_SET) {
+  if (RuleOf(move) == nullptr) {
     return BadMove("The move is empty, or of a kind that this server does not know.");
   }
   if (move.has_place() && !move.place().has_slot())
     return BadMove("Say in which slot to place the card.");
   if (move.has_remove() && !move.remove().has_target_seat()) return BadMove("Say whom to remove.");
-  if (move.has_correct() &&
-      (move.correct().year() < kMinYear || move.correct().year() > kMaxYear)) {
-    return Refusal(kInvalid, "BAD_YEAR",
-                   absl::StrFormat("A year is from %d to %d.", kMinYear, kMaxYear));
-  }
-  return absl::OkStatus();
+  return move.has_correct() ? CheckYear(move.correct().year()) : absl::OkStatus();
 }
 
 bool NamesPlayersById(const v1::Move& move) {
@@ -64,11 +57,13 @@ absl::StatusOr<v1::Move> WithSeats(const State& state, v1::Move move) {
 }
 
 // The guess that a move carries, if anything was typed.
-absl::StatusOr<std::optional<v1::Guess>> GuessOf(const v1::Move& move) {
+absl::StatusOr<std::optional<v1::Guess>> GuessOf(const State& state, const v1::Move& move) {
   if (!move.has_guess() && !move.challenge().has_guess()) return std::nullopt;
-  ASSIGN_OR_RETURN(v1::Guess guess,
-                   CleanGuess(move.has_guess() ? move.guess() : move.challenge().guess()));
-  if (guess.title().empty() && guess.artist().empty()) {
+  const v1::Guess& typed = move.has_guess() ? move.guess() : move.challenge().guess();
+  ASSIGN_OR_RETURN(v1::Guess guess, CleanGuess(typed));
+  if (typed.year() != 0) RETURN_IF_ERROR(CheckYear(typed.year()));
+  if (state.settings.year_to_win()) guess.set_year(typed.year());
+  if (guess.title().empty() && guess.artist().empty() && guess.year() == 0) {
     if (move.has_challenge()) return std::nullopt;
     return Refusal(kInvalid, "BAD_GUESS", "Name the title, the artist or both.");
   }
@@ -88,42 +83,32 @@ absl::Status CheckStillMeant(const State& state, const v1::Move& move) {
   return absl::OkStatus();
 }
 
-// One way to read a move: who makes it and, for an override, whose guess it is.
-struct Reading {
-  int actor = kHostRole;
-  int author = 0;
-};
-
-Obstacle CheckReading(const State& state, const v1::Move& move, Reading reading) {
-  const v1::MoveKind kind = KindOf(move);
-  const Obstacle obstacle = CheckMove(state, reading.actor, kind);
-  if (obstacle != Obstacle::kNone) return obstacle;
-  if (move.has_place()) return CheckSlot(state, kind, move.place().slot());
-  if (move.has_override()) return CheckOverride(state, reading.actor, reading.author);
-  if (move.has_remove()) return CheckRemove(state, reading.actor, move.remove().target_seat());
-  if (!move.has_challenge()) return Obstacle::kNone;
-  if (move.challenge().has_slot()) return CheckSlot(state, kind, move.challenge().slot());
-  return state.draw.challenge ? Obstacle::kNoSuchSlot : Obstacle::kNone;
+Obstacle CheckIntent(const State& state, const MoveRule& rule, const Intent& intent) {
+  const Obstacle obstacle = CheckMove(state, intent.actor, rule.kind);
+  if (obstacle != Obstacle::kNone || rule.check_choice == nullptr) return obstacle;
+  return rule.check_choice(state, intent);
 }
 
-// Finds the one reading of a move that is legal, or several that come to the same.
+// A move need not say who makes it, or whose guess it overrides. This finds the one way to read it
+// that is legal, or several that come to the same.
 class Reader {
  public:
-  Reader(const State& state, const v1::Move& move) : state_(state), move_(move) {}
+  Reader(const State& state, int access_id, const v1::Move& move)
+      : state_(state), access_id_(access_id), move_(move), rule_(*RuleOf(move)) {}
 
   void TryActor(int actor) {
     if (!move_.has_override() || move_.override().has_author_seat()) {
-      Try({actor, move_.override().author_seat()});
+      Try(actor, move_.override().author_seat());
       return;
     }
-    Try({actor, state_.active_seat});
-    if (state_.draw.challenge) Try({actor, state_.draw.challenge->seat});
+    Try(actor, state_.active_seat);
+    if (state_.draw.challenge) Try(actor, state_.draw.challenge->seat);
   }
 
-  absl::StatusOr<Reading> Conclude(int64_t now) const {
+  absl::StatusOr<Intent> Conclude(int64_t now) const {
     if (!legal_) {
       const Obstacle obstacle = obstacle_ == Obstacle::kNone ? Obstacle::kNeedsSeat : obstacle_;
-      return Explain(obstacle, state_, KindOf(move_), now);
+      return Explain(obstacle, state_, rule_.kind, now);
     }
     if (!ambiguous_) return *legal_;
     return Refusal(kInvalid, "AMBIGUOUS_SEAT",
@@ -133,43 +118,73 @@ class Reader {
   }
 
  private:
-  void Try(Reading reading) {
-    const Obstacle obstacle = CheckReading(state_, move_, reading);
+  void Try(int actor, int author) {
+    const Intent intent{&move_, access_id_, actor, author};
+    const Obstacle obstacle = CheckIntent(state_, rule_, intent);
     if (obstacle != Obstacle::kNone) {
       obstacle_ = std::max(obstacle_, obstacle);
     } else if (!legal_) {
-      legal_ = reading;
+      legal_ = intent;
     } else {
-      const bool actor_matters = move_.has_challenge() || move_.has_pass() || move_.has_leave();
-      ambiguous_ = ambiguous_ || actor_matters || reading.author != legal_->author;
+      ambiguous_ = ambiguous_ || rule_.actor_matters || author != legal_->author;
     }
   }
 
   const State& state_;
+  const int access_id_;
   const v1::Move& move_;
-  std::optional<Reading> legal_;
+  const MoveRule& rule_;
+  std::optional<Intent> legal_;
   bool ambiguous_ = false;
   Obstacle obstacle_ = Obstacle::kNone;
 };
 
-absl::StatusOr<Reading> Read(const Draft& draft, int access_id, const v1::Move& move) {
+// Refuses a move for a seat or a member that the caller's token does not hold.
+absl::Status CheckHolder(const State& state, int access_id, const v1::Move& move) {
+  if (move.seat() < 0 || move.seat() >= state.seats()) {
+    return Refusal(kInvalid, "BAD_SEAT", "The match has no such seat.");
+  }
+  const Player& player = state.players[move.seat()];
+  const Person* member = player.FindMember(move.player_id());
+  const bool holds =
+      member != nullptr ? member->access_id == access_id : player.IsHeldBy(access_id);
+  if (holds || access_id == kAppAccess) return absl::OkStatus();
+  return Refusal(absl::StatusCode::kPermissionDenied, "NOT_YOUR_SEAT",
+                 absl::StrFormat("Your access token does not hold %s's seat.",
+                                 member != nullptr ? member->name : player.name));
+}
+
+absl::StatusOr<Intent> Read(const Draft& draft, int access_id, const v1::Move& move) {
   const State& state = draft.state();
-  Reader reader(state, move);
-  if (!move.has_seat()) {
+  Reader reader(state, access_id, move);
+  if (move.has_seat()) {
+    RETURN_IF_ERROR(CheckHolder(state, access_id, move));
+    reader.TryActor(move.seat());
+    // A team is not the host, though this member is.
+    if (state.players[move.seat()].is_team && access_id == state.host_access_id) {
+      reader.TryActor(kHostRole);
+    }
+  } else {
     if (ActsAsHost(state, access_id)) reader.TryActor(kHostRole);
     for (int seat = 0; seat < state.seats(); ++seat) {
-      if (state.players[seat].access_id == access_id) reader.TryActor(seat);
+      if (state.players[seat].IsHeldBy(access_id)) reader.TryActor(seat);
     }
-  } else if (move.seat() < 0 || move.seat() >= state.seats()) {
-    return Refusal(kInvalid, "BAD_SEAT", "The match has no such seat.");
-  } else if (state.players[move.seat()].access_id != access_id && access_id != kAppAccess) {
-    return Refusal(absl::StatusCode::kPermissionDenied, "NOT_YOUR_SEAT",
-                   absl::StrFormat("Your access token does not hold %s's seat.",
-                                   state.players[move.seat()].name));
-  } else {
-    reader.TryActor(move.seat());
   }
   return reader.Conclude(draft.now());
+}
+
+// Says which member moves for a team, where that is known (G1). One who leaves is named anyway.
+void NoteMember(Draft& draft, const Intent& intent) {
+  if (intent.actor == kHostRole || intent.move->has_leave()) return;
+  const Player& team = draft.state().players[intent.actor];
+  const Person* member = team.FindMember(intent.move->player_id());
+  if (member == nullptr) {
+    if (std::ranges::count(team.members, intent.access_id, &Person::access_id) != 1) return;
+    member = &*std::ranges::find(team.members, intent.access_id, &Person::access_id);
+  }
+  auto& event = *draft.AddEvent().mutable_member_moved();
+  event.set_seat(intent.actor);
+  event.set_player_id(member->id);
 }
 
 // Any move shows that someone is there (A2, A3).
@@ -184,59 +199,14 @@ void NoteMove(Draft& draft) {
   }
 }
 
-void MakeChallenge(Draft& draft, int seat, const v1::Move::Challenge& challenge,
-                   std::optional<v1::Guess> guess) {
-  if (!draft.state().draw.challenge) CallChallenge(draft, seat);
-  if (!challenge.has_slot()) return;
-  if (draft.state().settings.name_to_win() == v1::NAME_RULE_NONE) guess.reset();
-  AnswerChallenge(draft, seat, challenge.slot(), std::move(guess));
-}
-
-void Make(Draft& draft, const v1::Move& move, Reading reading, std::optional<v1::Guess> guess) {
-  switch (move.kind_case()) {
-    case v1::Move::kPlay:
-      return Play(draft);
-    case v1::Move::kPlace:
-      return Place(draft, move.place().slot());
-    case v1::Move::kGuess:
-      return Guess(draft, *std::move(guess));
-    case v1::Move::kReveal:
-      return Reveal(draft);
-    case v1::Move::kNext:
-      return PassTurnOn(draft);
-    case v1::Move::kSkip:
-      draft.ChangeTokens(reading.actor, -kSkipCost, v1::TOKEN_REASON_SKIP);
-      return Redraw(draft, v1::DISCARD_REASON_SKIPPED);
-    case v1::Move::kBuy:
-      return Buy(draft);
-    case v1::Move::kChallenge:
-      return MakeChallenge(draft, reading.actor, move.challenge(), std::move(guess));
-    case v1::Move::kPass:
-      return Pass(draft, reading.actor);
-    case v1::Move::kOverride:
-      return Override(draft, reading.actor, reading.author);
-    case v1::Move::kFinish:
-      return EndEarly(draft, v1::END_REASON_FINISHED_EARLY);
-    case v1::Move::kLeave:
-      return Depart(draft, reading.actor, /*removed=*/false);
-    case v1::Move::kRemove:
-      return Depart(draft, move.remove().target_seat(), /*removed=*/true);
-    case v1::Move::kReplace:
-      return Redraw(draft, v1::DISCARD_REASON_REPLACED);
-    case v1::Move::kCorrect:
-      return CorrectYear(draft, move.correct().year());
-    case v1::Move::KIND_NOT_SET:
-      return;
-  }
-}
-
 absl::Status DecideBySeats(Draft& draft, int access_id, const v1::Move& move) {
   RETURN_IF_ERROR(CheckForm(move));
-  ASSIGN_OR_RETURN(std::optional<v1::Guess> guess, GuessOf(move));
+  ASSIGN_OR_RETURN(const std::optional<v1::Guess> guess, GuessOf(draft.state(), move));
   RETURN_IF_ERROR(CheckStillMeant(draft.state(), move));
-  ASSIGN_OR_RETURN(const Reading reading, Read(draft, access_id, move));
+  ASSIGN_OR_RETURN(const Intent intent, Read(draft, access_id, move));
   NoteMove(draft);
-  Make(draft, move, reading, std::move(guess));
+  NoteMember(draft, intent);
+  RuleOf(move)->make(draft, intent, guess);
   return absl::OkStatus();
 }
 

@@ -7,20 +7,40 @@
 namespace yearworm::game::rules {
 namespace {
 
-bool IsNewToReleaseOne(const v1::Event& event) {
-  return event.has_lock_changed() || event.has_join_code_changed() || event.has_access_revoked() ||
-         (event.has_match_created() && event.match_created().settings().host_only_finish()) ||
-         (event.has_settings_changed() && event.settings_changed().settings().host_only_finish());
+int FormatOfSettings(const v1::Settings& settings) {
+  if (settings.mode() > v1::MODE_QUICK_FIRE || settings.rounds() > 0 || settings.year_to_win() ||
+      settings.exclude_explicit()) {
+    return 3;
+  }
+  return settings.host_only_finish() ? 2 : 1;
+}
+
+int FormatOfEvent(const v1::Event& event) {
+  switch (event.kind_case()) {
+    case v1::Event::kMatchCreated:
+      return FormatOfSettings(event.match_created().settings());
+    case v1::Event::kSettingsChanged:
+      return FormatOfSettings(event.settings_changed().settings());
+    case v1::Event::kLockChanged:
+    case v1::Event::kJoinCodeChanged:
+    case v1::Event::kAccessRevoked:
+      return 2;
+    case v1::Event::kMemberJoined:
+    case v1::Event::kTurnTakenBack:
+    case v1::Event::kGuessWithdrawn:
+      return 3;
+    default:
+      return 1;
+  }
 }
 
 }  // namespace
 
 int FormatOf(const stored::Outcome& outcome) {
   const stored::Secret& secret = outcome.secret();
-  const bool is_new =
-      !secret.ownership().group_id().empty() || !secret.person_ids().empty() ||
-      std::any_of(outcome.events().begin(), outcome.events().end(), IsNewToReleaseOne);
-  return is_new ? 2 : 1;
+  int format = !secret.ownership().group_id().empty() || !secret.person_ids().empty() ? 2 : 1;
+  for (const v1::Event& event : outcome.events()) format = std::max(format, FormatOfEvent(event));
+  return format;
 }
 
 stored::HeardSongs SongsHeard(const State& before, const stored::Outcome& outcome) {
@@ -29,6 +49,7 @@ stored::HeardSongs SongsHeard(const State& before, const stored::Outcome& outcom
   int taken = 0;
   for (const v1::Event& event : outcome.events()) {
     if (!event.has_starter_dealt() && !event.has_card_drawn()) continue;
+    if (event.card_drawn().same_card()) continue;
     stored::Song song;
     if (taken < in_hand) {
       std::ignore = song.ParseFromString(before.hand[taken]);
@@ -43,29 +64,31 @@ stored::HeardSongs SongsHeard(const State& before, const stored::Outcome& outcom
   return heard;
 }
 
-std::string StandingKey(const Player& player) {
-  return player.person_id.empty() ? "name " + PlayerNameKey(player.name)
-                                  : "person " + player.person_id;
+std::string StandingKey(const Person& person) {
+  return person.person_id.empty() ? "name " + PlayerNameKey(person.name)
+                                  : "person " + person.person_id;
 }
 
 std::map<std::string, v1::Standing> StandingsOf(const State& finished) {
   std::map<std::string, v1::Standing> standings;
   if (!finished.started) return standings;
   for (const Player& player : finished.players) {
-    if (player.erased) continue;
-    // A person who left and came back has two seats.
-    v1::Standing& total = standings[StandingKey(player)];
-    const Tally& tally = player.tally;
-    total.set_name(player.name);
-    total.set_person_id(player.person_id);
-    total.set_matches(1);
-    if (player.rank == 1) total.set_wins(1);
-    total.set_placements(total.placements() + tally.placements);
-    total.set_right_placements(total.right_placements() + tally.right_placements);
-    total.set_guesses(total.guesses() + tally.guesses);
-    total.set_right_guesses(total.right_guesses() + tally.right_guesses);
-    total.set_challenges(total.challenges() + tally.challenges);
-    total.set_challenges_won(total.challenges_won() + tally.challenges_won);
+    for (const Person& person : player.people()) {
+      if (person.erased) continue;
+      // A person who left and came back has two seats.
+      v1::Standing& total = standings[StandingKey(person)];
+      const Tally& tally = player.tally;
+      total.set_name(person.name);
+      total.set_person_id(person.person_id);
+      total.set_matches(1);
+      if (player.rank == 1) total.set_wins(1);
+      total.set_placements(total.placements() + tally.placements);
+      total.set_right_placements(total.right_placements() + tally.right_placements);
+      total.set_guesses(total.guesses() + tally.guesses);
+      total.set_right_guesses(total.right_guesses() + tally.right_guesses);
+      total.set_challenges(total.challenges() + tally.challenges);
+      total.set_challenges_won(total.challenges_won() + tally.challenges_won);
+    }
   }
   return standings;
 }

@@ -11,17 +11,20 @@
 
 namespace yearworm::game::rules {
 
-// The oldest format whose readers understand the row. Release 1 reads format 1. It would ignore a
-// group, a person or a lock, and so let a match break its promises: rows with those have format 2.
+// The oldest format whose readers understand the row. A reader that ignored part of a row would let
+// the match break its promises. Format 2 adds groups, people and the host's controls (A11). Format
+// 3 adds teams, take-backs, withdrawn guesses, and the settings of Expert, Co-op, rounds and
+// explicit songs.
 int FormatOf(const stored::Outcome& outcome);
 
 // The songs that the row takes from the hand and shows or plays, in order (A12).
 stored::HeardSongs SongsHeard(const State& before, const stored::Outcome& outcome);
 
 // What tells a player from the others in the standings. Stored standings depend on it.
-std::string StandingKey(const Player& player);
+std::string StandingKey(const Person& person);
 
-// What a finished match adds to the standings, by StandingKey(). Erased players are left out.
+// What a finished match adds to the standings, by StandingKey(). Each member of a
+// team gets all of its figures. Erased people, and members who have left, are left out.
 std::map<std::string, v1::Standing> StandingsOf(const State& finished);
 
 }  // namespace yearworm::game::rules

@@ -66,7 +66,9 @@ void SettleCard(const State& state, v1::Result& result) {
   }
   const auto judge = [&](v1::Attempt& attempt) {
     attempt.set_slot_right(attempt.has_slot() && right.Contains(attempt.slot()));
-    return attempt.slot_right() &&
+    const bool year_counts = state.settings.year_to_win();
+    attempt.set_year_right(year_counts && attempt.guess().year() == year);
+    return attempt.slot_right() && attempt.year_right() == year_counts &&
            Meets(attempt, state.settings.name_to_win(), state.settings.forgive_typos());
   };
   const bool kept = judge(*result.mutable_placement());
@@ -89,19 +91,32 @@ void SettleTokens(Draft& draft, v1::Result& result) {
   const v1::Settings& settings = state.settings;
   const v1::Result& earlier =
       state.draw.result ? *state.draw.result : v1::Result::default_instance();
-  const auto pay = [&](int seat, bool due, bool paid, v1::TokenReason reason) {
-    if (due != paid)
-      draft.ChangeTokens(seat, due ? 1 : -1, due ? reason : v1::TOKEN_REASON_RESETTLED);
+  const auto pay = [&](int seat, int amount, bool due, bool paid, v1::TokenReason reason) {
+    if (due == paid) return;
+    draft.ChangeTokens(seat, due ? amount : -amount, due ? reason : v1::TOKEN_REASON_RESETTLED);
   };
 
   const bool named = settings.name_bonus() != v1::NAME_RULE_NONE &&
                      Meets(result.placement(), settings.name_bonus(), settings.forgive_typos());
-  result.set_token_earned(named && (earlier.token_earned() || state.active().tokens < kMaxTokens));
-  pay(state.active_seat, result.token_earned(), earlier.token_earned(),
-      v1::TOKEN_REASON_NAME_BONUS);
+  // In Co-op a right name makes up for a lost card, whatever the team holds (G3).
+  const bool lost = state.IsCoOp() && result.fate() == v1::CARD_FATE_DISCARDED;
+  const int before_reveal =
+      state.active().tokens - (earlier.token_earned() ? 1 : 0) + (earlier.token_lost() ? 1 : 0);
+  result.set_token_earned(named && (lost || before_reveal < kMaxTokens));
+  result.set_token_lost(lost && (named || before_reveal > 0));
+  const auto pay_for_name = [&] {
+    pay(state.active_seat, 1, result.token_earned(), earlier.token_earned(),
+        v1::TOKEN_REASON_NAME_BONUS);
+  };
+  // Of a gain and a loss, the first must not take the tokens below 0 or above the limit.
+  const bool name_first =
+      earlier.token_earned() ? state.active().tokens > 0 : state.active().tokens < kMaxTokens;
+  if (name_first) pay_for_name();
+  pay(state.active_seat, -1, result.token_lost(), earlier.token_lost(), v1::TOKEN_REASON_CARD_LOST);
+  if (!name_first) pay_for_name();
 
   if (result.has_challenge() && settings.refund_winning_challenge()) {
-    pay(result.challenge().seat(), result.fate() == v1::CARD_FATE_STOLEN,
+    pay(result.challenge().seat(), 1, result.fate() == v1::CARD_FATE_STOLEN,
         earlier.fate() == v1::CARD_FATE_STOLEN, v1::TOKEN_REASON_REFUND);
   }
 }

@@ -6,6 +6,7 @@
 #include "api/refusal.h"
 #include "services/game/rules/draft.h"
 #include "services/game/rules/hosting.h"
+#include "services/game/rules/joining.h"
 #include "services/game/rules/legality.h"
 #include "services/game/rules/lobby.h"
 #include "services/game/rules/move.h"
@@ -112,7 +113,7 @@ bool TakesPart(const State& state, int access_id) {
   if (state.IsRevoked(access_id)) return false;
   return ActsAsHost(state, access_id) ||
          std::any_of(state.players.begin(), state.players.end(), [&](const Player& player) {
-           return player.access_id == access_id && !player.departed;
+           return player.IsHeldBy(access_id) && !player.departed;
          });
 }
 
@@ -146,6 +147,7 @@ size_t EstimateBytes(const State& state) {
   for (const std::string& song : state.hand) bytes += sizeof(std::string) + song.size();
   for (const Player& player : state.players) {
     bytes += sizeof(Player) + player.person_id.size() + player.timeline_bytes.size();
+    for (const Person& member : player.members) bytes += sizeof(Person) + member.person_id.size();
     for (const Card& card : player.timeline) {
       bytes += sizeof(Card) + card.title.size() + card.artist.size() + card.link.size() +
                card.song_key.size();
@@ -204,9 +206,11 @@ const stored::Shuffle* ShuffleInUse(const State& state) {
 std::vector<v1::SeatedPerson> People(const State& state) {
   std::vector<v1::SeatedPerson> people;
   for (const Player& player : state.players) {
-    if (player.person_id.empty()) continue;
-    people.emplace_back().set_player_id(player.id);
-    people.back().set_person_id(player.person_id);
+    for (const Person& person : player.people()) {
+      if (person.person_id.empty()) continue;
+      people.emplace_back().set_player_id(person.id);
+      people.back().set_person_id(person.person_id);
+    }
   }
   return people;
 }

@@ -22,6 +22,7 @@ struct Preset {
   v1::NameRule name_to_win;
   bool refund_winning_challenge;
   int preview_seconds;
+  bool year_to_win = false;
 };
 
 constexpr v1::NameRule kNone = v1::NAME_RULE_NONE;
@@ -30,16 +31,18 @@ constexpr v1::NameRule kBoth = v1::NAME_RULE_TITLE_AND_ARTIST;
 
 // Indexed by v1::Mode less one.
 constexpr Preset kPresets[] = {
-    {2, kBoth, kNone, false, 0},    // Original
-    {3, kEither, kNone, false, 0},  // Chill
-    {5, kBoth, kBoth, true, 0},     // PRO
-    {3, kBoth, kNone, false, 30},   // Quick Fire
+    {2, kBoth, kNone, false, 0},       // Original
+    {3, kEither, kNone, false, 0},     // Chill
+    {5, kBoth, kBoth, true, 0},        // PRO
+    {3, kBoth, kNone, false, 30},      // Quick Fire
+    {3, kNone, kBoth, true, 0, true},  // Expert
+    {5, kBoth, kNone, false, 0},       // Co-op
 };
 static_assert(std::size(kPresets) == v1::Mode_MAX);
 
 constexpr char kDefaultDeck[] = "builtin";
 constexpr int kMaxSeconds = 3600;
-constexpr int kMaxDecks = 8;
+constexpr int kMaxDecks = 100;
 constexpr int kMaxTags = 16;
 constexpr int kMaxLabelCharacters = 100;
 
@@ -56,6 +59,7 @@ absl::Status CheckNumbers(const v1::Settings& s) {
     int high;
   } numbers[] = {
       {"target", s.has_target(), s.target(), 2, 50},
+      {"rounds", s.has_rounds(), s.rounds(), 0, kMaxRounds},
       {"min_year", s.has_min_year(), s.min_year(), kMinYear, kMaxYear},
       {"max_year", s.has_max_year(), s.max_year(), kMinYear, kMaxYear},
       {"starting_tokens", s.has_starting_tokens(), s.starting_tokens(), 0, kMaxTokens},
@@ -159,6 +163,7 @@ v1::Settings WithDefaults(const v1::Settings& chosen, bool one_screen) {
   settings.set_name_to_win(preset.name_to_win);
   settings.set_refund_winning_challenge(preset.refund_winning_challenge);
   settings.set_preview_seconds(preset.preview_seconds);
+  if (preset.year_to_win) settings.set_year_to_win(true);
   settings.set_target(10);
   settings.set_challenge_window_seconds(DefaultChallengeWindowSeconds(one_screen));
   settings.set_challenge_answer_seconds(30);
@@ -177,7 +182,8 @@ int DefaultChallengeWindowSeconds(bool one_screen) { return one_screen ? 0 : 5; 
 bool SameSongs(const v1::Settings& a, const v1::Settings& b) {
   return SameLabels(WithDefaults(a, true).decks(), WithDefaults(b, true).decks()) &&
          SameLabels(a.tags(), b.tags()) && a.min_year() == b.min_year() &&
-         a.max_year() == b.max_year() && a.has_seed() == b.has_seed() && a.seed() == b.seed();
+         a.max_year() == b.max_year() && a.exclude_explicit() == b.exclude_explicit() &&
+         a.has_seed() == b.has_seed() && a.seed() == b.seed();
 }
 
 }  // namespace yearworm::game::rules

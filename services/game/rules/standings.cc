@@ -1,5 +1,6 @@
 #include "services/game/rules/standings.h"
 
+#include <algorithm>
 #include <tuple>
 
 namespace yearworm::game::rules {
@@ -20,6 +21,7 @@ std::tuple<int, int> Score(const Draft& draft, int seat, bool target_counts) {
 
 int Rank(const Draft& draft, int seat, bool target_counts) {
   if (!draft.state().started || draft.seat(seat).departed) return 0;
+  if (draft.state().IsCoOp()) return AtTarget(draft, seat) ? 1 : 0;
   int rank = 1;
   for (int other = 0; other < draft.seats(); ++other) {
     if (draft.seat(other).departed) continue;
@@ -35,6 +37,14 @@ bool TargetReached(const Draft& draft) {
     if (AtTarget(draft, seat)) return true;
   }
   return false;
+}
+
+bool IsLastRound(const State& state) {
+  if (!state.started || state.finished()) return false;
+  return state.round == state.settings.rounds() ||
+         std::ranges::any_of(state.players, [&](const Player& player) {
+           return !player.departed && std::ssize(player.timeline) >= state.settings.target();
+         });
 }
 
 void DeclareWinners(Draft& draft, v1::EndReason reason) {

@@ -9,6 +9,9 @@ namespace yearworm::game::rules {
 // Whether a remaining player holds at least the target.
 bool TargetReached(const Draft& draft);
 
+// Whether the match ends with this round (W1, G4).
+bool IsLastRound(const State& state);
+
 // Ends the match, and ranks the remaining players. A card that is still face down must have been
 // discarded first.
 void DeclareWinners(Draft& draft, v1::EndReason reason);

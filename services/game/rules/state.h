@@ -3,10 +3,13 @@
 #ifndef YEARWORM_SERVICES_GAME_RULES_STATE_H_
 #define YEARWORM_SERVICES_GAME_RULES_STATE_H_
 
+#include <algorithm>
+#include <array>
 #include <bitset>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,20 +33,43 @@ struct Tally {
   int challenges_won = 0;
 };
 
-struct Player {
+// A single player, or one member of a team.
+struct Person {
   int id = 0;
   std::string name;
+  int access_id = 0;
+  bool erased = false;
+  // The app's id for the person. Empty for a guest.
+  std::string person_id;
+};
+
+// Whoever has a seat. A team has an id and a name of its own, and the access id of its first
+// member. If it is named after a person, it has their person id too, so that their erasure finds
+// its name.
+struct Player : Person {
+  bool is_team = false;
+  // Those who are still in the team.
+  std::vector<Person> members;
   Timeline timeline;
   // The same as the field Player.timeline of a running match's view, in binary Protobuf.
   std::string timeline_bytes;
   int tokens = 0;
-  int access_id = 0;
   int rank = 0;
   bool departed = false;
-  bool erased = false;
-  // The app's id for the player. Empty for a guest.
-  std::string person_id;
   Tally tally;
+
+  // The team's members, or the single player.
+  std::span<const Person> people() const {
+    return is_team ? std::span(members) : std::span(static_cast<const Person*>(this), 1);
+  }
+  bool IsHeldBy(int access) const {
+    return std::ranges::find(people(), access, &Person::access_id) != people().end();
+  }
+  // Null unless the team has a member with this id.
+  const Person* FindMember(int member_id) const {
+    const auto found = std::ranges::find(members, member_id, &Person::id);
+    return found != members.end() ? &*found : nullptr;
+  }
 };
 
 struct Challenge {
@@ -70,6 +96,18 @@ struct Draw {
   int placements = 0;
   int guesses = 0;
   int corrections = 0;
+};
+
+// By seat, what a turn has added to the tokens.
+using TokenChanges = std::array<int8_t, kMaxPlayers>;
+
+// What it takes to undo a turn that is over (A9).
+struct PastTurn {
+  int seat = 0;
+  int number = 0;
+  int round = 0;
+  TokenChanges token_changes{};
+  std::optional<v1::Result> result;
 };
 
 struct State {
@@ -100,7 +138,9 @@ struct State {
   int host_access_id = 0;
   bool locked = false;
   std::vector<Player> players;
-  // Also those who left the lobby again. The latest has this as their id.
+  // The teams of a lobby before it changed to Co-op. They form again if it changes back.
+  std::vector<Player> teams_before_co_op;
+  // Players, teams and members, also those who left again. The latest has this as their id.
   int players_joined = 0;
   int players_erased = 0;
 
@@ -111,8 +151,12 @@ struct State {
   // In the lobby, who would go first.
   int active_seat = 0;
   int turn_number = 0;
+  int round = 0;
   int draw_number = 0;
   Draw draw;
+  TokenChanges token_changes{};
+  // Unset in the first turn, and after a take-back.
+  std::optional<PastTurn> previous_turn;
 
   std::optional<stored::Shuffle> shuffle;
   // The next cards, each a serialised stored::Song, which takes a third of the memory.
@@ -134,10 +178,12 @@ struct State {
   const Player& active() const { return players[active_seat]; }
   bool IsPlaying(int seat) const { return seat >= 0 && seat < seats() && !players[seat].departed; }
   bool IsRevoked(int access_id) const { return revoked_access_ids.contains(access_id); }
-  // The seat of the player with this id. -1 if there is none.
+  bool IsCoOp() const { return chosen_settings.mode() == v1::MODE_CO_OP; }
+  // The seat of the player or member with this id. -1 if there is none.
   int SeatOf(int player_id) const {
     for (int seat = 0; seat < seats(); ++seat) {
-      if (players[seat].id == player_id) return seat;
+      if (players[seat].id == player_id || players[seat].FindMember(player_id) != nullptr)
+        return seat;
     }
     return -1;
   }

@@ -15,12 +15,13 @@ void ReleaseLink(Draft& draft, const stored::Song& song) {
   event.set_qr_payload_is_search(song.qr_payload_is_search());
 }
 
-void DrawCard(Draft& draft) {
+void DrawCard(Draft& draft, bool same_card = false) {
   const v1::Settings& settings = draft.state().settings;
-  const stored::Song song = draft.TakeCard();
+  const stored::Song song = same_card ? draft.state().draw.song : draft.TakeCard();
   auto& event = *draft.AddEvent().mutable_card_drawn();
   event.set_draw(draft.state().draw_number + 1);
   event.set_cards_left(draft.cards_left());
+  event.set_same_card(same_card);
   if (settings.preview_seconds() == 0) ReleaseLink(draft, song);
 
   draft.StopCardClocks();
@@ -31,6 +32,19 @@ void DrawCard(Draft& draft) {
   }
 }
 
+void AnnounceTurn(Draft& draft, int seat, int number) {
+  auto& event = *draft.AddEvent().mutable_turn_started();
+  event.set_seat(seat);
+  event.set_number(number);
+  ++draft.quiet_turns();
+}
+
+// Whether a lost card has left a Co-op team with no token (G3).
+bool IsOutOfTokens(const State& state) {
+  return state.IsCoOp() && state.active().tokens == 0 && state.draw.result &&
+         state.draw.result->fate() == v1::CARD_FATE_DISCARDED;
+}
+
 struct Sequel {
   // Whose turn comes next, unless the match ends.
   int seat = 0;
@@ -38,12 +52,15 @@ struct Sequel {
 };
 
 Sequel SequelOfTurn(const Draft& draft) {
-  const std::vector<int>& order = draft.state().turn_order;
+  const State& state = draft.state();
+  if (IsOutOfTokens(state)) return {.end_reason = v1::END_REASON_OUT_OF_TOKENS};
+  const std::vector<int>& order = state.turn_order;
   const auto remains = [&draft](int seat) { return !draft.seat(seat).departed; };
-  const auto active = std::find(order.begin(), order.end(), draft.state().active_seat);
+  const auto active = std::find(order.begin(), order.end(), state.active_seat);
   auto next = std::find_if(active + 1, order.end(), remains);
   if (next == order.end()) {
     if (TargetReached(draft)) return {.end_reason = v1::END_REASON_TARGET_REACHED};
+    if (state.round == state.settings.rounds()) return {.end_reason = v1::END_REASON_ROUNDS_PLAYED};
     next = std::find_if(order.begin(), order.end(), remains);
   }
   if (next == order.end()) return {.end_reason = v1::END_REASON_NOBODY_LEFT};
@@ -54,11 +71,13 @@ Sequel SequelOfTurn(const Draft& draft) {
 }  // namespace
 
 void BeginTurn(Draft& draft, int seat) {
-  auto& event = *draft.AddEvent().mutable_turn_started();
-  event.set_seat(seat);
-  event.set_number(draft.state().turn_number + 1);
-  ++draft.quiet_turns();
+  AnnounceTurn(draft, seat, draft.state().turn_number + 1);
   DrawCard(draft);
+}
+
+void BeginTurnAgain(Draft& draft, int seat, int number) {
+  AnnounceTurn(draft, seat, number);
+  DrawCard(draft, /*same_card=*/!draft.state().draw.result);
 }
 
 void PassTurnOn(Draft& draft) {
@@ -90,6 +109,10 @@ void Place(Draft& draft, int slot) {
 void Guess(Draft& draft, v1::Guess guess) {
   draft.AddEvent().mutable_guess_made()->set_seat(draft.state().active_seat);
   *draft.secret().mutable_guess() = std::move(guess);
+}
+
+void WithdrawGuess(Draft& draft) {
+  draft.AddEvent().mutable_guess_withdrawn()->set_seat(draft.state().active_seat);
 }
 
 void CallChallenge(Draft& draft, int seat) {
@@ -136,6 +159,12 @@ void Discard(Draft& draft, v1::DiscardReason reason) {
 void Redraw(Draft& draft, v1::DiscardReason reason) {
   Discard(draft, reason);
   DrawCard(draft);
+}
+
+void PassOver(Draft& draft) {
+  draft.AddEvent().mutable_passed_over()->set_seat(draft.state().active_seat);
+  Discard(draft, v1::DISCARD_REASON_PASSED_OVER);
+  PassTurnOn(draft);
 }
 
 void EndEarly(Draft& draft, v1::EndReason reason) {

@@ -11,18 +11,25 @@ namespace yearworm::game::rules {
 
 void BeginTurn(Draft& draft, int seat);
 
+// Begins a turn that was taken back, with the card in play if that is still face down (A9).
+void BeginTurnAgain(Draft& draft, int seat, int number);
+
 // Begins the next seat's turn, or ends the match.
 void PassTurnOn(Draft& draft);
 
 void Play(Draft& draft);
 void Place(Draft& draft, int slot);
 void Guess(Draft& draft, v1::Guess guess);
+void WithdrawGuess(Draft& draft);
 void CallChallenge(Draft& draft, int seat);
 void AnswerChallenge(Draft& draft, int seat, int slot, std::optional<v1::Guess> guess);
 void Pass(Draft& draft, int seat);
 
 // Swaps the card for the next one, as a skip or a replacement does.
 void Redraw(Draft& draft, v1::DiscardReason reason);
+
+// Ends the active player's turn without a result (A10).
+void PassOver(Draft& draft);
 
 // Takes a face-down card out of play, and returns the token of an undecided challenge.
 void Discard(Draft& draft, v1::DiscardReason reason);

@@ -2,8 +2,9 @@
 // every move, so it overwrites messages in place: clearing them would free their parts.
 #include <bit>
 
-#include "services/game/rules/legality.h"
+#include "services/game/rules/move_table.h"
 #include "services/game/rules/rules.h"
+#include "services/game/rules/standings.h"
 #include "services/game/rules/wire.h"
 
 namespace yearworm::game::rules {
@@ -52,9 +53,10 @@ void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>*
   Overwriter moves(list);
   for (uint32_t kinds = OpenKinds(state, actor); kinds != 0; kinds &= kinds - 1) {
     const auto kind = static_cast<v1::MoveKind>(std::countr_zero(kinds));
+    const MoveRule& rule = *RuleOf(kind);
     SeatSet seats;
-    if (kind == v1::MOVE_KIND_REMOVE || kind == v1::MOVE_KIND_OVERRIDE) {
-      seats = OpenSeats(state, actor, kind);
+    if (rule.seats != nullptr) {
+      seats = rule.seats(state, actor);
       if (seats.none()) continue;
     }
     v1::AllowedMove& move = moves.Next();
@@ -62,9 +64,9 @@ void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>*
     move.set_cost(CostOf(state, kind));
     ListSeats(seats, move.mutable_seats());
     move.clear_slots();
-    if (kind != v1::MOVE_KIND_PLACE && kind != v1::MOVE_KIND_CHALLENGE) continue;
+    if (rule.check_slot == nullptr) continue;
     for (int slot = 0; slot <= static_cast<int>(state.active().timeline.size()); ++slot) {
-      if (CheckSlot(state, kind, slot) == Obstacle::kNone) move.add_slots(slot);
+      if (rule.check_slot(state, slot) == Obstacle::kNone) move.add_slots(slot);
     }
   }
 }
@@ -80,6 +82,14 @@ void FillPlayer(const State& state, int seat, v1::Player& view) {
   view.set_player_id(player.id);
   view.set_erased(player.erased);
   FillMoves(state, seat, view.mutable_allowed_moves());
+  Overwriter members(view.mutable_members());
+  for (const Person& person : player.members) {
+    v1::Member& member = members.Next();
+    member.set_name(person.name);
+    member.set_access_id(person.access_id);
+    member.set_player_id(person.id);
+    member.set_erased(person.erased);
+  }
 }
 
 void FillTimeline(const State& state, int seat, v1::Player& view) {
@@ -142,6 +152,8 @@ void FillMatch(const State& state, v1::Match& view) {
   view.set_end_reason(state.end_reason);
   view.set_rematch_id(state.rematch_id);
   view.set_locked(state.locked);
+  view.set_round(state.round);
+  view.set_last_round(IsLastRound(state));
 
   view.clear_turn_order();
   for (const int seat : state.turn_order) {

@@ -1,0 +1,250 @@
+#include "services/game/rules/joining.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "api/refusal.h"
+#include "services/game/rules/result.h"
+#include "services/game/rules/roster.h"
+#include "services/game/rules/rules.h"
+#include "services/game/rules/seating.h"
+#include "services/game/rules/standings.h"
+#include "services/game/rules/typed_text.h"
+
+namespace yearworm::game::rules {
+namespace {
+
+constexpr absl::StatusCode kNotNow = absl::StatusCode::kFailedPrecondition;
+
+absl::Status CheckLateJoin(const Draft& draft, size_t new_seats) {
+  if (!draft.state().settings.allow_late_joins()) {
+    return Refusal(kNotNow, "MATCH_STARTED",
+                   "The match has started, and takes no latecomers. You can still watch.");
+  }
+  if (TargetReached(draft)) {
+    return Refusal(
+        kNotNow, "LAST_ROUND",
+        "Someone has reached the target, so it is too late to join. You can still watch.");
+  }
+  if (static_cast<size_t>(draft.cards_left()) < new_seats) {
+    return Refusal(kNotNow, "DECK_EMPTY", "There are too few cards left to deal you in.");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckPeople(const State& state, const std::vector<std::string>& ids, size_t names) {
+  if (!ids.empty() && ids.size() != names) {
+    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_PERSON",
+                   "Give one person id for each name, and an empty one for a guest.");
+  }
+  for (const std::string& id : ids) {
+    if (id.empty()) continue;
+    RETURN_IF_ERROR(CheckPersonId(id));
+    if (FindPerson(state, id) != nullptr || std::count(ids.begin(), ids.end(), id) > 1) {
+      return Refusal(absl::StatusCode::kAlreadyExists, "PERSON_SEATED",
+                     "That person has a seat already. Reassign it to get them back in.");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// The names that a newcomer may not have (S5).
+class TakenNames {
+ public:
+  // A member may share the name of `own_team`, the seat that they join.
+  TakenNames(const State& state, std::optional<int> own_team) {
+    for (int seat = 0; seat < state.seats(); ++seat) {
+      const Player& player = state.players[seat];
+      if (seat != own_team || !player.is_team) looks_.emplace_back(player.name);
+      for (const Person& member : player.members) looks_.emplace_back(member.name);
+    }
+    for (const Player& team : state.teams_before_co_op) looks_.emplace_back(team.name);
+  }
+
+  // The name as the match keeps it, if it is good and free.
+  absl::StatusOr<std::string> Check(const std::string& typed) const {
+    ASSIGN_OR_RETURN(std::string name, CleanPlayerName(typed));
+    const NameLook look(name);
+    if (look.IsBlank()) {
+      return Refusal(absl::StatusCode::kInvalidArgument, "BAD_NAME", "A name cannot be blank.");
+    }
+    if (std::ranges::any_of(looks_, [&](const NameLook& other) { return look.Resembles(other); })) {
+      return Refusal(
+          absl::StatusCode::kAlreadyExists, "NAME_TAKEN",
+          absl::StrCat("The name ", name, " is taken in this match, or looks like one that is."));
+    }
+    return name;
+  }
+
+  void Add(const std::string& name) { looks_.emplace_back(name); }
+
+ private:
+  std::vector<NameLook> looks_;
+};
+
+// The seat that newcomers to `team` join, if there is one already.
+std::optional<int> FindTeam(const State& state, const std::string& team) {
+  if (state.IsCoOp()) return state.players.empty() ? std::nullopt : std::optional(0);
+  const absl::StatusOr<std::string> name = CleanPlayerName(team);
+  if (!name.ok()) return std::nullopt;
+  const std::string key = PlayerNameKey(*name);
+  for (int seat = 0; seat < state.seats(); ++seat) {
+    if (state.IsPlaying(seat) && PlayerNameKey(state.players[seat].name) == key) return seat;
+  }
+  return std::nullopt;
+}
+
+// Returns the id for `person`, and stores their person id in the row.
+int Register(Draft& draft, const Person& person) {
+  const int id = draft.NewPlayerId();
+  if (person.person_id.empty()) return id;
+  const int earlier_in_row = id - draft.state().players_joined - 1;
+  while (draft.secret().person_ids_size() < earlier_in_row) draft.secret().add_person_ids();
+  draft.secret().add_person_ids(person.person_id);
+  return id;
+}
+
+Draft::Occupant OpenSeat(Draft& draft, const Person& player) {
+  auto& event = *draft.AddEvent().mutable_player_joined();
+  event.set_seat(draft.AddSeat());
+  event.set_name(player.name);
+  event.set_access_id(player.access_id);
+  event.set_player_id(Register(draft, player));
+  event.set_erased(player.erased);
+  return {event.seat(), event.player_id(), player.access_id};
+}
+
+void SeatMember(Draft& draft, int seat, const Person& person) {
+  auto& event = *draft.AddEvent().mutable_member_joined();
+  event.set_seat(seat);
+  v1::Member& member = *event.mutable_member();
+  member.set_name(person.name);
+  member.set_access_id(person.access_id);
+  member.set_player_id(Register(draft, person));
+  member.set_erased(person.erased);
+  draft.occupants().push_back({seat, member.player_id(), person.access_id});
+}
+
+void JoinTeam(Draft& draft, int seat, const std::vector<Person>& people) {
+  const Player& player = draft.state().players[seat];
+  if (!player.is_team) {
+    draft.occupants().erase(std::ranges::find(draft.occupants(), seat, &Draft::Occupant::seat));
+    SeatMember(draft, seat, player);
+  }
+  for (const Person& person : people) SeatMember(draft, seat, person);
+}
+
+void FormTeam(Draft& draft, const std::string& name, const std::vector<Person>& people) {
+  Person team{.name = name};
+  for (const Person& person : people) {
+    if (PlayerNameKey(person.name) == PlayerNameKey(name)) team.person_id = person.person_id;
+  }
+  SeatTeam(draft, team, people);
+}
+
+size_t NewSeats(const Newcomers& newcomers, bool co_op, std::optional<int> joined_seat) {
+  if (joined_seat) return 0;
+  return co_op || !newcomers.team.empty() ? 1 : newcomers.names.size();
+}
+
+}  // namespace
+
+absl::Status TooManySeats() {
+  return Refusal(kNotNow, "MATCH_FULL",
+                 absl::StrCat("A match has at most ", kMaxPlayers,
+                              " seats. More people can play in teams, or in Co-op."));
+}
+
+void SeatPlayer(Draft& draft, const Person& player) {
+  draft.occupants().push_back(OpenSeat(draft, player));
+}
+
+void SeatTeam(Draft& draft, Person team, const std::vector<Person>& members) {
+  team.access_id = members.front().access_id;
+  const int seat = OpenSeat(draft, team).seat;
+  for (const Person& member : members) SeatMember(draft, seat, member);
+}
+
+absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, v1::Mode mode) {
+  const State& state = draft.state();
+  const std::vector<std::string>& names = newcomers.names;
+  RETURN_IF_ERROR(CheckPeople(state, newcomers.person_ids, names.size()));
+  if (names.empty()) {
+    if (newcomers.team.empty()) return absl::OkStatus();
+    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_NAME",
+                   "Give the name of at least one person for the team.");
+  }
+  const bool co_op = mode == v1::MODE_CO_OP;
+  const bool in_team = co_op || !newcomers.team.empty();
+  const std::optional<int> seat = in_team ? FindTeam(state, newcomers.team) : std::nullopt;
+  const size_t new_seats = NewSeats(newcomers, co_op, seat);
+  if (state.started) RETURN_IF_ERROR(CheckLateJoin(draft, new_seats));
+  if (draft.seats() + new_seats > kMaxPlayers) return TooManySeats();
+  const size_t limit = co_op ? kMaxCoOpMembers : kMaxMembers;
+  if (in_team && names.size() + (seat ? state.players[*seat].people().size() : 0) > limit) {
+    return Refusal(kNotNow, "TEAM_FULL", absl::StrCat("A team has at most ", limit, " members."));
+  }
+
+  TakenNames taken(state, seat);
+  std::string team_name = kCoOpTeamName;
+  if (in_team && !seat && !co_op) {
+    ASSIGN_OR_RETURN(team_name, taken.Check(newcomers.team));
+  }
+  std::vector<Person> people;
+  for (size_t i = 0; i < names.size(); ++i) {
+    ASSIGN_OR_RETURN(const std::string name, taken.Check(names[i]));
+    taken.Add(name);
+    people.push_back({.name = name,
+                      .access_id = newcomers.access_id,
+                      .person_id = newcomers.person_ids.empty() ? "" : newcomers.person_ids[i]});
+  }
+  if (seat) {
+    JoinTeam(draft, *seat, people);
+  } else if (in_team) {
+    FormTeam(draft, team_name, people);
+  } else {
+    for (const Person& person : people) SeatPlayer(draft, person);
+  }
+  return absl::OkStatus();
+}
+
+void DealStarter(Draft& draft, int seat) {
+  auto& event = *draft.AddEvent().mutable_starter_dealt();
+  event.set_seat(seat);
+  ShowCard(draft.TakeCard(), *event.mutable_card());
+  draft.ChangeTokens(seat, draft.state().settings.starting_tokens(), v1::TOKEN_REASON_START);
+}
+
+absl::Status DecideJoin(Draft& draft, const Join& join) {
+  const State& state = draft.state();
+  if (!join.join_code.empty() && join.join_code != state.join_code) return JoinCodeNotFound();
+  if (state.locked) {
+    return Refusal(kNotNow, "MATCH_LOCKED", "The host has locked this match. Ask them to open it.");
+  }
+  if (join.player_names.empty() && join.person_ids.empty() && join.team.empty()) {
+    ASSIGN_OR_RETURN(const int id, Grant(draft, join.token_hash, kMaxAccessTokensForSpectators));
+    draft.AddEvent().mutable_spectator_joined()->set_access_id(id);
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(CheckOpen(draft));
+  ASSIGN_OR_RETURN(const int access_id, Grant(draft, join.token_hash, kMaxAccessTokens));
+  RETURN_IF_ERROR(SeatNewcomers(draft, {join.player_names, join.person_ids, join.team, access_id},
+                                state.settings.mode()));
+  for (int seat = state.seats(); state.started && seat < draft.seats(); ++seat) {
+    DealStarter(draft, seat);
+  }
+  NoteChangeOfSeats(draft, state.host_access_id);
+  return absl::OkStatus();
+}
+
+int FreeSeats(const State& state) {
+  const Draft draft(state, /*supply=*/nullptr, absl::UnixEpoch());
+  if (state.locked || !CheckOpen(draft).ok()) return 0;
+  if (state.started && !CheckLateJoin(draft, 0).ok()) return 0;
+  if (state.IsCoOp()) return kMaxCoOpMembers - std::ssize(draft.occupants());
+  const int free = kMaxPlayers - state.seats();
+  return state.started ? std::min(free, draft.cards_left()) : free;
+}
+
+}  // namespace yearworm::game::rules
