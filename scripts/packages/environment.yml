@@ -28,7 +28,6 @@ dependencies:
   - pkg-config
   - prometheus-cpp
   - spdlog
-  - uchardet
   - zlib
   # To run
   - postgresql

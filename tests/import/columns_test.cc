@@ -1,4 +1,4 @@
-// Finding the columns, and reading the years and artists in them.
+// Finding the columns, and reading the years in them.
 #include "services/deck/import/years.h"
 #include "tests/import/importing.h"
 
@@ -7,19 +7,27 @@ namespace {
 
 auto IsWaterloo() { return ElementsAre("Waterloo/ABBA/1974"); }
 
-std::string MainArtist(absl::string_view file) {
-  const ImportedPlaylist playlist = Import(file);
-  return playlist.songs.empty() ? "" : playlist.songs[0].main_artist();
-}
-
-TEST(Headings, AreKnownInAnyCaseAndTheMainEuropeanLanguages) {
-  for (const char* header :
-       {"TITLE;ARTIST;YEAR", "track_name;artistName;release-date", "Song;Band;Year Released",
-        "Titel;Interpret;Erscheinungsjahr", "Titre;Artiste;Année de sortie", "Canción;Artista;Año",
-        "Titolo;Interprete;Anno", "Título;Artista;Data de lançamento", "Nummer;Artiest;Jaar",
-        "Låt;Artist;År", "Tytuł;Wykonawca;Rok wydania", "Kappale;Esittäjä;Vuosi",
-        "Название;Исполнитель;Год", "Τίτλος;Καλλιτέχνης;Έτος", "Şarkı;Sanatçı;Yıl",
-        "Title *;Artist / Band;Year (original)"}) {
+TEST(Headings, AreKnownInAnyCaseAndManyLanguages) {
+  for (const char* header : {"TITLE;ARTIST;YEAR",
+                             "track_name;artistName;release-date",
+                             "Song;Band;Year Released",
+                             "Titel;Interpret;Erscheinungsjahr",
+                             "Titre;Artiste;Année de sortie",
+                             "Canción;Artista;Año",
+                             "Titolo;Interprete;Anno",
+                             "Título;Artista;Data de lançamento",
+                             "Nummer;Artiest;Jaar",
+                             "Låt;Artist;År",
+                             "Tytuł;Wykonawca;Rok wydania",
+                             "Kappale;Esittäjä;Vuosi",
+                             "Название;Исполнитель;Год",
+                             "Τίτλος;Καλλιτέχνης;Έτος",
+                             "Şarkı;Sanatçı;Yıl",
+                             "歌名;歌手;年份",
+                             "곡명;가수;발매일",
+                             "title;all_artists;release_date",
+                             "Full title;Lead artist;Year",
+                             "Title *;Artist / Band;Year (original)"}) {
     EXPECT_THAT(Cards(absl::StrCat(header, "\nWaterloo;ABBA;1974\n")), IsWaterloo()) << header;
   }
 }
@@ -87,6 +95,11 @@ TEST(YearColumn, TwoThatCouldEachBeItAreBothNamedWithTheOption) {
   EXPECT_THAT(Cards(kFile, "year_column: 'release'"), IsWaterloo());
 }
 
+TEST(YearColumn, ADateWithATimeOfDayDoesNotRivalIt) {
+  EXPECT_THAT(Cards("datum;positie;Titel;Artiest;jaartal\n31-12-2025 00:00;1;Waterloo;ABBA;1974\n"),
+              IsWaterloo());
+}
+
 TEST(YearColumn, TwoThatAgreeFillEachOthersGaps) {
   EXPECT_THAT(Cards("title,artist,year,release date\nA,Ann,1974,1974-03-04\nB,Bo,,1980-01-02\n"),
               ElementsAre("A/Ann/1974", "B/Bo/1980"));
@@ -128,30 +141,6 @@ TEST(Years, CountsOfDaysAreDatesOnlyInAColumnOfThem) {
   EXPECT_THAT(
       Reasons(Import("title,artist,year\nA,B,1974\nC,D,1980\nE,F,19755\n").report.skipped()),
       ElementsAre("4: \"19755\" is not a year."));
-}
-
-TEST(Artists, AreSplitOnlyInAnExportThatListsThem) {
-  EXPECT_EQ(MainArtist("Title,Artist Name(s),Year\nA,\"Queen, David Bowie\",1981"), "Queen");
-  EXPECT_EQ(MainArtist("Title,Artist Name(s),Year\nA,\"Tyler\\, The Creator, Kali Uchis\",2017"),
-            "Tyler, The Creator");
-  EXPECT_EQ(MainArtist("Title,Artist Name(s),Year\nA,\"Tyler, The Creator;Kali Uchis\",2017"),
-            "Tyler, The Creator");
-  EXPECT_EQ(
-      MainArtist("Title,Artist URI,Artist,Year\nA,spotify:artist:a,\"Earth, Wind & Fire\",1978"),
-      "Earth, Wind & Fire");
-  EXPECT_EQ(MainArtist("name,artists,year\nA,\"['Queen', 'David Bowie']\",1981"), "Queen");
-  EXPECT_EQ(MainArtist("Title,Artist,Year\nA,Dr. Dre ft. Snoop Dogg,1999"), "Dr. Dre");
-  for (const char* heading : {"Artist", "Artists", "Artist(s)"}) {
-    EXPECT_EQ(MainArtist(absl::StrCat("Title,", heading, ",Year\nA,\"Tyler, The Creator\",2017")),
-              "Tyler, The Creator");
-  }
-}
-
-TEST(Artists, AListTooLongForACardLosesItsEndButNotItsSong) {
-  const ImportedPlaylist playlist =
-      Import("Title,Artist Name(s),Year\nA," + Repeated("Some Singer;", 30) + ",1985");
-  EXPECT_THAT(Warnings(playlist),
-              ElementsAre(StartsWith("2: Only the first 15 of the 30 artists")));
 }
 
 }  // namespace

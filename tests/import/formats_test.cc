@@ -33,8 +33,10 @@ TEST(Csv, EveryUsualEncodingGivesTheSameDeck) {
     EXPECT_THAT(Cards(Encoded(kClean, encoding)), IsTheCleanDeck()) << encoding;
     EXPECT_THAT(Cards(Encoded(marked, encoding)), IsTheCleanDeck()) << encoding;
   }
-  for (const char* encoding : {"windows-1252", "macintosh", "cp850"}) {
-    EXPECT_THAT(Cards(Encoded(kClean, encoding)), IsTheCleanDeck()) << encoding;
+  EXPECT_THAT(Cards(Encoded(kClean, "windows-1252")), IsTheCleanDeck());
+  for (const char* encoding : {"macintosh", "cp850"}) {
+    EXPECT_THAT(Cards(Encoded(kClean, encoding), absl::StrCat("encoding: '", encoding, "'")),
+                IsTheCleanDeck());
   }
   EXPECT_THAT(Cards(Encoded(marked, "UTF-32LE")), IsTheCleanDeck());
   EXPECT_THAT(Cards(Misread(marked, "windows-1252")), IsTheCleanDeck());
@@ -48,10 +50,23 @@ TEST(Csv, OtherCodePagesAreDetectedAndTheGuessIsShown) {
       "Название;Исполнитель;Год\nЗвезда по имени Солнце;Кино;1989\nТрава у дома;Земляне;1983\n",
       "cp1251");
   EXPECT_THAT(Cards(russian), Contains("Трава у дома/Земляне/1983"));
+  EXPECT_THAT(Import(russian).report.read_as(), StartsWith("CSV, windows-1251 (guessed)"));
+  EXPECT_THAT(Cards(Encoded("曲名,アーティスト,年\n紙の灯籠,ミラ,1984\n夜の船,オットー,1997\n",
+                            "shift_jis")),
+              ElementsAre("紙の灯籠/ミラ/1984", "夜の船/オットー/1997"));
   const std::string turkish = Encoded("title,artist,year\nŞımarık,Tarkan,1997\n", "cp1254");
   EXPECT_THAT(Warnings(Import(turkish)), ElementsAre(HasSubstr("--encoding")));
   EXPECT_THAT(Cards(turkish, "encoding: 'windows-1254'"), ElementsAre("Şımarık/Tarkan/1997"));
   EXPECT_THAT(RefusalOf(turkish, "encoding: 'klingon'"), StartsWith("BAD_IMPORT_OPTION"));
+}
+
+TEST(Csv, ARefusalOfHeadingsInTheWrongEncodingNamesTheOption) {
+  const std::string file = Encoded("Τίτλος;Καλλιτέχνης;Έτος\nWaterloo;ABBA;1974\n", "cp737");
+  for (const char* options : {"", "encoding: 'windows-1252'"}) {
+    EXPECT_THAT(RefusalOf(file, options),
+                AllOf(StartsWith("COLUMN_NOT_FOUND"), HasSubstr("--encoding")));
+  }
+  EXPECT_THAT(Cards(file, "encoding: 'cp737'"), ElementsAre("Waterloo/ABBA/1974"));
 }
 
 TEST(Csv, TextThatIsDoubleEncodedOnlyByChanceStaysAsItIs) {
@@ -82,6 +97,16 @@ TEST(Csv, AStrayQuoteSpoilsNoOtherRow) {
                     "Relax 12\" Mix\tFrankie\t1983\n\"Two\nlines\"\tAnn\t1990\n"),
               ElementsAre("\"Heroes\" (Live)/Bowie/1977", "\"Help/Beatles/1965",
                           "Relax 12\" Mix/Frankie/1983", "Two lines/Ann/1990"));
+}
+
+TEST(Csv, AQuoteInsideQuotesMayBeDoubledEscapedOrBare) {
+  EXPECT_THAT(Cards(R"(title,artist,year
+"A, 12"" Mix",Ann,1980
+"B, 12\" Mix",Ann,1981
+"C, the "Real" One" ,"Ann\",1982
+)"),
+              ElementsAre("A, 12\" Mix/Ann/1980", "B, 12\" Mix/Ann/1981",
+                          "C, the \"Real\" One/Ann\\/1982"));
 }
 
 TEST(Csv, ARowThatAnUnquotedSeparatorShiftedIsSkippedNotMisread) {
@@ -203,6 +228,8 @@ TEST(OtherFiles, AreRefusedWithWhatToBringInstead) {
   EXPECT_THAT(RefusalOf("https://open.spotify.com/playlist/0123456789abcdefghijkl\n"),
               AllOf(StartsWith("PLAYLIST_LINK"), HasSubstr("exportify")));
   EXPECT_THAT(RefusalOf("<!DOCTYPE html><html></html>"), HasSubstr("web page"));
+  EXPECT_THAT(RefusalOf("- title: Paper Lanterns\n  artist: Mira Holt\n  year: 1984\n"),
+              AllOf(StartsWith("UNREADABLE_FILE"), HasSubstr("YAML")));
   EXPECT_THAT(RefusalOf("\xD0\xCF\x11\xE0"), HasSubstr("xls"));
   EXPECT_THAT(RefusalOf(Zip({{"a.csv", "title"}})), HasSubstr("Unpack it"));
   EXPECT_THAT(RefusalOf(Repeated("\x89PNG\x01\x02\x03", 50)), HasSubstr("not text"));

@@ -161,7 +161,14 @@ TEST(Export, NoCellRunsAsAFormula) {
   v1::Song song = NewSong("=1+1", "@Ann");
   song.add_other_titles("+1");
   song.add_tags("-x");
-  EXPECT_EQ(ExportCsvLine(*NormalizeSong(song)), "'=1+1,'@Ann,1980,'@Ann,'+1,,'-x,,\n");
+  EXPECT_EQ(ExportCsvLine(*NormalizeSong(song)), "'=1+1,'@Ann,1980,'@Ann,'+1,,'-x,,,,,\n");
+}
+
+TEST(Export, OneWithoutTheLastThreeColumnsIsStillReadAsItIs) {
+  EXPECT_THAT(
+      Cards("title,artist,year,main_artist,other_titles,other_artists,tags,links,preview_source\n"
+            "A &amp; B,\"Owls, The\",1980,Owls,,,,,\n"),
+      ElementsAre("A &amp; B/Owls, The/1980"));
 }
 
 TEST(Export, ImportsAgainUnchangedWhateverTheText) {
@@ -184,6 +191,9 @@ TEST(Export, ImportsAgainUnchangedWhateverTheText) {
     song.add_tags(text());
     if (i % 2 == 0) song.add_links("https://example.org/" + text());
     if (i % 3 == 0) song.set_preview_source("itunes:1");
+    if (i % 5 == 0) song.set_isrc("AA0008400001");
+    if (i % 7 == 0) song.set_disambiguation(text());
+    song.set_explicit_lyrics(i % 4 == 0);
     v1::Song normal = *NormalizeSong(song);
     if (!keys.insert(DuplicateKey(normal)).second) continue;
     file += ExportCsvLine(songs.emplace_back(std::move(normal)));

@@ -91,7 +91,7 @@ std::string Columns::Name(size_t column) const {
         "column ", column + 1,
         IsEmpty(column) ? "" : absl::StrCat(" (", Quoted(samples_[column][0]), ")"));
   }
-  const std::string name = Quoted(WithoutDoubleEncoding(text));
+  const std::string name = Quoted(Mended(text));
   const auto namesakes =
       std::count_if(headings_.begin(), headings_.end(),
                     [&](const Heading& other) { return other.key == headings_[column].key; });

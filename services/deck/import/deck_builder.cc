@@ -6,11 +6,15 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "services/deck/import/doubts.h"
 #include "services/deck/song/plain_text.h"
 #include "services/deck/song/song.h"
 
 namespace yearworm::deck {
 namespace {
+
+// Each row is compared with all the cards of its title and artist, so their number needs a bound.
+constexpr size_t kMaxNamesakes = 100;
 
 void Warn(int row, std::string message, v1::ImportReport& report) {
   v1::ImportWarning& warning = *report.add_warnings();
@@ -59,10 +63,54 @@ void DeckBuilder::Add(int number, RowReading row) {
   }
 
   for (std::string& warning : row.warnings) Warn(number, std::move(warning), report);
+  if (!row.mended_name.empty() && mended_rows_++ == 0) mended_example_ = row.mended_name;
   const auto [known, added] = index_by_key_.try_emplace(DuplicateKey(song), origins_.size());
-  if (!added) return Merge(known->second, number, std::move(row));
-  playlist_.songs.push_back(std::move(song));
-  origins_.push_back({number, number, std::move(row.year_remark)});
+  if (added) return AddCard(number, std::move(row));
+  AddNamesake(known->second, number, std::move(row));
+}
+
+void DeckBuilder::AddCard(int number, RowReading row) {
+  playlist_.songs.push_back(std::move(row.song));
+  origins_.push_back({number, number, std::move(row.year_remark), std::move(row.source)});
+}
+
+void DeckBuilder::AddNamesake(size_t first, int number, RowReading row) {
+  std::vector<Sibling>& siblings = siblings_[first];
+  if (siblings.empty()) {
+    siblings.push_back({first, Namesake(playlist_.songs[first], origins_[first].source)});
+  }
+  Namesake namesake(row.song, row.source);
+  const auto closest =
+      std::min_element(siblings.begin(), siblings.end(), [&](const auto& left, const auto& right) {
+        return namesake.RelationTo(left.namesake) < namesake.RelationTo(right.namesake);
+      });
+  if (namesake.RelationTo(closest->namesake) == Namesake::Relation::kOtherSong &&
+      siblings.size() < kMaxNamesakes) {
+    Warn(number,
+         absl::StrCat(Quoted(row.song.title()), " (", Shortened(namesake.label(), 60),
+                      ") is taken for another song than that of row ", origins_[first].first_row,
+                      ", and gets its own card."),
+         playlist_.report);
+    siblings.push_back({origins_.size(), std::move(namesake)});
+    AddCard(number, std::move(row));
+  } else if (Merge(closest->index, number, std::move(row))) {
+    closest->namesake = std::move(namesake);
+  }
+}
+
+void DeckBuilder::DisambiguateSiblings() {
+  for (const auto& [first, siblings] : siblings_) {
+    if (siblings.size() == 1) continue;
+    for (const Sibling& sibling : siblings) {
+      v1::Song& song = playlist_.songs[sibling.index];
+      const std::string label = Shortened(sibling.namesake.label(), kMaxNameCharacters / 2);
+      song.set_disambiguation(label);
+      for (int count = 2; !index_by_key_.try_emplace(DuplicateKey(song), sibling.index).second;
+           ++count) {
+        song.set_disambiguation(absl::StrCat(label, " (", count, ")"));
+      }
+    }
+  }
 }
 
 void DeckBuilder::Skip(int number, const v1::Song& song, std::string reason) {
@@ -73,7 +121,7 @@ void DeckBuilder::Skip(int number, const v1::Song& song, std::string reason) {
   skipped.set_artist(Shortened(song.artist(), kMaxNameCharacters));
 }
 
-void DeckBuilder::Merge(size_t index, int number, RowReading row) {
+bool DeckBuilder::Merge(size_t index, int number, RowReading row) {
   v1::Song& kept = playlist_.songs[index];
   v1::Song& other = row.song;
   Origin& origin = origins_[index];
@@ -85,8 +133,12 @@ void DeckBuilder::Merge(size_t index, int number, RowReading row) {
   if (other.year() != kept.year() && other.title() == kept.title()) ++repeats_in_other_years_;
 
   // The oldest row makes the card; of equals, the one without doubts or a version in its title.
-  if (std::tuple(other.year(), !row.year_remark.empty(), other.title().size()) <
-      std::tuple(kept.year(), !origin.doubt.empty(), kept.title().size())) {
+  const auto rank = [](const v1::Song& song, const std::string& doubt) {
+    return std::tuple(song.year() < kFirstCredibleYear, song.year(), !doubt.empty(),
+                      song.title().size());
+  };
+  const bool replaces = rank(other, row.year_remark) < rank(kept, origin.doubt);
+  if (replaces) {
     kept.Swap(&other);
     origin.row = number;
     origin.doubt = std::move(row.year_remark);
@@ -102,6 +154,10 @@ void DeckBuilder::Merge(size_t index, int number, RowReading row) {
       kept.add_tags(tag);
     }
   }
+  if (kept.isrc().empty()) kept.set_isrc(other.isrc());
+  // The link or the preview may be that of either row.
+  kept.set_explicit_lyrics(kept.explicit_lyrics() || other.explicit_lyrics());
+  return replaces;
 }
 
 void DeckBuilder::WarnOfSharedLinks() {
@@ -141,6 +197,13 @@ ImportedPlaylist DeckBuilder::Finish(std::vector<std::string> warnings) && {
         "The years look like those of a chart or a list, which can be later than a song's "
         "release. `yearworm deck check` proposes the original years.");
   }
+  if (mended_rows_ > 0) {
+    warnings.push_back(
+        absl::StrCat("Names in ", mended_rows_, mended_rows_ == 1 ? " row" : " rows",
+                     " were damaged by a wrong encoding, and have been mended, such as ",
+                     Quoted(mended_example_), "."));
+  }
+  DisambiguateSiblings();
   for (std::string& warning : warnings) Warn(0, std::move(warning), report);
   WarnOfSharedLinks();
 

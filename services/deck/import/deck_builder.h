@@ -3,11 +3,13 @@
 #define YEARWORM_SERVICES_DECK_IMPORT_DECK_BUILDER_H_
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "services/deck/import/importer.h"
+#include "services/deck/import/namesakes.h"
 #include "services/deck/import/row_reader.h"
 
 namespace yearworm::deck {
@@ -30,10 +32,23 @@ class DeckBuilder {
     // The row that gave the card its year.
     int row;
     std::string doubt;
+    Source source;
+  };
+
+  // One of the cards that share a title and a main artist.
+  struct Sibling {
+    size_t index;
+    Namesake namesake;
   };
 
   void Skip(int number, const v1::Song& song, std::string reason);
-  void Merge(size_t index, int number, RowReading row);
+  void AddCard(int number, RowReading row);
+  // For a row that has the title and main artist of the card at `first`.
+  void AddNamesake(size_t first, int number, RowReading row);
+  // Returns whether the row has taken the card's place.
+  bool Merge(size_t index, int number, RowReading row);
+  // Gives the cards that share a title and a main artist keys of their own.
+  void DisambiguateSiblings();
   void WarnOfSharedLinks();
   bool YearsLookLikeCharts() const;
 
@@ -42,7 +57,11 @@ class DeckBuilder {
   ImportedPlaylist playlist_;
   std::vector<Origin> origins_;
   absl::flat_hash_map<std::string, size_t> index_by_key_;
+  // By the index of the first card, for the keys that several rows have.
+  std::map<size_t, std::vector<Sibling>> siblings_;
   int repeats_in_other_years_ = 0;
+  int mended_rows_ = 0;
+  std::string mended_example_;
 };
 
 }  // namespace yearworm::deck

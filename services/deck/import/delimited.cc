@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -14,130 +12,90 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "api/refusal.h"
-#include "services/deck/import/limits.h"
 #include "services/deck/song/plain_text.h"
 
 namespace yearworm::deck {
 namespace {
 
 constexpr size_t kSampleBytes = size_t{64} << 10;
+constexpr size_t kNowhere = absl::string_view::npos;
 // Enough for a song's lyrics in one cell.
-constexpr int kMaxRecordLines = 500;
+constexpr int kMaxCellLines = 500;
 
-// Takes the first line and its line end off `text`, and returns the line.
-absl::string_view TakeLine(absl::string_view& text) {
-  const size_t size =
-      std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }) -
-      text.begin();
-  const absl::string_view line = text.substr(0, size);
-  text.remove_prefix(size);
-  if (!absl::ConsumePrefix(&text, "\r\r\n") && !absl::ConsumePrefix(&text, "\r\n")) {
-    text.remove_prefix(text.empty() ? 0 : 1);
-  }
-  return line;
-}
+bool EndsLine(char c) { return c == '\n' || c == '\r'; }
 
-// Keeps one cell past the limit, so that the table refuses the row.
-void Keep(absl::string_view cell, std::vector<std::string>& cells) {
-  if (cells.size() <= kMaxImportColumns) cells.emplace_back();
-  if (!cell.empty()) cells.back() = std::string{cell};
-}
-
-// Takes a quoted cell off `line`, which starts after the opening quote. The cell may go on in up to
-// `spare_lines` more lines of `text`. Nothing if the quote is not closed.
-std::optional<std::string> TakeQuoted(absl::string_view& line, absl::string_view& text,
-                                      int& spare_lines) {
-  std::string cell;
-  while (true) {
-    const size_t quote = line.find('"');
-    absl::StrAppend(&cell, line.substr(0, quote));
-    if (quote != absl::string_view::npos) {
-      line.remove_prefix(quote + 1);
-      if (!absl::ConsumePrefix(&line, "\"")) return cell;
-      cell += '"';
-    } else if (spare_lines-- > 0 && !text.empty()) {
-      line = TakeLine(text);
-      cell += '\n';
-    } else {
-      return std::nullopt;
-    }
+// Takes one line end off `text`, if it starts with one.
+void SkipLineEnd(absl::string_view& text) {
+  for (const absl::string_view end : {"\r\r\n", "\r\n", "\n", "\r"}) {
+    if (absl::ConsumePrefix(&text, end)) return;
   }
 }
 
-// Takes one record of at most `max_lines` off `text`, by the rules of RFC 4180, but for spaces
-// around a cell. False if it breaks the rules.
-bool TakeStrictRecord(absl::string_view& text, char separator, int max_lines,
-                      std::vector<std::string>& cells) {
-  absl::string_view line = TakeLine(text);
-  const auto skip_spaces = [&] {
-    while (separator != ' ' && absl::ConsumePrefix(&line, " ")) {
-    }
+// The size of the quoted cell that starts `text`: up to the first separator or line end outside
+// quotes. npos if the quotes are part of the cell's text, as in `"Heroes" (Live)`, or never close.
+size_t QuotedSize(absl::string_view text, char separator) {
+  if (!absl::StartsWith(text, "\"")) return kNowhere;
+  const auto ends_cell = [&](size_t at) {
+    return at == text.size() || text[at] == separator || EndsLine(text[at]);
   };
-  for (int spare_lines = max_lines - 1;; line.remove_prefix(1)) {
-    skip_spaces();
-    if (absl::ConsumePrefix(&line, "\"")) {
-      const std::optional<std::string> cell = TakeQuoted(line, text, spare_lines);
-      skip_spaces();
-      if (!cell || (!line.empty() && line.front() != separator)) return false;
-      Keep(*cell, cells);
-    } else {
-      const absl::string_view cell = line.substr(0, line.find(separator));
-      if (absl::StrContains(cell, '"')) return false;
-      Keep(cell.substr(0, cell.find_last_not_of(' ') + 1), cells);
-      line.remove_prefix(cell.size());
+  bool inside = true;
+  // Whether the cell has a quote that is not doubled, and whether it writes a quote as \".
+  bool stray = false;
+  bool backslashes = false;
+  int lines = 1;
+  for (size_t i = 1; i < text.size(); ++i) {
+    if (text[i] == '"') {
+      const bool plain_next = !ends_cell(i + 1) && text[i + 1] != '"';
+      backslashes = backslashes || (text[i - 1] == '\\' && plain_next);
+      if (backslashes && text[i - 1] == '\\') continue;
+      inside = !inside;
+      if (inside) continue;
+      size_t next = i + 1;
+      while (!ends_cell(next) && text[next] == ' ') ++next;
+      if (ends_cell(next)) return i + 1;
+      stray = stray || plain_next;
+    } else if (!inside && ends_cell(i)) {
+      return kNowhere;
+    } else if (EndsLine(text[i]) && text[i - 1] != '\r') {
+      ++lines;
     }
-    if (line.empty()) return true;
+    // Only a cell that keeps the rules may go on in other lines: a stray quote spoils no other row.
+    if (lines > (stray ? 1 : kMaxCellLines)) return kNowhere;
   }
+  return kNowhere;
 }
 
-// Where the quoted cell at the start of `line` ends, or npos if its quotes are part of its text.
-size_t QuotedCellEnd(absl::string_view line, char separator) {
-  if (!absl::StartsWith(line, "\"")) return absl::string_view::npos;
-  size_t quotes = 1;
-  for (size_t i = 1; i < std::min<size_t>(line.size(), 4096); ++i) {
-    const bool escaped = line[i - 1] == '\\';
-    quotes += line[i] == '"' && !escaped ? 1 : 0;
-    if (quotes % 2 != 0 || (i + 1 < line.size() && line[i + 1] != separator)) continue;
-    return line[i] == '"' ? i + 1 : absl::string_view::npos;
+// Takes a cell off `text`, up to its separator or line end, and adds it to the table's open row.
+void TakeCell(absl::string_view& text, char separator, size_t column, Table& table) {
+  while (separator != ' ' && absl::ConsumePrefix(&text, " ")) {
   }
-  return absl::string_view::npos;
+  const size_t quoted = QuotedSize(text, separator);
+  const size_t size = std::find_if(text.begin() + (quoted == kNowhere ? 0 : quoted), text.end(),
+                                   [&](char c) { return c == separator || EndsLine(c); }) -
+                      text.begin();
+  if (quoted == kNowhere) {
+    table.AddCell(column, text.substr(0, size));
+  } else {
+    const absl::string_view inner = text.substr(1, quoted - 2);
+    const absl::string_view quote = absl::StrContains(inner, "\"\"") ? "\"\"" : "\\\"";
+    table.AddCell(column, absl::StrReplaceAll(inner, {{quote, "\""}}));
+  }
+  text.remove_prefix(size);
 }
 
-// For a line that breaks the rules, such as one with 12" Mix or "Heroes" (Live) in it.
-void SplitLoosely(absl::string_view line, char separator, std::vector<std::string>& cells) {
-  while (cells.size() <= kMaxImportColumns) {
-    while (absl::ConsumePrefix(&line, " ")) {
-    }
-    size_t end = QuotedCellEnd(line, separator);
-    if (end != absl::string_view::npos) {
-      Keep(absl::StrReplaceAll(line.substr(1, end - 2), {{"\"\"", "\""}, {"\\\"", "\""}}), cells);
-    } else {
-      end = line.find(separator);
-      Keep(line.substr(0, end), cells);
-    }
-    if (end >= line.size()) return;
-    line.remove_prefix(end + 1);
-  }
+// Takes a record and its line end off `text`, and adds its cells to the table's open row.
+void TakeRecord(absl::string_view& text, char separator, Table& table) {
+  size_t column = 0;
+  do {
+    TakeCell(text, separator, column++, table);
+  } while (table.status().ok() && absl::ConsumePrefix(&text, {&separator, 1}));
+  SkipLineEnd(text);
 }
 
 Table Split(absl::string_view text, char separator) {
   Table table;
-  std::vector<std::string> cells;
-  // Bounds the reading ahead, in vain, for the ends of quotes that were never closed.
-  size_t patience = text.size() + kSampleBytes;
   for (int number = 1; !text.empty() && table.status().ok(); ++number) {
-    absl::string_view rest = text;
-    const absl::string_view line = TakeLine(text);
-    if (line.empty()) continue;
-    cells.clear();
-    if (TakeStrictRecord(rest, separator, patience > 0 ? kMaxRecordLines : 1, cells)) {
-      text = rest;
-    } else {
-      patience -= std::min(patience, text.size() - rest.size());
-      cells.clear();
-      SplitLoosely(line, separator, cells);
-    }
-    for (size_t column = 0; column < cells.size(); ++column) table.AddCell(column, cells[column]);
+    TakeRecord(text, separator, table);
     table.EndRow(number);
   }
   return table;
@@ -203,12 +161,13 @@ bool AddDashedLine(absl::string_view line, Table& table) {
 
 absl::StatusOr<Sheet> ReadDelimited(absl::string_view text,
                                     absl::FunctionRef<bool(const Table&)> has_header) {
-  absl::string_view rest = text;
-  absl::string_view hint = absl::StripPrefix(TakeLine(rest), "\"");
+  const absl::string_view first_line = text.substr(0, text.find_first_of("\r\n"));
+  const absl::string_view hint = absl::StripPrefix(first_line, "\"");
   char separator = 0;
   if (absl::StartsWithIgnoreCase(hint, "sep=") && hint.size() > 4 && absl::ascii_isascii(hint[4])) {
     separator = hint[4];
-    text = rest;
+    text.remove_prefix(first_line.size());
+    SkipLineEnd(text);
   } else {
     separator = FindSeparator(text, has_header);
   }
@@ -236,9 +195,9 @@ absl::StatusOr<Sheet> SplitSingleColumn(Sheet sheet,
     if (separator == '\n') {
       dashed_rows += AddDashedLine(table.At(row, 0), split) ? 1 : 0;
     } else {
-      std::vector<std::string> cells;
-      SplitLoosely(table.At(row, 0), separator, cells);
-      for (size_t column = 0; column < cells.size(); ++column) split.AddCell(column, cells[column]);
+      const std::string line = absl::StrReplaceAll(table.At(row, 0), {{"\r", " "}, {"\n", " "}});
+      absl::string_view rest = line;
+      TakeRecord(rest, separator, split);
     }
     split.EndRow(table.Number(row));
   }

@@ -57,7 +57,10 @@ bool IsCompilation(const Release& release) {
 
 std::string DoubtAbout(const Release& release, int this_year) {
   if (release.year > this_year + 1) return "The year is in the future.";
-  if (release.year < 1880) return "The year is older than any record.";
+  if (release.year < kFirstCredibleYear) {
+    return "Hardly any record is that old. Programs write 1899 or 1900 for a missing date, and a "
+           "spreadsheet makes 1905 of a year that it takes for a date.";
+  }
   const absl::string_view remarks = Remarks(release.title);
   if (IsDatedAsReissue(remarks, release.year, this_year)) {
     return "It is a remaster or a new recording, and the year may be that one's.";

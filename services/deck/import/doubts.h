@@ -8,6 +8,9 @@
 
 namespace yearworm::deck {
 
+// An earlier year is far more likely a program's slip than a record's date.
+inline constexpr int kFirstCredibleYear = 1910;
+
 // What a row says of the record that its song is on. All is tidied text, and may be empty.
 struct Release {
   absl::string_view title;

@@ -13,15 +13,16 @@ struct DecodedText {
   // Valid UTF-8 without a byte order mark.
   std::string text;
   std::string encoding;
-  // Whether nothing in the file proves the encoding.
+  // Whether the encoding is ICU's guess.
   bool guessed = false;
 };
 
-// `encoding` is empty to detect it. Refuses an unknown encoding, and bytes that are not text.
+// Without an `encoding`, bytes that are not UTF-8 are read as ICU guesses. Refuses an unknown
+// encoding, and bytes that are not text.
 absl::StatusOr<DecodedText> DecodeText(absl::string_view bytes, const std::string& encoding);
 
-// Undoes UTF-8's having been read in a code page and saved again, as in "BeyoncÃ©".
-std::string WithoutDoubleEncoding(absl::string_view text);
+// Mends UTF-8 that its source read in the wrong encoding and saved again, as in "BeyoncÃ©".
+std::string Mended(absl::string_view text);
 
 }  // namespace yearworm::deck
 

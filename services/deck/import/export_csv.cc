@@ -4,9 +4,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 
 namespace yearworm::deck {
 namespace {
+
+// Release 1 exported only the first columns.
+constexpr absl::string_view kFirstColumns =
+    "title,artist,year,main_artist,other_titles,other_artists,tags,links,preview_source,";
+constexpr absl::string_view kLastColumns = "explicit,isrc,disambiguation";
 
 // Looks past apostrophes, so that a text which starts with one of its own keeps it.
 bool NeedsGuard(absl::string_view text) {
@@ -28,15 +34,20 @@ std::string ListCell(const google::protobuf::RepeatedPtrField<std::string>& list
 
 }  // namespace
 
-std::string ExportCsvHeader() {
-  return "title,artist,year,main_artist,other_titles,other_artists,tags,links,preview_source\n";
+std::string ExportCsvHeader() { return absl::StrCat(kFirstColumns, kLastColumns, "\n"); }
+
+bool IsExportCsvHeader(absl::string_view headings) {
+  return absl::ConsumePrefix(&headings, kFirstColumns) &&
+         (headings.empty() || absl::StartsWith(headings, kLastColumns));
 }
 
 std::string ExportCsvLine(const v1::Song& song) {
   return absl::StrCat(Cell(song.title()), ",", Cell(song.artist()), ",", song.year(), ",",
                       Cell(song.main_artist()), ",", ListCell(song.other_titles()), ",",
                       ListCell(song.other_artists()), ",", ListCell(song.tags()), ",",
-                      ListCell(song.links()), ",", Cell(song.preview_source()), "\n");
+                      ListCell(song.links()), ",", Cell(song.preview_source()), ",",
+                      song.explicit_lyrics() ? "true" : "", ",", song.isrc(), ",",
+                      Cell(song.disambiguation()), "\n");
 }
 
 absl::string_view WithoutFormulaGuard(absl::string_view cell) {

@@ -17,6 +17,9 @@ std::string ExportCsvHeader();
 // gets an apostrophe in front, which the importer takes off again.
 std::string ExportCsvLine(const v1::Song& song);
 
+// For the importer: whether `headings`, each followed by a comma, are those of an export.
+bool IsExportCsvHeader(absl::string_view headings);
+
 // For the importer: a cell without that apostrophe, and the entries of a cell that holds a list.
 absl::string_view WithoutFormulaGuard(absl::string_view cell);
 std::vector<std::string> SplitExportedList(absl::string_view cell);

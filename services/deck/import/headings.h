@@ -12,6 +12,8 @@ enum class Role {
   kUnknown,
   kTitle,
   kArtist,
+  // "Artist 2" and so on.
+  kFurtherArtist,
   // A year or a date of release.
   kYear,
   // A date that does not say what of.
@@ -25,12 +27,17 @@ enum class Role {
   kAlbum,
   kAlbumArtist,
   kAlbumType,
+  // The film or show that a song is from.
+  kWork,
   // Whether a row is a track or a podcast's episode.
   kKind,
   kMainArtist,
   kOtherTitles,
   kOtherArtists,
   kPreviewSource,
+  kExplicit,
+  kIsrc,
+  kDisambiguation,
 };
 
 struct Heading {
@@ -41,7 +48,7 @@ struct Heading {
   std::string key;
 };
 
-// Knows the main European languages. `text` may be any bytes.
+// Knows the main languages of Europe and Asia. `text` may be any bytes.
 Heading ReadHeading(absl::string_view text);
 
 }  // namespace yearworm::deck

@@ -12,6 +12,7 @@
 #include "services/deck/import/deck_builder.h"
 #include "services/deck/import/delimited.h"
 #include "services/deck/import/encoding.h"
+#include "services/deck/import/headings.h"
 #include "services/deck/import/layout.h"
 #include "services/deck/import/records.h"
 #include "services/deck/import/refusals.h"
@@ -63,6 +64,19 @@ absl::Status CheckKindOfText(absl::string_view start) {
   return absl::OkStatus();
 }
 
+// Whether `start` has both "title: ..." and "artist: ...", in any language.
+bool LooksLikeYaml(absl::string_view start) {
+  bool title = false;
+  bool artist = false;
+  for (const absl::string_view entry : absl::StrSplit(start, absl::ByAnyChar("\r\n,{"))) {
+    if (!absl::StrContains(entry, ':')) continue;
+    const Role role = ReadHeading(entry.substr(0, entry.find(':'))).role;
+    title = title || role == Role::kTitle;
+    artist = artist || role == Role::kArtist;
+  }
+  return title && artist;
+}
+
 // Text that was copied from a chat or a wiki can be between two lines of ```. Line numbers stay.
 void RemoveCodeFence(std::string& text) {
   if (!absl::StartsWith(text, "```")) return;
@@ -95,7 +109,8 @@ absl::StatusOr<Sheet> ReadSheet(absl::string_view file, const v1::ImportOptions&
   const absl::string_view text = absl::StripLeadingAsciiWhitespace(decoded.text);
   const std::string start = absl::AsciiStrToLower(text.substr(0, 4096));
   RETURN_IF_ERROR(CheckKindOfText(start));
-  const std::string accented = decoded.guessed ? Quoted(FirstAccentedWord(text)) : "";
+  const bool doubtful = decoded.guessed || !options.encoding().empty();
+  const std::string accented = doubtful && !IsAscii(text) ? Quoted(FirstAccentedWord(text)) : "";
   Sheet sheet;
   if (LooksLikeJson(text)) {
     ASSIGN_OR_RETURN(sheet, ReadJson(std::move(decoded.text)));
@@ -104,13 +119,28 @@ absl::StatusOr<Sheet> ReadSheet(absl::string_view file, const v1::ImportOptions&
     ASSIGN_OR_RETURN(sheet, ReadItunesXml(text.substr(start.find("<plist"))));
   } else {
     ASSIGN_OR_RETURN(sheet, ReadDelimited(decoded.text, has_header));
+    if (!has_header(sheet.table) && LooksLikeYaml(start)) {
+      return UnreadableFile(
+          "The file is YAML, which cannot be read. Save the list as JSON or CSV.");
+    }
   }
-  absl::StrAppend(&sheet.format, ", ", decoded.encoding);
-  if (decoded.guessed) {
-    sheet.warnings.push_back(absl::StrCat("The file was read as ", decoded.encoding, ". If ",
-                                          accented, " looks wrong, name another with --encoding."));
+  absl::StrAppend(&sheet.format, ", ", decoded.encoding, decoded.guessed ? " (guessed)" : "");
+  if (!accented.empty()) {
+    sheet.encoding_advice = absl::StrCat(
+        "The file was read as ", decoded.encoding, decoded.guessed ? ", which is a guess" : "",
+        ". If ", accented, " looks wrong, name another encoding with --encoding.");
+    if (decoded.guessed) sheet.warnings.push_back(sheet.encoding_advice);
   }
   return SplitSingleColumn(std::move(sheet), has_header);
+}
+
+// Headings that were not understood may have been read in the wrong encoding.
+absl::StatusOr<Layout> FindLayoutOrAdvise(const Sheet& sheet, const v1::ImportOptions& options,
+                                          int this_year) {
+  absl::StatusOr<Layout> layout = FindLayout(sheet, options, this_year);
+  if (layout.ok() || sheet.encoding_advice.empty()) return layout;
+  return Refusal(layout.status().code(), ReasonOf(layout.status()),
+                 absl::StrCat(MessageOf(layout.status()), " ", sheet.encoding_advice));
 }
 
 // The count in a line above the header, such as "Road trip, 318 songs". 0 if there is none.
@@ -146,7 +176,7 @@ absl::StatusOr<ImportedPlaylist> ImportPlaylist(absl::string_view file,
   const int this_year =
       static_cast<int>(absl::ToCivilYear(absl::Now(), absl::UTCTimeZone()).year());
   ASSIGN_OR_RETURN(const Sheet sheet, ReadSheet(file, options));
-  ASSIGN_OR_RETURN(const Layout layout, FindLayout(sheet, options, this_year));
+  ASSIGN_OR_RETURN(const Layout layout, FindLayoutOrAdvise(sheet, options, this_year));
   const Table& table = sheet.table;
   const size_t rows = table.rows() - layout.first_row;
 

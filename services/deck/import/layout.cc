@@ -112,6 +112,8 @@ void RecognizeExportify(Columns& columns, Layout& layout) {
   if (!holds(6, "spotify:artist:")) return;
   columns.SetRole(7, Role::kAlbumArtist);
   if (columns.Share(8, IsPlainYear) > 0.5) columns.SetRole(8, Role::kYear);
+  const auto is_boolean = [](absl::string_view cell) { return cell == "true" || cell == "false"; };
+  if (columns.Share(14, is_boolean) > 0.5) columns.SetRole(14, Role::kExplicit);
 }
 
 // The column that `option` names, or else the one whose heading is surest for `role`, if any.
@@ -200,24 +202,16 @@ absl::Status FindTitleAndArtist(const Columns& columns, const v1::ImportOptions&
       "-column", both ? " and --artist-column" : "", " among ", columns.List(), "."));
 }
 
-ArtistSeparator FindArtistSeparator(const Columns& columns, const Layout& layout) {
-  if (layout.artist_uris != kNoColumn) return ArtistSeparator::kComma;
-  // People write "Artist(s)" too, but only programs "Artist Name(s)".
-  const std::string& key = columns.heading(layout.artist).key;
-  const bool of_export =
-      ContainsAny(columns.Text(layout.artist), {"(s)", "(n)"}) && ContainsAny(key, {"nam", "nom"});
-  if (!of_export && !absl::EndsWith(key, "s")) {
-    return ArtistSeparator::kNone;
+void FindArtistLists(const Sheet& sheet, const Columns& columns, const v1::ImportOptions& options,
+                     Layout& layout) {
+  if (options.artist_column().empty()) {
+    layout.further_artists = columns.WithRole(Role::kFurtherArtist);
   }
-  // Exportify's newer layout is known by its audio features, even if no song has two artists.
-  bool semicolons = !of_export;
-  for (size_t column = 0; column < columns.size(); ++column) {
-    semicolons = semicolons || columns.heading(column).key == "danceability";
-  }
-  for (size_t row = 0; row < columns.rows() && !semicolons; ++row) {
-    semicolons = absl::StrContains(columns.At(row, layout.artist), ';');
-  }
-  return semicolons ? ArtistSeparator::kSemicolon : ArtistSeparator::kComma;
+  // Nobody types links or ISRCs, and whoever pastes them has the artists from the same place.
+  const bool from_program = sheet.from_program || !layout.links.empty() || layout.isrc != kNoColumn;
+  layout.artist_separator = layout.artist_uris != kNoColumn
+                                ? ArtistSeparator::kComma
+                                : FindArtistSeparator(columns, layout.artist, from_program);
 }
 
 absl::StatusOr<std::vector<size_t>> FindLinks(const Columns& columns, absl::string_view option,
@@ -253,9 +247,9 @@ absl::StatusOr<std::vector<size_t>> FindLinks(const Columns& columns, absl::stri
 bool IsOwnExport(const Columns& columns) {
   std::string header;
   for (size_t column = 0; column < columns.size(); ++column) {
-    absl::StrAppend(&header, columns.Text(column), column + 1 < columns.size() ? "," : "\n");
+    absl::StrAppend(&header, columns.Text(column), ",");
   }
-  return header == ExportCsvHeader();
+  return IsExportCsvHeader(header);
 }
 
 }  // namespace
@@ -277,11 +271,11 @@ absl::StatusOr<Layout> FindLayout(const Sheet& sheet, const v1::ImportOptions& o
   if (!layout.own_export) RecognizeExportify(columns, layout);
 
   RETURN_IF_ERROR(FindTitleAndArtist(columns, options, layout));
-  layout.artist_separator = FindArtistSeparator(columns, layout);
   RETURN_IF_ERROR(FindYearColumns(columns, options, this_year, layout));
   ASSIGN_OR_RETURN(layout.links, FindLinks(columns, options.link_column(), layout));
   if (options.tags_column().empty()) {
     layout.tags = columns.FirstWithRole(Role::kTags);
+    if (layout.tags == kNoColumn) layout.list_tags = sheet.tags;
   } else if (!absl::EqualsIgnoreCase(options.tags_column(), "none")) {
     ASSIGN_OR_RETURN(layout.tags, columns.Named(options.tags_column(), "--tags-column"));
   }
@@ -294,6 +288,11 @@ absl::StatusOr<Layout> FindLayout(const Sheet& sheet, const v1::ImportOptions& o
   layout.other_titles = columns.FirstWithRole(Role::kOtherTitles);
   layout.other_artists = columns.FirstWithRole(Role::kOtherArtists);
   layout.preview_source = columns.FirstWithRole(Role::kPreviewSource);
+  layout.work = columns.FirstWithRole(Role::kWork);
+  layout.explicit_lyrics = columns.FirstWithRole(Role::kExplicit);
+  layout.isrc = columns.FirstWithRole(Role::kIsrc);
+  layout.disambiguation = columns.FirstWithRole(Role::kDisambiguation);
+  FindArtistLists(sheet, columns, options, layout);
 
   const auto describe = [&](absl::string_view what, size_t column) {
     if (column == kNoColumn) return;
@@ -301,9 +300,12 @@ absl::StatusOr<Layout> FindLayout(const Sheet& sheet, const v1::ImportOptions& o
   };
   describe("title", layout.title);
   describe("artist", layout.artist);
+  for (const size_t column : layout.further_artists) describe("artist", column);
   for (const YearColumn& years : layout.years) describe("year", years.column);
   for (const size_t column : layout.links) describe("link", column);
   describe("tags", layout.tags);
+  describe("explicit", layout.explicit_lyrics);
+  describe("ISRC", layout.isrc);
   return layout;
 }
 

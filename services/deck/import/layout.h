@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "services/deck/import/credits.h"
 #include "services/deck/import/table.h"
 #include "yearworm/deck/v1/import.pb.h"
 
@@ -22,9 +23,6 @@ struct YearColumn {
   bool serial_dates;
 };
 
-// How a cell parts several artists. In a list made by hand it does not: a comma may be a band's.
-enum class ArtistSeparator { kNone, kComma, kSemicolon };
-
 struct Layout {
   // The first row below the header.
   size_t first_row = 0;
@@ -35,19 +33,26 @@ struct Layout {
   size_t title = kNoColumn;
   size_t artist = kNoColumn;
   ArtistSeparator artist_separator = ArtistSeparator::kNone;
+  std::vector<size_t> further_artists;
   // Columns that agree wherever both have a year. None only if years are to be looked up.
   std::vector<YearColumn> years;
   std::vector<size_t> links;
   size_t tags = kNoColumn;
+  // Stands in for that column: the tags of the list as a whole.
+  std::string list_tags;
   size_t artist_uris = kNoColumn;
   size_t album = kNoColumn;
   size_t album_artist = kNoColumn;
   size_t album_type = kNoColumn;
+  size_t work = kNoColumn;
   size_t kind = kNoColumn;
   size_t main_artist = kNoColumn;
   size_t other_titles = kNoColumn;
   size_t other_artists = kNoColumn;
   size_t preview_source = kNoColumn;
+  size_t explicit_lyrics = kNoColumn;
+  size_t isrc = kNoColumn;
+  size_t disambiguation = kNoColumn;
 
   // Which columns were taken, for a person.
   std::string description;

@@ -25,6 +25,8 @@ using Fields = std::vector<std::pair<std::string, std::string>>;
 
 // Each level of nesting repeats a field's name, so long ones are cut.
 constexpr size_t kMaxKeyBytes = 80;
+// Of the tags that a list gives all its songs.
+constexpr size_t kMaxTagsBytes = 300;
 
 // A string that is not closed ends with its line, as it does when lines are parsed one by one.
 size_t StringEnd(absl::string_view text, size_t start) {
@@ -135,7 +137,10 @@ void Flatten(const Json& object, const std::string& prefix, int levels, Fields& 
       fields.insert(fields.begin(), inner.begin(), inner.end());
       continue;
     }
-    fields.emplace_back(name, TextOf(value));
+    // Any other true or false is left out, or Spotify's "track": true would pass for a title.
+    const bool mark =
+        value.is_boolean() && absl::StrContains(absl::AsciiStrToLower(name), "explicit");
+    fields.emplace_back(name, mark ? value.dump() : TextOf(value));
     if (value.is_object() && levels > 0) Flatten(value, name + ".", levels - 1, fields);
   }
 }
@@ -309,7 +314,11 @@ absl::StatusOr<Sheet> ReadJson(std::string text) {
   const Lists& lists = best->second;
   Sheet sheet = {.format = "JSON",
                  .starts_with_header = lists.has_songs || !lists.records.front()->is_array(),
+                 .from_program = true,
                  .stated_tracks = lists.stated_tracks};
+  if (root.is_object() && root.contains("tags")) {
+    sheet.tags = TextOf(root["tags"]).substr(0, kMaxTagsBytes);
+  }
   (sheet.starts_with_header ? AddRecords : AddArrays)(lists.records, sheet.table);
   RETURN_IF_ERROR(sheet.table.status());
   for (const auto& [path, other] : found) {
@@ -321,8 +330,8 @@ absl::StatusOr<Sheet> ReadJson(std::string text) {
 }
 
 absl::StatusOr<Sheet> ReadItunesXml(absl::string_view text) {
-  const std::vector<std::string> keys = {"Name",  "Artist", "Album Artist",
-                                         "Album", "Genre",  "Year"};
+  const std::vector<std::string> keys = {"Name",  "Artist", "Album Artist", "Album",
+                                         "Genre", "Year",   "Explicit"};
   Sheet sheet = {.format = "iTunes XML", .starts_with_header = true};
   std::vector<std::string> cells = keys;
   int number = 0;
@@ -348,7 +357,7 @@ absl::StatusOr<Sheet> ReadItunesXml(absl::string_view text) {
       if (depth-- == 3 && in_tracks) end_row(std::exchange(fault, nullptr));
     } else if (depth == 3 && in_tracks) {
       const size_t column = std::find(keys.begin(), keys.end(), key) - keys.begin();
-      if (column < keys.size()) cells[column] = std::string{value};
+      if (column < keys.size()) cells[column] = std::string{tag == "true" ? tag : value};
       if (tag == "true" && (key == "Podcast" || key == "Movie" || key == "TV Show")) {
         fault = "It is a podcast or a film, not a song.";
       }

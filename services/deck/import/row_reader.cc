@@ -6,12 +6,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "api/refusal.h"
 #include "services/common/text/song_names.h"
+#include "services/deck/import/clutter.h"
+#include "services/deck/import/credits.h"
 #include "services/deck/import/doubts.h"
 #include "services/deck/import/encoding.h"
 #include "services/deck/import/export_csv.h"
@@ -26,61 +26,29 @@ namespace {
 // More than any cell of a valid song, even a list of names in four-byte characters.
 constexpr size_t kMaxCellBytes = size_t{32} << 10;
 
-// Splits at each comma that is not escaped, nor inside a number as in "10,000 Maniacs".
-std::vector<std::string> SplitAtCommas(absl::string_view credit) {
-  std::vector<std::string> names(1);
-  for (size_t i = 0; i < credit.size(); ++i) {
-    const bool in_number = i > 0 && i + 1 < credit.size() && absl::ascii_isdigit(credit[i - 1]) &&
-                           absl::ascii_isdigit(credit[i + 1]);
-    if (absl::StartsWith(credit.substr(i), "\\,")) {
-      names.back() += credit[++i];
-    } else if (credit[i] == ',' && !in_number) {
-      names.emplace_back();
-    } else {
-      names.back() += credit[i];
+// Whether letters of the name were lost before the file was saved: "Caf�", "Mot?rhead", "voilÃ".
+bool IsDamaged(absl::string_view name) {
+  if (ContainsAny(name, {"\uFFFD", "â€", "ï¿½"}) ||
+      (absl::StrContains(name, "??") && name.find_first_not_of("? ") == absl::string_view::npos)) {
+    return true;
+  }
+  for (size_t i = 1; i + 1 < name.size(); ++i) {
+    if (!absl::ascii_isalpha(name[i - 1])) continue;
+    if ((name[i] == '?' && absl::ascii_islower(name[i + 1])) ||
+        (absl::ascii_islower(name[i - 1]) && ContainsAny(name.substr(i, 2), {"Ã", "Â"}))) {
+      return true;
     }
   }
-  return names;
+  return false;
 }
 
-std::vector<std::string> SplitCredit(absl::string_view credit, ArtistSeparator separator,
-                                     absl::string_view uris) {
-  if (absl::StrContains(credit, kListSeparator)) return absl::StrSplit(credit, kListSeparator);
-  // Data sets have lists as Python prints them.
-  if (credit.size() > 4 && ContainsAny(credit.substr(0, 2), {"['", "[\""}) &&
-      credit.back() == ']') {
-    const std::string list = absl::StrReplaceAll(
-        credit.substr(2, credit.size() - 4),
-        {{"', '", "\n"}, {"\", '", "\n"}, {"', \"", "\n"}, {"\", \"", "\n"}, {"\",\"", "\n"}});
-    return absl::StrSplit(list, '\n');
-  }
-  if (separator == ArtistSeparator::kSemicolon) return absl::StrSplit(credit, ';');
-  if (separator == ArtistSeparator::kNone) return {std::string{credit}};
-  std::vector<std::string> names = SplitCredit(credit, ArtistSeparator::kSemicolon, "");
-  if (names.size() == 1) names = SplitAtCommas(credit);
-  // Older exports do not escape the comma in "Earth, Wind & Fire", but have one URI for each
-  // artist.
-  if (!uris.empty() && absl::StrContains(uris, "spotify:") && !ContainsAny(uris, {",", ";"})) {
-    return {absl::StrReplaceAll(credit, {{"\\,", ","}})};
-  }
-  return names;
-}
-
-// Takes out what copying from a web page or a terminal leaves in a name.
-std::string WithoutMarkup(std::string text) {
-  if (text.find_first_of("&<\x1B") == std::string::npos) return text;
-  for (size_t at = text.find("\x1B["); at != std::string::npos; at = text.find("\x1B[", at)) {
-    const size_t end = text.find_first_not_of("0123456789;", at + 2);
-    if (end == std::string::npos || text[end] != 'm') break;
-    text.erase(at, end + 1 - at);
-  }
-  return absl::StrReplaceAll(text, {{"&amp;", "&"},
-                                    {"&quot;", "\""},
-                                    {"&apos;", "'"},
-                                    {"&#39;", "'"},
-                                    {"&#039;", "'"},
-                                    {"&#x27;", "'"},
-                                    {"&nbsp;", " "}});
+// A spreadsheet writes "true" in its user's language.
+bool MarksExplicit(absl::string_view cell) {
+  return !cell.empty() &&
+         absl::StrContains(
+             " true 1 1.0 yes y x e explicit wahr ja vrai oui verdadero sí si sì vero "
+             "verdadeiro sim waar sant sann sand tosi prawda tak истина да ",
+             absl::StrCat(" ", LowerCase(cell), " "));
 }
 
 bool IsPlaceholder(absl::string_view cell) {
@@ -114,7 +82,7 @@ std::string RowReader::Repaired(size_t row, size_t column) const {
   if (cell.size() > 3 && absl::StartsWith(cell, "=\"") && cell.find('"', 2) == cell.size() - 1) {
     cell = cell.substr(2, cell.size() - 3);
   }
-  return WithoutMarkup(WithoutDoubleEncoding(cell));
+  return Mended(WithoutMarkup(cell));
 }
 
 std::string RowReader::Text(size_t row, size_t column) const {
@@ -164,14 +132,17 @@ std::string RowReader::FaultOf(size_t row, int year) const {
 }
 
 void RowReader::ReadArtists(size_t row, RowReading& reading) const {
-  const std::string credit = Repaired(row, layout_.artist);
-  std::vector<std::string> names;
-  for (const std::string& name :
-       layout_.own_export
-           ? std::vector{credit}
-           : SplitCredit(credit, layout_.artist_separator, table_.At(row, layout_.artist_uris))) {
-    if (std::string tidy = TidyText(name); !tidy.empty()) names.push_back(std::move(tidy));
+  std::vector<std::string> names = {Repaired(row, layout_.artist)};
+  if (!layout_.own_export) {
+    names = SplitCredit(names[0], layout_.artist_separator, table_.At(row, layout_.artist_uris));
+    for (const size_t column : layout_.further_artists) {
+      if (!IsPlaceholder(table_.At(row, column))) names.push_back(Repaired(row, column));
+    }
   }
+  for (std::string& name : names) {
+    name = layout_.own_export ? TidyText(name) : PlainArtist(TidyText(name));
+  }
+  std::erase(names, "");
   if (names.empty()) return;
   std::string joined = names[0];
   for (size_t i = 1; i < names.size(); ++i) {
@@ -254,6 +225,10 @@ void RowReader::ReadLabels(size_t row, RowReading& reading) const {
   for (const std::string& tag : Entries(row, layout_.tags, ",;|")) {
     keep(NormalizeTag(tag), kMaxTagCharacters, *song.mutable_tags());
   }
+  for (const absl::string_view tag :
+       absl::StrSplit(layout_.list_tags, kListSeparator, absl::SkipWhitespace())) {
+    keep(NormalizeTag(tag), kMaxTagCharacters, *song.mutable_tags());
+  }
   for (const std::string& title : Entries(row, layout_.other_titles, "|")) {
     keep(TidyText(title), kMaxNameCharacters, *song.mutable_other_titles());
   }
@@ -266,16 +241,50 @@ void RowReader::ReadLabels(size_t row, RowReading& reading) const {
   }
 }
 
+void RowReader::ReadRecording(size_t row, RowReading& reading) const {
+  v1::Song& song = reading.song;
+  song.set_explicit_lyrics(MarksExplicit(Text(row, layout_.explicit_lyrics)));
+  song.set_disambiguation(Shortened(Text(row, layout_.disambiguation), kMaxNameCharacters));
+  const std::vector<std::string> codes = Entries(row, layout_.isrc, ",;|");
+  if (!codes.empty() && !IsPlaceholder(codes[0])) {
+    song.set_isrc(NormalizeIsrc(codes[0]));
+    if (song.isrc().empty()) {
+      reading.warnings.push_back(
+          absl::StrCat(Quoted(codes[0]), " is not an ISRC, and is left out."));
+    }
+  }
+  reading.source.album = Text(row, layout_.album);
+  reading.source.work = Text(row, layout_.work);
+}
+
+void RowReader::CheckNames(size_t row, RowReading& reading) const {
+  for (const auto& [name, column] : {std::pair{&reading.song.title(), layout_.title},
+                                     std::pair{&reading.song.artist(), layout_.artist}}) {
+    const absl::string_view cell = table_.At(row, column).substr(0, kMaxCellBytes);
+    if (IsDamaged(*name)) {
+      reading.warnings.push_back(absl::StrCat(
+          Quoted(*name),
+          " is damaged: the file has replacement characters or other wrong signs "
+          "where letters were. Correct it in the file, or with `yearworm deck edit`."));
+      return;
+    }
+    if (!layout_.own_export && !IsAscii(cell) && Mended(cell) != cell) reading.mended_name = *name;
+  }
+}
+
 RowReading RowReader::Read(size_t row) const {
   RowReading reading;
   v1::Song& song = reading.song;
   song.set_title(Text(row, layout_.title));
+  if (!layout_.own_export) song.set_title(PlainTitle(song.title()));
   ReadArtists(row, reading);
   const int year = ReadYearOf(row, reading);
   reading.fault = FaultOf(row, year);
   if (!reading.fault.empty()) return reading;
   ReadLinks(row, reading);
   ReadLabels(row, reading);
+  ReadRecording(row, reading);
+  CheckNames(row, reading);
 
   song.set_year(year == 0 ? kMinYear : year);
   absl::StatusOr<v1::Song> normal = NormalizeSong(song);
@@ -287,10 +296,11 @@ RowReading RowReader::Read(size_t row) const {
   song.set_year(year);
   if (reading.year_remark.empty()) {
     reading.year_remark =
-        DoubtAbout({song.title(), Text(row, layout_.album), Text(row, layout_.album_artist),
+        DoubtAbout({song.title(), reading.source.album, Text(row, layout_.album_artist),
                     Text(row, layout_.album_type), year},
                    this_year_);
   }
+  reading.source.doubtful_year = year != 0 && !reading.year_remark.empty();
   return reading;
 }
 

@@ -8,6 +8,7 @@
 
 #include "absl/strings/string_view.h"
 #include "services/deck/import/layout.h"
+#include "services/deck/import/namesakes.h"
 #include "services/deck/import/table.h"
 #include "yearworm/deck/v1/song.pb.h"
 
@@ -20,6 +21,9 @@ struct RowReading {
   std::string fault;
   // Why the year is doubtful, or why there is none.
   std::string year_remark;
+  Source source;
+  // The title or artist, if the file had it damaged and it could be mended.
+  std::string mended_name;
   std::vector<std::string> warnings;
 };
 
@@ -41,6 +45,9 @@ class RowReader {
   int ReadYearOf(size_t row, RowReading& reading) const;
   void ReadLinks(size_t row, RowReading& reading) const;
   void ReadLabels(size_t row, RowReading& reading) const;
+  void ReadRecording(size_t row, RowReading& reading) const;
+  // Reports a title or an artist that was damaged at its source.
+  void CheckNames(size_t row, RowReading& reading) const;
 
   const Table& table_;
   const Layout& layout_;

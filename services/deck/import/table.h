@@ -70,12 +70,18 @@ struct Sheet {
   Table table;
   // Such as "CSV, UTF-8".
   std::string format;
+  // Where the encoding may be wrong, a sentence that names it and the option to change it.
+  std::string encoding_advice;
   // Whether the first row is known to be the header.
   bool starts_with_header = false;
   // Whether a separator inside a name can have pushed a row's cells to the right.
   bool cells_can_shift = false;
+  // Whether the format is one that only programs write.
+  bool from_program = false;
   // How many tracks the file says that its playlist has. 0: it does not say.
   int64_t stated_tracks = 0;
+  // The tags that the file gives its list as a whole, parted by kListSeparator.
+  std::string tags;
   std::vector<std::string> warnings;
 };
 

@@ -93,10 +93,18 @@ absl::Status FindYearColumns(const Columns& columns, const v1::ImportOptions& op
   }
 
   std::vector<size_t> passed_over;
+  const size_t headed_year = columns.FirstWithRole(Role::kYear);
   for (size_t column = 0; column < columns.size(); ++column) {
     if (column == layout.title || column == layout.artist) continue;
     const YearColumn years = Describe(columns, column);
     const Role role = columns.heading(column).role;
+    // Beside a column of years, even a date at midnight tells of something else, such as a
+    // broadcast.
+    const auto has_time = [](absl::string_view cell) { return absl::StrContains(cell, ':'); };
+    if (role == Role::kDate && !columns.IsEmpty(headed_year) &&
+        columns.Share(column, has_time) > 0.5) {
+      continue;
+    }
     const auto is_year = [&](auto cell) { return ReadYearCell(cell, years, this_year).year != 0; };
     const auto is_plain_year = [&](absl::string_view cell) {
       const YearReading reading = ReadYear(cell, this_year);

@@ -1,6 +1,7 @@
 #include "services/deck/song/links.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -17,6 +18,12 @@ namespace {
 
 // A longer one makes a QR code too dense to scan from a card.
 constexpr size_t kMaxLinkBytes = 500;
+
+// How a link that opens an app starts, and how the same track's web address does.
+constexpr std::pair<absl::string_view, absl::string_view> kAppLinks[] = {
+    {"deezer://track/", kDeezerTrackPrefix},
+    {"applemusic://track/", "https://music.apple.com/us/song/"},
+    {"tidal://track/", "https://tidal.com/browse/track/"}};
 
 absl::Status BadLink(absl::string_view link, absl::string_view fault) {
   return Refusal(absl::StatusCode::kInvalidArgument, "BAD_LINK",
@@ -104,16 +111,16 @@ bool IsSpotifyId(absl::string_view text) { return text.size() == 22 && IsAlphanu
 
 absl::StatusOr<std::string> NormalizeLink(absl::string_view link) {
   const std::string tidy = TidyText(link);
-  absl::string_view rest = tidy;
   if (absl::StartsWithIgnoreCase(tidy, "spotify:")) return SpotifyLink(tidy, tidy);
   // A bare id, or one with a character too few or too many.
   if (tidy.size() >= 18 && tidy.size() <= 26 && IsAlphanumeric(tidy)) {
     return SpotifyTrack(tidy, tidy);
   }
-  absl::StatusOr<std::string> plain =
-      absl::ConsumePrefix(&rest, "deezer://track/") && IsDigits(rest)
-          ? absl::StrCat(kDeezerTrackPrefix, rest)
-          : WebLink(tidy);
+  absl::StatusOr<std::string> plain = WebLink(tidy);
+  for (const auto& [app, web] : kAppLinks) {
+    absl::string_view id = tidy;
+    if (absl::ConsumePrefix(&id, app) && IsDigits(id)) plain = absl::StrCat(web, id);
+  }
   if (plain.ok() && plain->size() > kMaxLinkBytes) {
     return BadLink(tidy, absl::StrCat("is longer than ", kMaxLinkBytes, " characters"));
   }

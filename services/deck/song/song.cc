@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "api/refusal.h"
 #include "services/common/text/song_names.h"
@@ -84,6 +86,14 @@ absl::StatusOr<v1::Song> NormalizeSong(v1::Song song) {
     return BadSong(absl::StrCat("The preview source ", Quoted(song.preview_source()),
                                 " is neither deezer:ID nor itunes:ID."));
   }
+  if (const std::string given = TidyText(song.isrc());
+      !given.empty() && NormalizeIsrc(given).empty()) {
+    return BadSong(absl::StrCat(Quoted(given), " is not an ISRC. One looks like GBAYE0601498."));
+  }
+  song.set_isrc(NormalizeIsrc(song.isrc()));
+  ASSIGN_OR_RETURN(
+      *song.mutable_disambiguation(),
+      WithinLimit("disambiguation", TidyText(song.disambiguation()), kMaxNameCharacters));
   SetQrPayload(song);
   return song;
 }
@@ -106,7 +116,18 @@ void SetQrPayload(v1::Song& song) {
 std::string DuplicateKey(const v1::Song& song) {
   return absl::StrCat(
       FoldName(WithoutVersionSuffix(song.title())), "\t",
-      FoldName(song.main_artist().empty() ? WithoutGuests(song.artist()) : song.main_artist()));
+      FoldName(song.main_artist().empty() ? WithoutGuests(song.artist()) : song.main_artist()),
+      song.disambiguation().empty() ? "" : "\n" + FoldName(song.disambiguation()));
+}
+
+std::string NormalizeIsrc(absl::string_view text) {
+  std::string code =
+      absl::AsciiStrToUpper(absl::StrReplaceAll(TidyText(text), {{"-", ""}, {" ", ""}}));
+  // A country, a registrant, and then a year and a number.
+  const bool valid = code.size() == 12 && IsDigits(code.substr(5)) &&
+                     std::all_of(code.begin(), code.end(), absl::ascii_isalnum);
+  if (!valid) code.clear();
+  return code;
 }
 
 std::string NormalizeTag(absl::string_view tag) { return TidyText(LowerCase(TidyText(tag))); }

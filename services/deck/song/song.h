@@ -29,8 +29,13 @@ absl::StatusOr<v1::Song> NormalizeSong(v1::Song song);
 void SetQrPayload(v1::Song& song);
 
 // The same for a song's original, remaster and compilation track, whatever their years, case,
-// accents and guests. Valid UTF-8 without NUL, so fit for a text column or a cache key.
+// accents and guests, unless their `disambiguation` differs. Valid UTF-8 without NUL, so fit for a
+// text column or a cache key.
 std::string DuplicateKey(const v1::Song& song);
+
+// An International Standard Recording Code as NormalizeSong stores it: 12 capitals and digits,
+// without dashes. Empty if `text` is none.
+std::string NormalizeIsrc(absl::string_view text);
 
 // A tag as NormalizeSong stores it: tidied and in lower case. Compare a filter's tags through this.
 std::string NormalizeTag(absl::string_view tag);
