@@ -43,6 +43,8 @@ services:
       <<: *environment
       YEARWORM_HTTP_LISTEN: 0.0.0.0:7422
       YEARWORM_MAX_HTTP_CONNECTIONS: "2000"
+      # Where the QR codes of clips lead. For phones, set it in .env to this host's own address.
+      YEARWORM_CLIP_URL: ${YEARWORM_CLIP_URL:-http://localhost:7400}
     ports: ["127.0.0.1:7420:7420", "127.0.0.1:7422:7422"]
 
   postgres:

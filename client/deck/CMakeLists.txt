@@ -5,5 +5,6 @@ yearworm_library(yearworm_client_deck_calls GRPC
 
 yearworm_library(yearworm_client_deck
   SOURCES card_sheets.cc cards_command.cc check_command.cc deck_commands.cc deck_text.cc files.cc
-          import_command.cc look_up.cc save_years_command.cc song_commands.cc
+          import_command.cc look_up.cc progress.cc save_years_command.cc song_commands.cc
   DEPS yearworm_client_deck_calls CURL::libcurl)
+add_subdirectory(music)

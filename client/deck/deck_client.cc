@@ -93,6 +93,11 @@ absl::StatusOr<v1::EditSongsResponse> DeckClient::Call(const v1::EditSongsReques
   return Send(*connection_, token_, kChange, &Stub::EditSongs, request);
 }
 
+absl::StatusOr<v1::CheckAudioFilesResponse> DeckClient::Call(
+    const v1::CheckAudioFilesRequest& request) const {
+  return Send(*connection_, token_, kRead, &Stub::CheckAudioFiles, request);
+}
+
 absl::StatusOr<v1::LookUpSongsResponse> DeckClient::Call(
     const v1::LookUpSongsRequest& request) const {
   return Send(*connection_, token_, kLookUp, &Stub::LookUpSongs, request);

@@ -37,6 +37,8 @@ class DeckClient {
   absl::StatusOr<deck::v1::UpdateSongResponse> Call(
       const deck::v1::UpdateSongRequest& request) const;
   absl::StatusOr<deck::v1::EditSongsResponse> Call(const deck::v1::EditSongsRequest& request) const;
+  absl::StatusOr<deck::v1::CheckAudioFilesResponse> Call(
+      const deck::v1::CheckAudioFilesRequest& request) const;
   absl::StatusOr<deck::v1::LookUpSongsResponse> Call(
       const deck::v1::LookUpSongsRequest& request) const;
   absl::StatusOr<deck::v1::RenderQrResponse> Call(const deck::v1::RenderQrRequest& request) const;

@@ -7,6 +7,8 @@
 #include "client/deck/deck_text.h"
 #include "client/deck/files.h"
 #include "client/deck/look_up.h"
+#include "client/deck/music/file_list.h"
+#include "client/deck/music/import_music.h"
 #include "client/deck/subcommands.h"
 #include "client/text/safe_text.h"
 
@@ -63,6 +65,7 @@ std::string Outcome(const v1::ImportDeckResponse& response) {
 }
 
 absl::Status Import(const Arguments& arguments, Environment& environment) {
+  if (IsMusicSource(arguments.Text("SOURCE"))) return ImportMusic(arguments, environment);
   v1::ImportDeckRequest request;
   request.set_deck(arguments.Text("--name"));
   request.set_dry_run(arguments.Has("--dry-run"));
@@ -88,19 +91,23 @@ Parameter Column(const std::string& name, const std::string& help) {
 }  // namespace
 
 Command DeckImportCommand() {
-  return {
+  Command command = {
       .name = "import",
-      .summary = "Make a deck from a playlist file.",
+      .summary = "Make a deck from a playlist file, or from your own music.",
       .details =
           "Takes CSV, TSV, xlsx or JSON of up to 64 MiB, as Exportify, iTunes or a spreadsheet "
           "saved\n"
-          "it. Columns are found by their headings; name one by its heading or its number from 1.",
+          "it. Columns are found by their headings; name one by its heading or its number from 1.\n"
+          "Also takes a folder of MP3, FLAC, M4A, Ogg or Opus files, or an M3U list of them. The "
+          "game\n"
+          "then plays clips of those songs itself. A second run handles only what has changed.",
       .example =
           "yearworm deck import liked.csv --name liked\n"
-          "yearworm deck import no_years.csv --name party --look-up",
+          "yearworm deck import no_years.csv --name party --look-up\n"
+          "yearworm deck import ~/Music --name mine",
       .parameters =
           {{.name = "SOURCE",
-            .help = "A file, an http(s) URL, or - for standard input",
+            .help = "A file, a folder, an http(s) URL, or - for standard input",
             .type = Type::kPath,
             .required = true},
            {.name = "--name", .help = "The deck's name", .value_name = "DECK"},
@@ -124,6 +131,8 @@ Command DeckImportCommand() {
             .help = "A text file's encoding, such as windows-1251",
             .value_name = "NAME"}},
       .run = Import};
+  for (Parameter& parameter : MusicParameters()) command.parameters.push_back(std::move(parameter));
+  return command;
 }
 
 }  // namespace yearworm::client

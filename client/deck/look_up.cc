@@ -1,16 +1,12 @@
 #include "client/deck/look_up.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdio>
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-#include "absl/time/clock.h"
 #include "api/refusal.h"
 #include "client/deck/deck_text.h"
+#include "client/deck/progress.h"
 
 namespace yearworm::client {
 namespace {
@@ -20,39 +16,6 @@ namespace v1 = deck::v1;
 constexpr int kSongsPerCall = 100;
 constexpr int kMaxUnansweredInARow = 5;
 
-// One line that is rewritten on a terminal, and elsewhere a line every few seconds.
-class Progress {
- public:
-  explicit Progress(int total) : total_(total) { Print(0, ""); }
-  ~Progress() {
-    if (terminal_) absl::FPrintF(stderr, "\n");
-  }
-
-  // `asked` leaves out the songs that the server remembered, which take no time.
-  void Show(int done, int asked) {
-    if (!terminal_ && done < total_ && absl::Now() - printed_ < absl::Seconds(5)) return;
-    std::string estimate;
-    if (asked > 0 && done < total_) {
-      const absl::Duration left = (absl::Now() - start_) / asked * (total_ - done);
-      estimate =
-          absl::StrCat(", about ", CountOf(absl::ToInt64Minutes(left) + 1, "minute"), " left");
-    }
-    Print(done, estimate);
-  }
-
- private:
-  void Print(int done, const std::string& estimate) {
-    printed_ = absl::Now();
-    absl::FPrintF(stderr, "%sLooked up %d of %s%s%s", terminal_ ? "\r" : "", done,
-                  CountOf(total_, "song"), estimate, terminal_ ? "\x1b[K" : "\n");
-  }
-
-  const int total_;
-  const bool terminal_ = isatty(STDERR_FILENO) != 0;
-  const absl::Time start_ = absl::Now();
-  absl::Time printed_;
-};
-
 }  // namespace
 
 absl::StatusOr<std::vector<v1::SongFinding>> LookUpAll(
@@ -60,8 +23,9 @@ absl::StatusOr<std::vector<v1::SongFinding>> LookUpAll(
     bool refresh) {
   std::vector<v1::SongFinding> findings;
   if (songs.empty()) return findings;
-  Progress progress(songs.size());
+  Progress progress("Looked up", songs.size(), "song");
   int done = 0;
+  // Without the songs that the server remembered, which take no time.
   int asked = 0;
   int unanswered_in_a_row = 0;
   while (done < songs.size() && unanswered_in_a_row < kMaxUnansweredInARow) {

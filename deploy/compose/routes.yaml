@@ -20,6 +20,7 @@ http:
         (PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListDecks|GetDeck|RenderQr)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/((Create|Export|Delete)Deck)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListSongs|(Add|Update|Delete)Song)$`)
+        || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/CheckAudioFiles$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ImportDeck|EditSongs|LookUpSongs)$`))
         && HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
       middlewares: [from-outside]
@@ -29,6 +30,7 @@ http:
         (PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListDecks|GetDeck|RenderQr)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/((Create|Export|Delete)Deck)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListSongs|(Add|Update|Delete)Song)$`)
+        || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/CheckAudioFiles$`)
         || (PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ImportDeck|EditSongs|LookUpSongs)$`)
         && HeaderRegexp(`Content-Length`, `^\d{1,5}$`)))
         && !HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
@@ -41,6 +43,11 @@ http:
         && !HeaderRegexp(`Content-Length`, `^\d{1,5}$`)
         && !HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
       middlewares: [from-outside, upload-connections, allow-credentials]
+      service: deck-http
+    # The pages that play clips, and their audio.
+    clips:
+      rule: PathRegexp(`^/clip/[\w-]+(/audio)?$`)
+      middlewares: [from-outside, deck-connections]
       service: deck-http
     # Only the gRPC port serves health checks and reflection, so Traefik translates their gRPC-Web.
     health-and-reflection:

@@ -28,8 +28,10 @@ dependencies:
   - pkg-config
   - prometheus-cpp
   - spdlog
+  - taglib
   - zlib
   # To run
+  - ffmpeg
   - postgresql
   # To test
   - benchmark

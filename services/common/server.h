@@ -69,6 +69,8 @@ class Server {
   grpc::ServerBuilder& builder() { return *builder_; }
   // It listens only if the options say where.
   http::HttpServer& http() { return http_; }
+  // Known once Start() has succeeded. Empty without HTTP.
+  const std::string& http_url() const { return http_url_; }
 
   // Leaves the health service for the caller to serve, which a server that takes large requests
   // must do behind a smaller limit. Call it before Start(). The service lives as long as this
@@ -109,7 +111,6 @@ class Server {
   std::unique_ptr<grpc::Server> server_;
   int port_ = 0;
   int metrics_port_ = 0;
-  // Empty without HTTP.
   std::string http_url_;
   bool health_detached_ = false;
   bool stop_signalled_ = false;

@@ -3,10 +3,11 @@
 # lookup/    the music services
 # postgres/  decks, revisions and songs in PostgreSQL; all the SQL
 # deal/      the shuffle, and hands dealt from it
+# clips/     the addresses of clips, and what a deck has of an audio file
 # app/       a function for each RPC, and who may call it within which limits; no gRPC and no SQL
 # dispatch/  takes a call through those checks to a thread, whatever its transport
 # grpc/      the gRPC transport
-# http/      the HTTP transport
+# http/      the HTTP transport, and the pages that play clips
 add_subdirectory(song)
 add_subdirectory(import)
 add_subdirectory(lookup)
@@ -15,7 +16,8 @@ find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 yearworm_library(yearworm_deck_core
-  SOURCES collector.cc deal/dealer.cc deal/shuffle.cc deal/unheard_first.cc findings.cc
+  SOURCES clips/audio_files.cc clips/clip_addresses.cc postgres/clips.cc
+          collector.cc deal/dealer.cc deal/shuffle.cc deal/unheard_first.cc findings.cc
           postgres/decks.cc postgres/edits.cc postgres/leases.cc postgres/removal.cc
           postgres/songs.cc postgres/stored_findings.cc postgres/usage.cc postgres/whole_deck.cc
           qr_code.cc revision.cc
@@ -36,7 +38,10 @@ yearworm_library(yearworm_deck_server GRPC
           grpc/socket_meter.cc grpc/standard_services.cc
   DEPS yearworm::deck_grpc yearworm_deck_app yearworm_server)
 
-yearworm_library(yearworm_deck_http SOURCES http/http_transport.cc
-                 DEPS yearworm_deck_app yearworm_http)
+yearworm_library(yearworm_deck_http
+  SOURCES http/clip_pages.cc http/clip_site.cc http/http_transport.cc
+  DEPS yearworm_deck_app yearworm_http)
+yearworm_embed(yearworm_deck_http yearworm::deck::ClipPageFiles
+               ${CMAKE_CURRENT_SOURCE_DIR}/http/clip_page.html)
 
 yearworm_program(yearworm-deck SOURCES main.cc DEPS yearworm_deck_http yearworm_deck_server)

@@ -12,7 +12,10 @@
 #include "services/deck/dispatch/dispatcher.h"
 #include "services/deck/findings.h"
 #include "services/deck/grpc/grpc_transport.h"
+#include "services/deck/http/clip_pages.h"
+#include "services/deck/http/clip_site.h"
 #include "services/deck/http/http_transport.h"
+#include "services/deck/postgres/clips.h"
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/whole_deck.h"
 
@@ -39,7 +42,7 @@ class MusicServiceFlags {
   int interval_ms_;
 };
 
-// The flags about apps and their decks, which must outlive the parsing.
+// The flags about decks, their clips and the apps that own them, which must outlive the parsing.
 class DeckFlags {
  public:
   explicit DeckFlags(Flags& flags) {
@@ -48,8 +51,13 @@ class DeckFlags {
     flags.Add("app-max-decks", quota_.decks, 0, "The decks that one app may have");
     flags.Add("app-max-songs", quota_.songs, 0,
               "The songs that one app may store, with those of old revisions");
-    flags.Add("app-max-megabytes", quota_.megabytes, 0, "The size of those songs");
+    flags.Add("app-max-megabytes", quota_.megabytes, 0, "The size of those songs and their clips");
     flags.Add("app-max-revisions", quota_.revisions, 0, "The revisions that one app may store");
+    flags.Add("clip-url", clip_site_.url,
+              "Where players reach /clip/, like https://example.com; unset: this replica's port");
+    flags.Add("clip-listen", clip_site_.listen,
+              "HOST:PORT for a port that serves only clips, and opens once there are any");
+    flags.Add("clip-address-seconds", clip_seconds_, 2, "How long the address of a clip works");
     flags.AddSecret("app-keys", secret_keys_,
                     "NAME:KEY,... as for the game service. Each app manages decks of its own.");
     flags.AddSecret("public-app-keys", public_keys_,
@@ -60,39 +68,53 @@ class DeckFlags {
     DispatcherOptions options{
         .credentials = {.admin_token = server.admin_token, .service_token = server.service_token},
         .app_quota = quota_,
-        .revision_keep = absl::Seconds(keep_seconds_)};
+        .revision_keep = absl::Seconds(keep_seconds_),
+        .clips = {.lifetime = absl::Seconds(clip_seconds_)}};
+    RETURN_IF_ERROR(CheckClipSite(clip_site_));
     ASSIGN_OR_RETURN(options.credentials.app_keys, ParseAppKeys(secret_keys_, public_keys_));
     return options;
   }
 
+  const ClipSiteOptions& clip_site() const { return clip_site_; }
+
  private:
   int keep_seconds_ = static_cast<int>(absl::ToInt64Seconds(kDefaultRevisionKeep));
+  int clip_seconds_ = static_cast<int>(absl::ToInt64Seconds(ClipOptions().lifetime));
+  ClipSiteOptions clip_site_;
   Quota quota_;
   std::string secret_keys_;
   std::string public_keys_;
 };
 
-absl::Status PrepareDatabase(Server& server, const DatabaseOptions& database) {
+absl::Status PrepareDatabase(Server& server, const DatabaseOptions& database, ClipSite& clip_site) {
   Connection connection(database);
   return server.RetryWhileUnavailable([&]() -> absl::Status {
     RETURN_IF_ERROR(MigrateDecks(connection));
+    // Matches may hold addresses from before this start.
+    ASSIGN_OR_RETURN(const bool has_clips, HasAnyClip(connection));
+    if (has_clips) clip_site.Open();
     return SeedBuiltinDeck(connection);
   });
 }
 
 absl::Status Run(const ServerOptions& options, const DeckFlags& deck_flags,
                  std::optional<LookupOptions> lookups) {
-  ASSIGN_OR_RETURN(const DispatcherOptions decks, deck_flags.Options(options));
+  ASSIGN_OR_RETURN(DispatcherOptions decks, deck_flags.Options(options));
   Server server("yearworm-deck", options);
+  ClipSite clip_site(deck_flags.clip_site());
+  decks.clips.site = [&clip_site] { return clip_site.Open(); };
   const auto findings = std::make_shared<Findings>(std::move(lookups), server.metrics());
   const auto dispatcher =
       std::make_shared<Dispatcher>(decks, options.database, findings, server.metrics());
   const GrpcTransport grpc_transport(server, dispatcher);
   ServeOverHttp(server.http(), dispatcher);
+  server.http().AddPages(kClipPath, ClipPages(dispatcher));
+  clip_site.ServeWith(ClipPages(dispatcher));
   DatabaseProbe probe(options.database, server.metrics(), "deck", TrialWrite());
   RETURN_IF_ERROR(server.Start());
+  clip_site.Locate(server.http_url());
 
-  absl::Status prepared = PrepareDatabase(server, options.database);
+  absl::Status prepared = PrepareDatabase(server, options.database, clip_site);
   std::optional<Collector> collector;
   if (prepared.ok()) {
     collector.emplace(options.database, decks.revision_keep, server.metrics());
@@ -101,6 +123,7 @@ absl::Status Run(const ServerOptions& options, const DeckFlags& deck_flags,
     while (!server.AwaitStopSignal(kReadinessPeriod)) server.SetReady(probe.Check().ok());
   }
   server.Drain([&] { findings->Stop(); });
+  clip_site.Close();
   return prepared;
 }
 

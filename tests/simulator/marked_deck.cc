@@ -68,8 +68,8 @@ void MarkedCards::CheckDecks(const std::string& /*app*/, const v1::Settings& /*s
   process_.After(world_.Latency(), [done = std::move(done)] { done(absl::OkStatus()); });
 }
 
-void MarkedCards::FindPreview(const stored::Song& /*song*/, std::function<void(std::string)> done) {
-  process_.After(world_.Latency(), [done = std::move(done)] { done("preview"); });
+void MarkedCards::FindPreview(const stored::Song& /*song*/, std::function<void(Preview)> done) {
+  process_.After(world_.Latency(), [done = std::move(done)] { done({.url = "preview"}); });
 }
 
 }  // namespace yearworm::game::simulator

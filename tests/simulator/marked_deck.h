@@ -41,7 +41,7 @@ class MarkedCards final : public CardSource {
                   std::function<void(absl::Status)> done) override;
   // This deck collects nothing.
   void KeepSongs(const std::string& /*app*/, const stored::Shuffle& /*shuffle*/) override {}
-  void FindPreview(const stored::Song& song, std::function<void(std::string)> done) override;
+  void FindPreview(const stored::Song& song, std::function<void(Preview)> done) override;
 
  private:
   World& world_;

@@ -48,6 +48,22 @@ absl::Status AddTokens(const fs::path& home, Variables& variables) {
   return absl::OkStatus();
 }
 
+// The deck service's port for phones, which serves only clips. It is open to the network even if
+// the other ports are not. Its number follows from the home's path, so that the QR codes of a match
+// still work when the match is resumed by a later run.
+std::string ClipAddress(const fs::path& home, const std::string& host) {
+  // Below the ports that Linux gives to outgoing connections.
+  constexpr int kFirstPort = 20'000;
+  constexpr int kPorts = 10'000;
+  constexpr int kTries = 100;
+  const bool is_chosen = !absl::StartsWith(host, "127.") && host != "localhost" && host != "::1";
+  const std::string listen = is_chosen ? host : "0.0.0.0";
+  int port = kFirstPort + static_cast<int>(fs::hash_value(fs::absolute(home)) % kPorts);
+  for (int tries = 1; tries < kTries && !ProbePort(listen, port).ok(); ++tries) ++port;
+  return absl::StrContains(listen, ':') ? absl::StrCat("[", listen, "]:", port)
+                                        : absl::StrCat(listen, ":", port);
+}
+
 // The services with their database. For one thread of a process that has called DeferStopSignals.
 class Stack {
  public:
@@ -67,6 +83,7 @@ class Stack {
     // Every caller of a load run has the same address.
     variables.try_emplace("YEARWORM_CREATES_PER_MINUTE", "0");
     variables.try_emplace("YEARWORM_DRAIN_SECONDS", "3");
+    variables.try_emplace("YEARWORM_CLIP_LISTEN", ClipAddress(home_, options.host));
     report_.database_url = database_url;
     report_.admin_token = variables.contains(kAdminToken)
                               ? variables[kAdminToken]

@@ -31,6 +31,7 @@ spec:
         && (PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListDecks|GetDeck|RenderQr)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/((Create|Export|Delete)Deck)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListSongs|(Add|Update|Delete)Song)$`)
+        || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/CheckAudioFiles$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ImportDeck|EditSongs|LookUpSongs)$`))
         && HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
       middlewares: [{name: from-outside}]
@@ -41,6 +42,7 @@ spec:
         && (PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListDecks|GetDeck|RenderQr)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/((Create|Export|Delete)Deck)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListSongs|(Add|Update|Delete)Song)$`)
+        || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/CheckAudioFiles$`)
         || (PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ImportDeck|EditSongs|LookUpSongs)$`)
         && HeaderRegexp(`Content-Length`, `^\d{1,5}$`)))
         && !HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
@@ -56,6 +58,11 @@ spec:
         && !HeaderRegexp(`Content-Length`, `^\d{1,5}$`)
         && !HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
       middlewares: [{name: from-outside}, {name: upload-connections}, {name: allow-credentials}]
+      services: [{name: yearworm-deck, port: http, scheme: http}]
+    # The pages that play clips, and their audio.
+    - kind: Rule
+      match: Host(`yearworm.example.com`) && PathRegexp(`^/clip/[\w-]+(/audio)?$`)
+      middlewares: [{name: from-outside}, {name: deck-connections}]
       services: [{name: yearworm-deck, port: http, scheme: http}]
     # Only the gRPC port serves health checks and reflection, so Traefik translates their gRPC-Web.
     - kind: Rule

@@ -101,6 +101,7 @@ export type KnownReason =
   | "BAD_DECK_NAME"
   | "BAD_SONG"
   | "BAD_LINK"
+  | "BAD_CLIP"
   | "BAD_EDIT"
   | "BAD_FILTER"
   | "BAD_DEAL"

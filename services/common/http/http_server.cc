@@ -1,6 +1,7 @@
 #include "services/common/http/http_server.h"
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "api/refusal.h"
@@ -70,6 +71,10 @@ void HttpServer::Add(const google::protobuf::MethodDescriptor& method, Handler h
       &method, std::move(handler)};
 }
 
+void HttpServer::AddPages(const std::string& prefix, PageHandler handler) {
+  pages_[prefix] = std::move(handler);
+}
+
 absl::StatusOr<int> HttpServer::Start(const std::string& tls_cert, const std::string& tls_key) {
   ASSIGN_OR_RETURN(origins_, AllowedOrigins::Parse(options_.allowed_origins));
   return listener_.Start({options_.listen, tls_cert, tls_key, options_.max_connections});
@@ -77,6 +82,9 @@ absl::StatusOr<int> HttpServer::Start(const std::string& tls_cert, const std::st
 
 void HttpServer::OnRequest(const std::shared_ptr<Exchange>& exchange) {
   const RequestHead& request = exchange->request();
+  for (const auto& [prefix, handler] : pages_) {
+    if (absl::StartsWith(request.path, prefix)) return handler(listener_, exchange);
+  }
   const absl::string_view origin = request.Header("origin");
   if (!origin.empty() && !origins_.Allows(origin, request.Header("host"))) {
     return Refuse(*exchange, 403,

@@ -28,6 +28,8 @@ class HttpServer {
  public:
   // Runs on the server's thread, and must not block. Only the request's head has been read.
   using Handler = std::function<void(const RequestHead&, std::shared_ptr<Call>)>;
+  // The same for what is not a call of the API. It answers by itself, on the listener's thread.
+  using PageHandler = std::function<void(Listener&, const std::shared_ptr<Exchange>&)>;
 
   // `is_ready` gives the answer to GET /ready, on the server's thread.
   HttpServer(HttpOptions options, Metrics& metrics, std::function<bool()> is_ready);
@@ -35,6 +37,10 @@ class HttpServer {
   // Serves `method` at /PACKAGE.Service/Method: as a WebSocket if the client streams too, and
   // otherwise by POST. Call it before Start().
   void Add(const google::protobuf::MethodDescriptor& method, Handler handler);
+
+  // Gives `handler` every request whose path begins with `prefix`, from any origin. Call it before
+  // Start().
+  void AddPages(const std::string& prefix, PageHandler handler);
 
   // Returns the port. The files are in PEM, or empty for no TLS. Fails with a sentence for the
   // operator.
@@ -62,6 +68,8 @@ class HttpServer {
   AllowedOrigins origins_;
   // By path.
   std::map<std::string, Route> routes_;
+  // By prefix.
+  std::map<std::string, PageHandler> pages_;
   // Last, so that its threads end first.
   Listener listener_;
 };

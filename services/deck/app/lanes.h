@@ -8,7 +8,7 @@
 
 namespace yearworm::deck {
 
-enum class Lane { kDeals, kBrowsing, kQrCodes, kSongs, kImports, kLookUps, kPreviews };
+enum class Lane { kDeals, kBrowsing, kQrCodes, kSongs, kImports, kLookUps, kPreviews, kClips };
 
 struct LaneLimits {
   int threads;
@@ -26,7 +26,7 @@ inline constexpr size_t kCallBytes = size_t{16} << 10;
 // The same, and the 64 KiB that HTTP/2 lets a caller send unasked.
 inline constexpr size_t kUnreadCallBytes = size_t{80} << 10;
 
-inline constexpr size_t kLaneCount = 7;
+inline constexpr size_t kLaneCount = 8;
 
 // In the order of Lane.
 inline constexpr std::array<LaneLimits, kLaneCount> kLanes = {{
@@ -44,6 +44,8 @@ inline constexpr std::array<LaneLimits, kLaneCount> kLanes = {{
     {.threads = 2, .bytes = size_t{32} << 20, .bytes_per_call = size_t{1} << 20, .shared = false},
     // Previews.
     {.threads = 4, .bytes = size_t{32} << 20, .bytes_per_call = kCallBytes},
+    // Clips: their pages and their audio.
+    {.threads = 2, .bytes = size_t{64} << 20, .bytes_per_call = kCallBytes},
 }};
 
 }  // namespace yearworm::deck

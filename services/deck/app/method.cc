@@ -7,6 +7,8 @@
 #include "api/refusal.h"
 #include "services/common/log.h"
 #include "services/deck/app/import_counters.h"
+#include "services/deck/clips/audio_files.h"
+#include "services/deck/clips/clip_addresses.h"
 #include "services/deck/deal/dealer.h"
 #include "services/deck/findings.h"
 #include "services/deck/postgres/decks.h"
@@ -110,6 +112,11 @@ absl::StatusOr<v1::EditSongsResponse> AnswerEditSongs(Call& call,
   return EditSongs(call.database, call.owner, request);
 }
 
+absl::StatusOr<v1::CheckAudioFilesResponse> AnswerCheckAudioFiles(
+    Call& call, const v1::CheckAudioFilesRequest& request) {
+  return CheckAudioFiles(call.database, call.owner.app, request);
+}
+
 absl::StatusOr<v1::LookUpSongsResponse> AnswerLookUpSongs(Call& call,
                                                           const v1::LookUpSongsRequest& request) {
   return call.findings.LookUp(call.database, call.owner.app, request);
@@ -121,6 +128,7 @@ absl::StatusOr<v1::DealResponse> AnswerDeal(Call& call, const v1::DealRequest& r
 
 absl::StatusOr<v1::ResolvePreviewResponse> AnswerResolvePreview(
     Call& call, const v1::ResolvePreviewRequest& request) {
+  if (WasDealtWithClip(request.song())) return call.clips.Resolve(call.database, request.song());
   // A look-up may outlast an impatient caller, whose next try then finds the URL in the cache.
   return call.findings.ResolvePreview(call.database, request.song(),
                                       call.arrival + kPreviewTimeLimit);
@@ -167,12 +175,23 @@ const std::vector<Method>& Methods() {
       Row<AnswerUpdateSong>(Access::kChange, Lane::kSongs, kSmallRequest),
       Row<AnswerDeleteSong>(Access::kChange, Lane::kSongs, kSmallRequest),
       Row<AnswerEditSongs>(Access::kChange, Lane::kSongs, kManySongsRequest),
+      Row<AnswerCheckAudioFiles>(Access::kChange, Lane::kSongs, kAudioFilesRequest),
       Row<AnswerLookUpSongs>(Access::kChange, Lane::kLookUps, kManySongsRequest),
       Row<AnswerDeal>(Access::kDeal, Lane::kDeals, kDealRequest),
       Row<AnswerResolvePreview>(Access::kDeal, Lane::kPreviews, kSmallRequest),
       Row<AnswerRenderQr>(Access::kAnyone, Lane::kQrCodes, kOpenRequest),
   };
   return methods;
+}
+
+const Method& ClipMethod() {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the type is that of Method::answer.
+  const auto answer = [](Call& call, const RequestLimits& /*limits*/, std::string ticket) {
+    return call.clips.LoadAudio(call.database, ticket);
+  };
+  static const auto& method =
+      *new Method{"Clip", Access::kAnyone, Lane::kClips, kOpenRequest, answer};
+  return method;
 }
 
 }  // namespace yearworm::deck

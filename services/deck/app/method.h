@@ -21,6 +21,7 @@ class Connection;
 
 namespace yearworm::deck {
 
+class ClipAddresses;
 class Dealer;
 class Findings;
 struct ImportCounters;
@@ -35,6 +36,7 @@ struct Call {
   Connection& database;
   Dealer& dealer;
   Findings& findings;
+  ClipAddresses& clips;
   ImportCounters& imports;
 };
 
@@ -52,6 +54,9 @@ struct Method {
 
 // Every RPC of yearworm.deck.v1.DeckService. Every transport serves exactly these.
 const std::vector<Method>& Methods();
+
+// Not an RPC, but held to limits like one: takes a clip's ticket, and gives its audio.
+const Method& ClipMethod();
 
 }  // namespace yearworm::deck
 

@@ -24,6 +24,8 @@ inline constexpr RequestLimits kOpenRequest = {size_t{16} << 10, 1'000};
 inline constexpr RequestLimits kSmallRequest = {size_t{128} << 10, 10'000};
 // Room for the longest history.
 inline constexpr RequestLimits kDealRequest = {size_t{2} << 20, 150'000};
+// Room for the tags of 100 files.
+inline constexpr RequestLimits kAudioFilesRequest = {size_t{2} << 20, 20'000};
 // Room for 5,000 songs with every list full, though not with the longest entries.
 inline constexpr RequestLimits kManySongsRequest = {size_t{16} << 20, 550'000};
 // Room for a file at the limit and a found year for each of its rows. A file that is a little too

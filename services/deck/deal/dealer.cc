@@ -39,8 +39,6 @@ size_t IdentitiesBytes(const std::vector<SongIdentity>& songs) {
 
 size_t SummaryBytes(const v1::GetDeckResponse& summary) { return summary.SpaceUsedLong(); }
 
-size_t SongBytes(const std::string& song) { return song.size(); }
-
 prometheus::Counter& CacheLookups(Metrics& metrics, const std::string& result) {
   return metrics.Counter("yearworm_deck_cache_lookups_total",
                          "Songs to deal, by whether they were in memory.", {{"result", result}});
@@ -131,14 +129,15 @@ v1::GetDeckResponse Summarize(const Catalogue& catalogue) {
 
 }  // namespace
 
-Dealer::Dealer(absl::Duration revision_keep, Metrics& metrics)
+Dealer::Dealer(absl::Duration revision_keep, std::shared_ptr<ClipAddresses> clips, Metrics& metrics)
     : revision_keep_(revision_keep),
+      clips_(std::move(clips)),
       revisions_(8 * kMebibyte, RevisionBytes),
       catalogues_(48 * kMebibyte, CatalogueBytes),
       selections_(32 * kMebibyte, SelectionBytes),
       identities_(32 * kMebibyte, IdentitiesBytes),
       summaries_(8 * kMebibyte, SummaryBytes),
-      songs_(32 * kMebibyte, SongBytes),
+      songs_(32 * kMebibyte, [](const EncodedSong& song) { return song.bytes.size(); }),
       deals_(metrics.Counter("yearworm_deck_deals_total", "Deals, with those that only count.")),
       songs_dealt_(metrics.Counter("yearworm_deck_songs_dealt_total", "Songs dealt.")),
       hits_(CacheLookups(metrics, "hit")),
@@ -290,7 +289,7 @@ absl::StatusOr<std::shared_ptr<const std::vector<SongIdentity>>> Dealer::Identit
 
 absl::Status Dealer::AddSongs(Connection& connection, const Revisions& revisions,
                               const std::vector<Pick>& hand, v1::DealResponse& response) {
-  std::vector<std::shared_ptr<const std::string>> songs;
+  std::vector<std::shared_ptr<const EncodedSong>> songs;
   songs.reserve(hand.size());
   std::map<int, std::vector<size_t>> missing_by_deck;
   for (const Pick& pick : hand) {
@@ -306,14 +305,22 @@ absl::Status Dealer::AddSongs(Connection& connection, const Revisions& revisions
     ASSIGN_OR_RETURN(const std::vector<StoredSong> loaded,
                      SongsAt(connection, revision, positions));
     for (size_t index = 0; index < loaded.size(); ++index) {
-      songs[missing[index]] =
-          songs_.Insert({revision.id, positions[index]}, loaded[index].song.SerializeAsString());
+      const v1::Song& song = loaded[index].song;
+      songs[missing[index]] = songs_.Insert({revision.id, positions[index]},
+                                            {song.SerializeAsString(), song.clip_id() != 0});
     }
   }
   // The same bytes on the wire as add_songs() would give, without a dozen allocations a song.
   auto& encoded = *v1::DealResponse::GetReflection()->MutableUnknownFields(&response);
-  for (const auto& song : songs)
-    encoded.AddLengthDelimited(v1::DealResponse::kSongsFieldNumber, *song);
+  for (const auto& song : songs) {
+    std::string addressed;
+    if (v1::Song parsed; song->has_clip && parsed.ParseFromString(song->bytes)) {
+      RETURN_IF_ERROR(clips_->Attach(connection, parsed));
+      addressed = parsed.SerializeAsString();
+    }
+    encoded.AddLengthDelimited(v1::DealResponse::kSongsFieldNumber,
+                               addressed.empty() ? song->bytes : addressed);
+  }
   return absl::OkStatus();
 }
 

@@ -13,6 +13,7 @@
 #include "absl/time/time.h"
 #include "services/common/database.h"
 #include "services/common/metrics.h"
+#include "services/deck/clips/clip_addresses.h"
 #include "services/deck/deal/unheard_first.h"
 #include "services/deck/lru_cache.h"
 #include "services/deck/revision.h"
@@ -28,7 +29,7 @@ namespace yearworm::deck {
 class Dealer {
  public:
   // postgres/leases.h says what `revision_keep` means.
-  Dealer(absl::Duration revision_keep, Metrics& metrics);
+  Dealer(absl::Duration revision_keep, std::shared_ptr<ClipAddresses> clips, Metrics& metrics);
 
   // Refuses with BAD_DEAL, BAD_FILTER, DECK_NOT_FOUND or REVISION_NOT_FOUND, and with UNAVAILABLE
   // if the shuffle's version is newer than this replica. The response is for sending: its songs
@@ -40,6 +41,11 @@ class Dealer {
 
  private:
   using Revisions = std::vector<std::shared_ptr<const Revision>>;
+  struct EncodedSong {
+    std::string bytes;
+    // Such a song gets a new address in every deal.
+    bool has_clip;
+  };
 
   absl::StatusOr<Revisions> RevisionsOf(Connection& connection, const v1::DealRequest& request);
   // Both take a lease on the revision.
@@ -67,6 +73,7 @@ class Dealer {
                         const std::vector<Pick>& hand, v1::DealResponse& response);
 
   const absl::Duration revision_keep_;
+  const std::shared_ptr<ClipAddresses> clips_;
   // Whether the last renewal found the database out of reach, and how many are under way.
   std::atomic<bool> in_outage_ = false;
   std::atomic<int> renewals_ = 0;
@@ -76,8 +83,8 @@ class Dealer {
   LruCache<std::string, std::vector<SongIdentity>> identities_;
   // What Describe() tells of a revision, without the deck.
   LruCache<int64_t, v1::GetDeckResponse> summaries_;
-  // Serialised, by revision and position.
-  LruCache<std::pair<int64_t, int>, std::string> songs_;
+  // By revision and position.
+  LruCache<std::pair<int64_t, int>, EncodedSong> songs_;
   prometheus::Counter& deals_;
   prometheus::Counter& songs_dealt_;
   prometheus::Counter& hits_;

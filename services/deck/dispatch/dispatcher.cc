@@ -50,8 +50,13 @@ struct Dispatcher::PendingCall {
 
 // What the lanes' threads work with.
 struct Dispatcher::Backend {
-  Backend(std::shared_ptr<Findings> song_findings, absl::Duration revision_keep, Metrics& metrics)
-      : findings(std::move(song_findings)), dealer(revision_keep, metrics), imports(metrics) {
+  Backend(std::shared_ptr<Findings> song_findings, const DispatcherOptions& options,
+          Metrics& metrics)
+      : findings(std::move(song_findings)),
+        clips(std::make_shared<ClipAddresses>(options.clips)),
+        dealer(options.revision_keep, clips, metrics),
+        imports(metrics) {
+    method_metrics.try_emplace(ClipMethod().name, metrics, ClipMethod().name);
     for (const Method& method : Methods())
       method_metrics.try_emplace(method.name, metrics, method.name);
   }
@@ -73,6 +78,7 @@ struct Dispatcher::Backend {
               .database = database,
               .dealer = dealer,
               .findings = *findings,
+              .clips = *clips,
               .imports = imports};
     absl::StatusOr<std::string> response =
         method.answer(call, method.limits, std::move(pending.request));
@@ -86,6 +92,7 @@ struct Dispatcher::Backend {
   }
 
   const std::shared_ptr<Findings> findings;
+  const std::shared_ptr<ClipAddresses> clips;
   Dealer dealer;
   ImportCounters imports;
   absl::node_hash_map<std::string, MethodMetrics> method_metrics;
@@ -96,7 +103,7 @@ struct Dispatcher::Backend {
 Dispatcher::Dispatcher(DispatcherOptions options, const DatabaseOptions& database,
                        std::shared_ptr<Findings> findings, Metrics& metrics)
     : options_(std::move(options)),
-      backend_(std::make_shared<Backend>(std::move(findings), options_.revision_keep, metrics)) {
+      backend_(std::make_shared<Backend>(std::move(findings), options_, metrics)) {
   for (const LaneLimits& lane : kLanes) {
     budgets_.emplace_back(lane);
     queues_.emplace_back(database, lane.threads);

@@ -12,6 +12,7 @@
 #include "services/common/metrics.h"
 #include "services/deck/app/method.h"
 #include "services/deck/app/origin.h"
+#include "services/deck/clips/clip_addresses.h"
 #include "services/deck/dispatch/exchange.h"
 #include "services/deck/dispatch/lane_queue.h"
 #include "services/deck/owner.h"
@@ -23,6 +24,7 @@ struct DispatcherOptions {
   Credentials credentials;
   Quota app_quota;
   absl::Duration revision_keep = kDefaultRevisionKeep;
+  ClipOptions clips;
 };
 
 // Thread-safe, and owned by a shared pointer. Each step is taken only if the one before has passed:
@@ -40,7 +42,7 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   // Answers the calls that are waiting for a thread first.
   ~Dispatcher();
 
-  // Does not block. `method` is one of Methods().
+  // Does not block. `method` is one of Methods(), or ClipMethod().
   void Serve(const Method& method, Origin origin, std::shared_ptr<Exchange> exchange);
 
  private:

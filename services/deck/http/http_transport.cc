@@ -23,6 +23,8 @@ class HttpExchange final : public Exchange {
   const std::shared_ptr<http::Call> call_;
 };
 
+}  // namespace
+
 // A proxy opens a connection for each call that is under way, so there the client is the address
 // that the proxy gives, whichever connection it uses.
 Origin OriginOf(const http::RequestHead& request) {
@@ -33,8 +35,6 @@ Origin OriginOf(const http::RequestHead& request) {
                         : absl::StrCat(request.address, " for ", ForwardedNetwork(forwarded)),
           .from_outside = !request.Header(kFromOutsideHeader).empty()};
 }
-
-}  // namespace
 
 void ServeOverHttp(http::HttpServer& server, const std::weak_ptr<Dispatcher>& dispatcher) {
   const auto& service = *v1::DealRequest::descriptor()->file()->service(0);

@@ -9,6 +9,8 @@
 
 namespace yearworm::deck {
 
+Origin OriginOf(const http::RequestHead& request);
+
 // Call it before the server starts.
 void ServeOverHttp(http::HttpServer& server, const std::weak_ptr<Dispatcher>& dispatcher);
 

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/deck/import/limits.h"
+#include "services/deck/postgres/clips.h"
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/songs.h"
 #include "services/deck/song/song.h"
@@ -37,6 +38,7 @@ absl::Status CountBytes(const v1::Song& song, size_t& total) {
 bool IsSetByServer(const FieldDescriptor* field) {
   return field->number() == v1::Song::kSongIdFieldNumber ||
          field->number() == v1::Song::kSongKeyFieldNumber ||
+         field->number() == v1::Song::kClipIdFieldNumber ||
          field->number() == v1::Song::kQrPayloadFieldNumber ||
          field->number() == v1::Song::kQrPayloadIsSearchFieldNumber;
 }
@@ -55,12 +57,13 @@ absl::StatusOr<std::vector<const FieldDescriptor*>> FieldsToChange(
     }
     if (std::find(fields.begin(), fields.end(), field) == fields.end()) fields.push_back(field);
   }
-  if (fields.empty()) return BadEdit("The update names nothing to change.");
   return fields;
 }
 
-absl::StatusOr<v1::Song> Updated(v1::Song song, const v1::SongEdit::Update& update) {
+absl::StatusOr<v1::Song> Updated(v1::Song song, const v1::SongEdit& edit) {
+  const v1::SongEdit::Update& update = edit.update();
   ASSIGN_OR_RETURN(const auto fields, FieldsToChange(update));
+  if (fields.empty() && !edit.has_clip()) return BadEdit("The update names nothing to change.");
   if (std::any_of(fields.begin(), fields.end(), [&](const FieldDescriptor* field) {
         return field->number() == v1::Song::kArtistFieldNumber &&
                update.song().artist() != song.artist();
@@ -108,12 +111,14 @@ class Draft {
     return absl::OkStatus();
   }
 
+  // `edit` must last until Publish().
   absl::StatusOr<v1::Song> Apply(const v1::SongEdit& edit) {
     if (edit.has_add()) {
       v1::Song song = edit.add();
       song.set_song_id(unused_ids_.back());
       unused_ids_.pop_back();
-      return Put(next_.positions++, std::move(song));
+      song.clear_clip_id();
+      return Put(next_.positions++, std::move(song), edit);
     }
     if (!edit.has_update() && !edit.has_delete_song_id()) return BadEdit("The edit is empty.");
     const auto found =
@@ -126,10 +131,11 @@ class Draft {
     songs_.erase(found);
     if (edit.has_delete_song_id()) {
       next_.gaps.push_back(old.position);
+      DropClip(old.position, old.song);
       return std::move(old.song);
     }
-    ASSIGN_OR_RETURN(v1::Song song, Updated(std::move(old.song), edit.update()));
-    return Put(old.position, std::move(song));
+    ASSIGN_OR_RETURN(v1::Song song, Updated(std::move(old.song), edit));
+    return Put(old.position, std::move(song), edit);
   }
 
   absl::StatusOr<v1::Deck> Publish(const Owner& owner, absl::string_view name) {
@@ -143,13 +149,32 @@ class Draft {
     RETURN_IF_ERROR(CheckDistinct(written));
     std::sort(next_.gaps.begin(), next_.gaps.end());
     RETURN_IF_ERROR(RetireSongs(connection_, next_, retired_));
-    ASSIGN_OR_RETURN(const Usage added, InsertSongs(connection_, next_, written));
+    RETURN_IF_ERROR(RetireClips(connection_, next_, retired_clips_));
+    ASSIGN_OR_RETURN(Usage added, InsertSongs(connection_, next_, written));
+    for (const StoredSong& stored : written) {
+      const auto clip = new_clips_.find(stored.song.clip_id());
+      if (clip == new_clips_.end()) continue;
+      ASSIGN_OR_RETURN(const Usage audio,
+                       InsertClip(connection_, next_, stored.position, clip->first, *clip->second));
+      added += audio;
+    }
     return PublishRevision(connection_, owner, name, next_, added);
   }
 
  private:
-  absl::StatusOr<v1::Song> Put(int position, v1::Song song) {
+  void DropClip(int position, const v1::Song& song) {
+    if (song.clip_id() != 0) retired_clips_.push_back(position);
+  }
+
+  absl::StatusOr<v1::Song> Put(int position, v1::Song song, const v1::SongEdit& edit) {
     ASSIGN_OR_RETURN(song, NormalizeSong(std::move(song)));
+    if (edit.has_clip()) {
+      RETURN_IF_ERROR(CheckClip(edit.clip()));
+      DropClip(position, song);
+      // A clip's id is random, as a revision's is.
+      song.set_clip_id(NewRevisionId());
+      new_clips_[song.clip_id()] = &edit.clip();
+    }
     const int64_t fingerprint = Fingerprint(song);
     song.set_song_key(SongKey(fingerprint));
     songs_[song.song_id()] = {position, fingerprint, song};
@@ -188,6 +213,9 @@ class Draft {
   // The positions whose songs are changed or taken out, sorted.
   std::vector<int> retired_;
   std::vector<int64_t> unused_ids_;
+  // The clips that the edits bring, by id, and the positions whose clips are replaced or taken out.
+  absl::flat_hash_map<int64_t, const v1::Clip*> new_clips_;
+  std::vector<int> retired_clips_;
 };
 
 }  // namespace

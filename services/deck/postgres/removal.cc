@@ -6,21 +6,22 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
+#include "services/deck/postgres/clips.h"
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/leases.h"
 #include "services/deck/postgres/number_array.h"
 
-// Every transaction here locks revisions, then unswept lineages, then songs, and then an app's
-// usage. So none waits for another that waits for it.
+// Every transaction here locks revisions, then unswept lineages, then songs and clips, and then
+// an app's usage. So none waits for another that waits for it.
 namespace yearworm::deck {
 namespace {
 
 constexpr int kRevisionsPerBatch = 500;
 constexpr int kPositionsPerSweep = 10'000;
 
-// Deletes the songs that no revision has from one slice of a lineage, and adds them to `freed`.
-// Gives the first position of the next slice, if there is one. An edit keeps only songs of the
-// current revision, so it never brings one of these back.
+// Deletes the songs and clips that no revision has from one slice of a lineage, and adds them to
+// `freed`. Gives the first position of the next slice, if there is one. An edit keeps only songs of
+// the current revision, so it never brings one of these back.
 absl::StatusOr<std::optional<int64_t>> SweepSlice(Connection& connection, int64_t lineage_id,
                                                   int64_t first, Usage& freed) {
   // width_bucket() counts the numbers up to its first argument, by a binary search.
@@ -39,6 +40,9 @@ absl::StatusOr<std::optional<int64_t>> SweepSlice(Connection& connection, int64_
                    connection.Query(kSweep, {absl::StrCat(lineage_id), absl::StrCat(first),
                                              absl::StrCat(first + kPositionsPerSweep)}));
   freed += {.songs = rows.Int(0, 0), .bytes = rows.Int(0, 1)};
+  ASSIGN_OR_RETURN(const Usage clips,
+                   SweepClips(connection, lineage_id, first, first + kPositionsPerSweep));
+  freed += clips;
   if (rows.IsNull(0, 2)) return std::nullopt;
   return rows.Int(0, 2);
 }

@@ -38,7 +38,7 @@ absl::Status CheckQuota(const Quota& quota, const Usage& added, const Usage& tot
     return Exceeded(quota.songs, "songs", kPurge, "app-max-songs");
   }
   if (added.bytes > 0 && total.bytes > int64_t{quota.megabytes} << 20) {
-    return Exceeded(quota.megabytes, "MiB of songs", kPurge, "app-max-megabytes");
+    return Exceeded(quota.megabytes, "MiB of songs and clips", kPurge, "app-max-megabytes");
   }
   if (added.revisions > 0 && total.revisions > quota.revisions) {
     return Exceeded(quota.revisions, "revisions of decks, and each change makes one", kPurge,

@@ -35,7 +35,7 @@ struct HandlerContext {
   // A place for each erasure that is under way, which may hold many rows in memory.
   FairPool erasures{/*capacity=*/8, /*allowance=*/1};
   // Those who wait for a card's preview, by match and draw. They share one look-up.
-  std::map<std::pair<std::string, int>, std::vector<std::function<void(const std::string&)>>>
+  std::map<std::pair<std::string, int>, std::vector<std::function<void(const Preview&)>>>
       preview_waiters;
 };
 

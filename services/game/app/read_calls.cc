@@ -122,14 +122,19 @@ absl::Status FindMedia(const MediaCall& call, const CurrentMatch& current,
   if (place->owner_amount() >= kMaxPreviewWaiters || !place->Resize(1)) return Overloaded();
   const std::pair card(current.match->position().match_id, call->response.draw());
   auto& waiters = app.preview_waiters[card];
-  waiters.emplace_back([call, place](const std::string& url) {
-    call->response.set_preview_url(url);
+  waiters.emplace_back([call, place](const Preview& preview) {
+    call->response.set_preview_url(preview.url);
+    if (!preview.clip_page_url.empty()) {
+      call->response.set_preview_is_clip(true);
+      // The address that the card was dealt with may have expired since.
+      call->response.set_qr_payload(preview.clip_page_url);
+    }
     call->Finish();
   });
   if (waiters.size() > 1) return absl::OkStatus();
-  app.shared.cards.FindPreview(*song, [&app, card](const std::string& url) {
+  app.shared.cards.FindPreview(*song, [&app, card](const Preview& preview) {
     const auto entry = app.preview_waiters.extract(card);
-    for (const auto& waiter : entry.mapped()) waiter(url);
+    for (const auto& waiter : entry.mapped()) waiter(preview);
   });
   return absl::OkStatus();
 }

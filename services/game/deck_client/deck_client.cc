@@ -238,7 +238,7 @@ void DeckClient::CheckDecks(const std::string& app, const v1::Settings& settings
                });
 }
 
-void DeckClient::FindPreview(const stored::Song& song, std::function<void(std::string)> done) {
+void DeckClient::FindPreview(const stored::Song& song, std::function<void(Preview)> done) {
   deck::v1::ResolvePreviewRequest request;
   deck::v1::Song& wanted = *request.mutable_song();
   wanted.set_title(song.title());
@@ -246,10 +246,11 @@ void DeckClient::FindPreview(const stored::Song& song, std::function<void(std::s
   wanted.set_main_artist(song.main_artist());
   wanted.set_year(song.year());
   wanted.set_preview_source(song.preview_source());
+  wanted.set_qr_payload(song.qr_payload());
   calls_->Call(&Stub::AsyncResolvePreview, request, kPreviewTimeout, kMaxOptionalCalls,
                [done = std::move(done)](const absl::Status&,
                                         const deck::v1::ResolvePreviewResponse& response) {
-                 done(response.preview_url());
+                 done({response.preview_url(), response.clip_page_url()});
                });
 }
 

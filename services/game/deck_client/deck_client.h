@@ -28,7 +28,7 @@ class DeckClient final : public CardSource {
   void CheckDecks(const std::string& app, const v1::Settings& settings,
                   std::function<void(absl::Status)> done) override;
   void KeepSongs(const std::string& app, const stored::Shuffle& shuffle) override;
-  void FindPreview(const stored::Song& song, std::function<void(std::string)> done) override;
+  void FindPreview(const stored::Song& song, std::function<void(Preview)> done) override;
 
   // Cancels the calls in flight and makes no more, so that the queue can shut down. No callback
   // runs after this.

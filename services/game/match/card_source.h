@@ -10,6 +10,13 @@
 
 namespace yearworm::game {
 
+// Audio of a song.
+struct Preview {
+  std::string url;
+  // If the audio is a clip that the deck holds, the page that plays it. Otherwise empty.
+  std::string clip_page_url;
+};
+
 // Each callback runs once, later, on the scheduler. What the host got wrong comes back as the deck
 // service's refusal, and any other failure as DECK_UNAVAILABLE. The real one is
 // deck_client/deck_client.h, and the simulator has another.
@@ -31,7 +38,7 @@ class CardSource {
   virtual void KeepSongs(const std::string& app, const stored::Shuffle& shuffle) = 0;
 
   // Gives an empty URL if there is no preview, or if finding it takes too long.
-  virtual void FindPreview(const stored::Song& song, std::function<void(std::string)> done) = 0;
+  virtual void FindPreview(const stored::Song& song, std::function<void(Preview)> done) = 0;
 };
 
 }  // namespace yearworm::game

@@ -1,0 +1,165 @@
+#include "services/deck/http/clip_pages.h"
+
+#include <algorithm>
+#include <atomic>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "services/deck/clips/clip_addresses.h"
+#include "services/deck/http/http_transport.h"
+
+namespace yearworm::deck {
+
+std::vector<absl::string_view> ClipPageFiles();
+
+namespace {
+
+struct Reply {
+  http::ResponseHead head;
+  std::string body;
+};
+
+// There is no ETag and no date, which would be the same for a song in every match.
+Reply ReplyWith(int status, const char* content_type, std::string body) {
+  return {{status,
+           {{"content-type", content_type},
+            {"cache-control", "no-store"},
+            {"x-content-type-options", "nosniff"},
+            {"x-robots-tag", "noindex"},
+            {"referrer-policy", "no-referrer"},
+            // The address is the only credential, so a page of any origin that has it may play it.
+            {"access-control-allow-origin", "*"},
+            {"content-security-policy",
+             "default-src 'none'; media-src 'self'; img-src data:; style-src 'unsafe-inline'; "
+             "script-src 'unsafe-inline'"}}},
+          std::move(body)};
+}
+
+Reply Sentence(int status, const char* text) {
+  return ReplyWith(status, "text/plain; charset=utf-8", absl::StrCat(text, "\n"));
+}
+
+Reply NotFound() {
+  return Sentence(404,
+                  "No song is at this address. It may have expired, or its deck may have been "
+                  "erased. Scan the code that the game shows now.");
+}
+
+struct ByteRange {
+  size_t first;
+  size_t end;
+};
+
+// What a Range header asks for of `size` bytes, which may be nothing. A header that is not one
+// valid range gives none, and is to be ignored.
+std::optional<ByteRange> RangeOf(absl::string_view header, size_t size) {
+  const std::vector<absl::string_view> ends = absl::StrSplit(header, absl::ByAnyChar("=-"));
+  if (ends.size() != 3 || ends[0] != "bytes") return std::nullopt;
+  size_t first = 0;
+  size_t last = size;
+  if (ends[1].empty()) {
+    if (!absl::SimpleAtoi(ends[2], &last)) return std::nullopt;
+    return ByteRange{size - std::min(last, size), size};
+  }
+  if (!absl::SimpleAtoi(ends[1], &first)) return std::nullopt;
+  if (!ends[2].empty() && (!absl::SimpleAtoi(ends[2], &last) || last < first)) return std::nullopt;
+  return ByteRange{std::min(first, size), last < size ? last + 1 : size};
+}
+
+Reply Audio(std::string audio, absl::string_view range_header) {
+  const size_t size = audio.size();
+  const std::optional<ByteRange> range = RangeOf(range_header, size);
+  Reply reply = ReplyWith(200, "audio/mp4", std::move(audio));
+  reply.head.headers.emplace_back("accept-ranges", "bytes");
+  if (!range) return reply;
+  const bool satisfiable = range->first < range->end;
+  reply.head.status = satisfiable ? 206 : 416;
+  reply.head.headers.emplace_back(
+      "content-range", satisfiable
+                           ? absl::StrCat("bytes ", range->first, "-", range->end - 1, "/", size)
+                           : absl::StrCat("bytes */", size));
+  reply.body = reply.body.substr(range->first, range->end - range->first);
+  return reply;
+}
+
+// One request, as a call of ClipMethod(): the ticket goes in, and the audio comes out.
+class ClipExchange final : public Exchange, public std::enable_shared_from_this<ClipExchange> {
+ public:
+  ClipExchange(http::Listener& listener, std::shared_ptr<http::Exchange> http,
+               absl::string_view path)
+      : listener_(listener),
+        http_(std::move(http)),
+        wants_audio_(absl::ConsumeSuffix(&path, kAudioSuffix)),
+        ticket_(path),
+        range_(http_->request().Header("range")) {}
+
+  void Begin() {
+    http_->WhenOver([self = shared_from_this()] {
+      self->over_ = true;
+      self->share_.reset();
+    });
+  }
+
+  void Hold(std::shared_ptr<MemoryBudget::Share> share) override { share_ = std::move(share); }
+  void Receive(size_t /*max_bytes*/, bool /*trusted*/, Receiver receiver) override {
+    listener_.Post([ticket = ticket_, receiver = std::move(receiver)] { receiver(ticket); });
+  }
+  void Answer(absl::StatusOr<std::string> audio) override {
+    listener_.Post([self = shared_from_this(), reply = ReplyTo(std::move(audio))]() mutable {
+      if (!self->over_) self->http_->Respond(reply.head, std::move(reply.body));
+    });
+  }
+  bool cancelled() const override { return over_; }
+
+ private:
+  Reply ReplyTo(absl::StatusOr<std::string> audio) const {
+    if (absl::IsNotFound(audio.status())) return NotFound();
+    if (!audio.ok()) return Sentence(503, "The song cannot be played just now. Try again.");
+    if (wants_audio_) return Audio(*std::move(audio), range_);
+    // A ticket that works has only letters, digits, "-" and "_".
+    return ReplyWith(200, "text/html; charset=utf-8",
+                     absl::StrReplaceAll(ClipPageFiles().front(), {{"{ticket}", ticket_}}));
+  }
+
+  http::Listener& listener_;
+  // These two are for the server's thread only.
+  const std::shared_ptr<http::Exchange> http_;
+  std::shared_ptr<MemoryBudget::Share> share_;
+  const bool wants_audio_;
+  const std::string ticket_;
+  const std::string range_;
+  std::atomic<bool> over_ = false;
+};
+
+}  // namespace
+
+http::HttpServer::PageHandler ClipPages(std::weak_ptr<Dispatcher> dispatcher) {
+  return [dispatcher = std::move(dispatcher)](http::Listener& listener,
+                                              const std::shared_ptr<http::Exchange>& http) {
+    const http::RequestHead& request = http->request();
+    absl::string_view path = request.path;
+    if (!absl::ConsumePrefix(&path, kClipPath)) {
+      const Reply reply = NotFound();
+      return http->Respond(reply.head, reply.body);
+    }
+    if (request.method != "GET" && request.method != "HEAD") {
+      Reply reply = Sentence(405, "A clip takes GET or HEAD.");
+      reply.head.headers.emplace_back("allow", "GET, HEAD");
+      return http->Respond(reply.head, reply.body);
+    }
+    const std::shared_ptr<Dispatcher> running = dispatcher.lock();
+    if (!running) return http->Abort();
+    const auto exchange = std::make_shared<ClipExchange>(listener, http, path);
+    exchange->Begin();
+    running->Serve(ClipMethod(), OriginOf(request), exchange);
+  };
+}
+
+}  // namespace yearworm::deck

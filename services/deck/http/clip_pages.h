@@ -1,0 +1,18 @@
+// Serves what is under /clip/: the page that plays a clip, and the clip's audio. Neither says
+// anything about the song. clips/clip_addresses.h describes the addresses.
+#ifndef YEARWORM_SERVICES_DECK_HTTP_CLIP_PAGES_H_
+#define YEARWORM_SERVICES_DECK_HTTP_CLIP_PAGES_H_
+
+#include <memory>
+
+#include "services/common/http/http_server.h"
+#include "services/deck/dispatch/dispatcher.h"
+
+namespace yearworm::deck {
+
+// Answers a request for any other path with 404.
+http::HttpServer::PageHandler ClipPages(std::weak_ptr<Dispatcher> dispatcher);
+
+}  // namespace yearworm::deck
+
+#endif  // YEARWORM_SERVICES_DECK_HTTP_CLIP_PAGES_H_

@@ -1,0 +1,54 @@
+// The clips of songs in PostgreSQL. Any function can fail as Connection::Query does.
+#ifndef YEARWORM_SERVICES_DECK_POSTGRES_CLIPS_H_
+#define YEARWORM_SERVICES_DECK_POSTGRES_CLIPS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "services/common/database.h"
+#include "services/deck/postgres/usage.h"
+#include "services/deck/revision.h"
+#include "yearworm/deck/v1/deck_service.pb.h"
+
+namespace yearworm::deck {
+
+// Both refuse with BAD_CLIP. No audio is decoded: it only has to begin like an MP4 file.
+absl::Status CheckFingerprint(const v1::FileFingerprint& fingerprint);
+absl::Status CheckClip(const v1::Clip& clip);
+
+// Gives the song at `position` a checked clip, in `revision` and those after it. Returns its size.
+absl::StatusOr<Usage> InsertClip(Connection& connection, const Revision& revision, int position,
+                                 int64_t clip_id, const v1::Clip& clip);
+
+// Leaves the clips now at `positions` out of `revision` and those after it.
+absl::Status RetireClips(Connection& connection, const Revision& revision,
+                         const std::vector<int>& positions);
+
+// Deletes the clips that no revision has, from the position `first` of a lineage to just before
+// `end`. Returns their size.
+absl::StatusOr<Usage> SweepClips(Connection& connection, int64_t lineage_id, int64_t first,
+                                 int64_t end);
+
+// The positions of the songs whose clips were cut from a file like a given one.
+struct ClipsOfFile {
+  std::optional<int> same_content;
+  bool same_cut = false;
+  std::optional<int> same_path;
+};
+absl::StatusOr<ClipsOfFile> FindClipsOfFile(Connection& connection, const Revision& revision,
+                                            const v1::FileFingerprint& file);
+
+// Nothing if the clip has been deleted.
+absl::StatusOr<std::optional<std::string>> LoadClipAudio(Connection& connection, int64_t clip_id);
+
+absl::StatusOr<bool> HasAnyClip(Connection& connection);
+
+// 32 secret bytes, the same for every replica.
+absl::StatusOr<std::string> LoadClipKey(Connection& connection);
+
+}  // namespace yearworm::deck
+
+#endif  // YEARWORM_SERVICES_DECK_POSTGRES_CLIPS_H_
