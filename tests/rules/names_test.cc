@@ -1,4 +1,4 @@
-// Rules N1 to N4 and N6: which guesses name a song.
+// Rules N1 to N4, N6 and N7: which guesses name a song.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -105,7 +105,6 @@ TEST(Names, N4_ATitleIsRightWithOrWithoutItsSuffix) {
   ExpectTitle("Heroes - 2017 Remaster", kWrong, {"2017 remaster", "- 2017 Remaster"});
   ExpectTitle("Umbrella (feat. JAY-Z) [Radio Edit]", kRight, {"umbrella", "umbrella feat. jay-z"});
   ExpectTitle("Umbrella (feat. JAY-Z) [Radio Edit]", kWrong, {"jay-z", "radio edit"});
-  ExpectTitle("River Deep - Mountain High", kWrong, {"river deep", "mountain high"});
 }
 
 TEST(Names, N4_ATitleIsRightWithOrWithoutAPartInBrackets) {
@@ -141,6 +140,176 @@ TEST(Names, N6_ATypoIsANearMissButAnotherNumberOrShortWordIsNot) {
   ExpectTitle("Help!", kWrong, {"hell"});
   ExpectTitle("Help!", kNear, {"hlep"});
   ExpectArtist("The Who", kWrong, {"the why"});
+}
+
+TEST(Names, N4_ABracketInsideAWordCannotBeLeftOut) {
+  ExpectArtist("g(x)", kWrong, {"g", "x"});
+  ExpectArtist("g(x)", kRight, {"gx", "g(x)"});
+  ExpectArtist("The Tin Owls (TTO)", kRight, {"tin owls"});
+  ExpectTitle("(Un)Lucky", kWrong, {"lucky"});
+  ExpectTitle("Lanterns(Reprise)", kRight, {"lanterns"});
+}
+
+TEST(Names, N7_ANumberIsRightInWordsOrDigits) {
+  ExpectTitle("4 Lanterns", kRight, {"four lanterns", "fourlanterns"});
+  ExpectTitle("Seven Ferries", kRight, {"7 ferries"});
+  ExpectTitle("1999", kRight,
+              {"nineteen ninety-nine", "one thousand nine hundred and ninety nine"});
+  ExpectTitle("A Thousand Lamps", kRight, {"1000 lamps", "1,000 lamps", "a 1000 lamps"});
+  ExpectTitle("99 Laternen", kRight, {"neunundneunzig laternen", "ninety nine laternen"});
+  ExpectTitle("5 Eulen", kRight, {"fünf eulen", "fuenf eulen"});
+  ExpectTitle("1000 und 1 Fähre", kRight, {"tausend und eine faehre"});
+  ExpectTitle("19 Días", kRight, {"diecinueve dias"});
+  ExpectTitle("505", kRight, {"five oh five"});
+  ExpectTitle("Lantern II", kRight, {"lantern 2", "lantern two"});
+  ExpectArtist("10,000 Lamps", kRight, {"ten thousand lamps", "10000 lamps"});
+  ExpectArtist("The 5th Ferry", kRight, {"fifth ferry"});
+  ExpectArtist("Twenty One Owls", kRight, {"21 owls"});
+  ExpectArtist("wink-182", kRight, {"wink one eighty two"});
+  ExpectArtist("Q2", kRight, {"q two"});
+}
+
+TEST(Names, N7_AnotherNumberOrPartIsWrongAndNoNearMiss) {
+  ExpectTitle("4 Lanterns", kWrong, {"five lanterns", "5 lanterns", "44 lanterns", "lanterns"});
+  ExpectTitle("Nine Paper Lanterns", kWrong, {"five paper lanterns", "5 paper lanterns"});
+  ExpectTitle("Nine Paper Lanterns", kNear, {"nien paper lanterns"});
+  ExpectTitle("Night Ferry, Pt. 2", kWrong,
+              {"night ferry part 1", "night ferry pt iii", "night ferry 3", "part 2"});
+  ExpectTitle("The Last Night Ferry, Part One", kWrong, {"the last night ferry part two"});
+  ExpectTitle("Night Ferry", kWrong, {"night ferry part 2", "night ferry 2", "night ferry ii"});
+  ExpectTitle("Night Ferry II", kWrong, {"night ferry", "night ferry iii"});
+  ExpectTitle("Once", kWrong, {"11"});
+  ExpectTitle("Fire", kWrong, {"4"});
+}
+
+TEST(Names, N7_AnAbbreviationMayBeWrittenOut) {
+  ExpectTitle("Mr. Ferry No. 5", kRight,
+              {"mister ferry number 5", "mr ferry no five", "mister ferry #5"});
+  ExpectTitle("Mister Ferry Number Five", kRight, {"mr. ferry no. 5"});
+  ExpectTitle("St. Otto's Dr.", kRight, {"saint ottos doctor"});
+  ExpectTitle("Mr. Jo", kWrong, {"missus jo"});
+  ExpectTitle("No Ferry", kWrong, {"number ferry"});
+  ExpectTitle("No One", kWrong, {"number one", "number 1"});
+}
+
+TEST(Names, N7_ADroppedGAndAnUmlautMayBeWrittenOut) {
+  ExpectTitle("Rollin' River", kRight, {"rolling river"});
+  ExpectTitle("Rollin’ and Fallin’", kRight, {"rolling and fallin", "rollin & falling"});
+  ExpectTitle("Rolling River", kRight, {"rollin' river", "rollin river"});
+  ExpectTitle("Robin", kNear, {"robing"});
+  ExpectTitle("Wild Thing", kNear, {"wild thin"});
+  ExpectArtist("Jörg Möller", kRight, {"joerg moeller", "jorg moeller"});
+  ExpectArtist("Joerg Moeller", kRight, {"Jörg Möller"});
+  ExpectArtist("Joel", kWrong, {"jol"});
+}
+
+TEST(Names, N7_AndIsTheSameInTheMainEuropeanLanguages) {
+  ExpectArtist("Mira y Otto", kRight, {"mira & otto", "mira and otto"});
+  ExpectArtist("Mira & Otto", kRight,
+               {"mira und otto", "mira et otto", "mira e otto", "mira en otto"});
+  ExpectArtist("Salt N' Smoke", kRight, {"salt and smoke"});
+  ExpectTitle("Rock and Row", kRight, {"rock'n'row", "rock n row"});
+  ExpectTitle("T.N.T.", kWrong, {"t and t", "t.e.t."});
+}
+
+TEST(Names, N7_ALeadingArticleDoesNotMatterUnlessItIsNoArticle) {
+  ExpectArtist("Die Blecheulen", kRight, {"blecheulen", "the blecheulen"});
+  ExpectArtist("Faroles", kRight, {"los faroles"});
+  ExpectTitle("L'Été", kRight, {"ete"});
+  ExpectTitle("A Paper Lantern", kRight, {"paper lantern"});
+  ExpectTitle("A Man", kWrong, {"the man"});
+  ExpectTitle("Die Young", kWrong, {"young"});
+  ExpectTitle("Young", kWrong, {"die young"});
+  ExpectTitle("La La La", kWrong, {"la la"});
+  ExpectArtist("a-ha", kWrong, {"ha"});
+  ExpectArtist("Dieter", kWrong, {"ter"});
+}
+
+TEST(Names, N7_ATitleIsRightWithoutItsPartNumber) {
+  for (const char* title : {"Night Ferry, Pt. 2", "Night Ferry (Part II)", "Night Ferry - Part Two",
+                            "Night Ferry Pt.II - 2011 Remaster"}) {
+    ExpectTitle(title, kRight, {"night ferry", "night ferry part 2", "night ferry pt two"});
+  }
+  ExpectTitle("Night Ferry, Pts. 1 & 2", kRight, {"night ferry", "night ferry parts one and two"});
+  ExpectTitle("Biggest Part of Me", kWrong, {"biggest"});
+  ExpectTitle("Spare Parts", kWrong, {"spare"});
+}
+
+TEST(Names, N7_ATitleIsRightWithoutWhatFollowsADash) {
+  for (const std::string remark :
+       {"Otto Brand Rework", "Love Theme from \"Dark Ship\"", "7\" Single", "Sea Shanty"}) {
+    ExpectTitle("Paper Lanterns - " + remark, kRight, {"paper lanterns"});
+    ExpectTitle("Paper Lanterns - " + remark, kWrong, {remark, "paper"});
+  }
+  ExpectTitle("Main Title - Dark Ship", kWrong, {"main title"});
+  ExpectTitle("ABBA - Paper Lanterns", kWrong, {"abba"});
+  ExpectTitle("ABBA - Paper Lanterns", kRight, {"paper lanterns"});
+  ExpectTitle("Slow (River - Glass)", kWrong, {"slow river"});
+}
+
+TEST(Names, N7_EitherHalfOfADoubleTitleIsRight) {
+  for (const char* title : {"Slow River / Glass Garden", "Slow River/Glass Garden - Live / 1970",
+                            "Medley: Slow River / Glass Garden"}) {
+    ExpectTitle(title, kRight, {"slow river", "glass garden", "slow river glass garden"});
+    ExpectTitle(title, kWrong, {"1970", "live", "medley", "river glass"});
+  }
+  ExpectTitle("紙の灯籠 - Paper Lanterns", kRight, {"paper lanterns", "紙の灯籠"});
+  ExpectTitle("紙の灯籠 - TV Size", kWrong, {"tv size"});
+  ExpectTitle("Lanterns 24/7", kWrong, {"7", "lanterns 24"});
+  ExpectTitle("Love/Hate", kWrong, {"love", "hate"});
+}
+
+TEST(Names, N7_AllTheArtistsAreRightInAnyOrderWithAnyJoiningWord) {
+  for (const std::string joint :
+       {" & ", ", ", ";", " x ", " vs. ", " with ", " feat. ", " und ", " / "}) {
+    const std::string credit = "Mira Holt" + joint + "Otto Brand";
+    ExpectArtist(credit, kRight,
+                 {"otto brand & mira holt", "mira holt and otto brand", "otto brand, mira holt",
+                  "otto brand x mira holt", "mira holt ft. otto brand"});
+    ExpectArtist(credit, kWrong,
+                 {"otto brand", "mira brand & otto holt", "mira holt & mira holt",
+                  "mira holt & otto brand & lena voss"});
+  }
+  ExpectArtist("The Tin Owls (feat. Jörg & 4 Lamps)", kRight, {"four lamps, joerg and tin owls"});
+  ExpectArtist("Lil Owl X & Otto", kRight, {"otto & lil owl x"});
+  ExpectArtist("Mira, Otto & Lena", kRight, {"lena, otto, and mira"}, "Mira");
+  ExpectArtist("Mira feat. Otto & Lena", kNear, {"mira & lena"});
+  ExpectArtist("Mira feat. Otto & Lena", kWrong, {"otto & lena"});
+}
+
+TEST(Names, N7_TheFirstOfAListIsTheMainArtistEvenInADeckThatDoesNotSaySo) {
+  for (const std::string rest :
+       {", Otto Brand", ",Otto Brand,Lena", " x Otto Brand", " X Otto Brand", " vs. Otto Brand",
+        " with Otto Brand", " With The Tin Owls", " & Her Lanterns", " - Topic"}) {
+    ExpectArtist("Mira Holt" + rest, kRight, {"mira holt"}, "Mira Holt" + rest);
+  }
+  ExpectArtist("Mira Holt & Otto Brand", kWrong, {"mira holt"});
+  ExpectArtist("Salt, Smoke & Rain, Mira Holt", kRight, {"salt smoke and rain"});
+  ExpectArtist("Tin Owls, The", kRight, {"the tin owls"});
+}
+
+TEST(Names, N7_ANameThatOnlyLooksLikeAListStaysWhole) {
+  ExpectArtist("Salt, Smoke & Rain, Mira Holt", kWrong, {"salt", "salt smoke"});
+  ExpectArtist("Salt, Smoke & Rain", kWrong, {"rain, salt & smoke"});
+  ExpectArtist("10,000 Lamps", kWrong, {"10"});
+  ExpectArtist("Lil Owl X & Otto", kWrong, {"lil owl"});
+  ExpectArtist("Sleeping with Owls", kWrong, {"sleeping"});
+  ExpectArtist("Man with a Lantern", kWrong, {"man"});
+  ExpectArtist("Black Ferry, New River, Otto", kWrong, {"black ferry"}, "Black Ferry, New River");
+
+  stored::Song band;
+  band.set_artist("Black Ferry, New River");
+  band.add_other_artists(band.artist());
+  EXPECT_EQ(JudgeArtist(band, "black ferry"), kWrong);
+}
+
+TEST(Names, N7_ANameWithCountlessReadingsIsStillJudged) {
+  std::string ones;
+  for (int i = 0; i < 49; ++i) ones += "1 & ";
+  ExpectTitle(ones + "2", kRight, {ones + "2"});
+  ExpectTitle(ones + "2", kWrong, {ones + "3"});
+  ExpectArtist("1, 1, 1, 1, 1, 1, 1, 1, 1, 2", kWrong,
+               {"one one one one one one one one one three"});
 }
 
 TEST(SongNames, OnlyASuffixThatTellsOfTheRecordingComesOff) {

@@ -112,6 +112,8 @@ void JudgeATitle(benchmark::State& timer, const char* title, const char* guess) 
 }
 BENCHMARK_CAPTURE(JudgeATitle, right, "Bohemian Rhapsody", "bohemian rhapsody");
 BENCHMARK_CAPTURE(JudgeATitle, near_miss, "Désenchantée (Edit) - 2011 Remaster", "desenchante");
+BENCHMARK_CAPTURE(JudgeATitle, wrong, "Bohemian Rhapsody", "killer queen");
+BENCHMARK_CAPTURE(JudgeATitle, number_in_words, "Mambo No. 5", "mambo number five");
 
 }  // namespace
 }  // namespace yearworm::game::rules

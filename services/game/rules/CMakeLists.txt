@@ -3,9 +3,14 @@ yearworm_protos(yearworm_outcome_messages
   ROOT ${PROJECT_SOURCE_DIR} PROTOS services/game/rules/outcome.proto
   DEPS yearworm::game_messages)
 
+# Whether a guess names a song.
+yearworm_library(yearworm_name_match
+  SOURCES credit.cc name_match.cc name_words.cc number_words.cc spoken_guess.cc title_forms.cc
+  DEPS yearworm_outcome_messages yearworm_song_names)
+
 yearworm_library(yearworm_rules
   SOURCES apply.cc departure.cc draft.cc eraser.cc explanation.cc hosting.cc joining.cc
-          legality.cc lobby.cc move.cc move_table.cc seating.cc take_back.cc
-          name_match.cc records.cc result.cc roster.cc rules.cc settings.cc standings.cc turn.cc
+          legality.cc lobby.cc move.cc move_table.cc records.cc result.cc roster.cc rules.cc
+          seating.cc settings.cc standings.cc take_back.cc turn.cc
           typed_text.cc view.cc
-  DEPS yearworm_api yearworm_outcome_messages yearworm_song_names)
+  DEPS yearworm_api yearworm_name_match yearworm_outcome_messages yearworm_song_names)

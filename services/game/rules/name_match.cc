@@ -7,9 +7,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "services/common/text/song_names.h"
+#include "services/game/rules/credit.h"
+#include "services/game/rules/name_words.h"
+#include "services/game/rules/spoken_guess.h"
+#include "services/game/rules/title_forms.h"
 
 namespace yearworm::game::rules {
 namespace {
@@ -18,63 +20,8 @@ using Names = std::vector<std::string>;
 // Each character of a key, as its bytes.
 using Characters = std::vector<absl::string_view>;
 
-// Every choice among a title's brackets is tried, so only the first few count.
-constexpr size_t kMaxOptionalBrackets = 4;
-
-bool HasWords(absl::string_view text) {
-  return std::any_of(text.begin(), text.end(),
-                     [](char c) { return absl::ascii_isalnum(c) || !absl::ascii_isascii(c); });
-}
-
-// N4: with or without each part in brackets, and with or without the suffix.
-void AddTitleForms(absl::string_view title, Names& forms) {
-  forms.emplace_back(title);
-  const std::string base = WithoutVersionSuffix(title);
-  const absl::string_view suffix = absl::ConsumePrefix(&title, base) ? title : "";
-  std::vector<absl::string_view> brackets = BracketedParts(base);
-  brackets.resize(std::min(brackets.size(), kMaxOptionalBrackets));
-  if (base != forms.back()) forms.push_back(base);
-  for (unsigned dropped = 1; dropped < 1U << brackets.size(); ++dropped) {
-    std::string form = base;
-    std::string outside_brackets = base;
-    for (size_t i = brackets.size(); i-- > 0;) {
-      const size_t offset = brackets[i].data() - base.data();
-      outside_brackets.erase(offset, brackets[i].size());
-      if ((dropped >> i & 1) != 0) form.erase(offset, brackets[i].size());
-    }
-    if (!HasWords(outside_brackets)) return;
-    if (!suffix.empty()) forms.push_back(absl::StrCat(form, suffix));
-    forms.push_back(std::move(form));
-  }
-}
-
-// The names after the main artist in a credit, without the word or sign that joins them to it.
-absl::string_view GuestsOf(absl::string_view credit, absl::string_view main) {
-  if (!absl::ConsumePrefix(&credit, main)) return "";
-  credit.remove_prefix(std::min(credit.size(), credit.find_first_not_of(" ,;&([")));
-  for (const absl::string_view joint :
-       {"featuring ", "feat.", "feat ", "ft.", "ft ", "with ", "and "}) {
-    if (absl::StartsWithIgnoreCase(credit, joint)) return credit.substr(joint.size());
-  }
-  return credit;
-}
-
-// N2: the full credit, however its guests are joined on, or the main artist alone.
-void AddArtistForms(const std::string& credit, const std::string& main, Names& forms) {
-  forms.push_back(credit);
-  if (main != credit) forms.push_back(main);
-  if (const absl::string_view guests = GuestsOf(credit, main); HasWords(guests)) {
-    for (const absl::string_view joint : {" & ", " ft ", " feat ", " featuring ", " with "}) {
-      forms.push_back(absl::StrCat(main, joint, guests));
-    }
-  }
-  // A closing bracket explains the name before it, as a band's initials do.
-  const std::vector<absl::string_view> brackets = BracketedParts(main);
-  if (!brackets.empty() && absl::EndsWith(main, brackets.back())) {
-    std::string before = main.substr(0, main.size() - brackets.back().size());
-    if (HasWords(before)) forms.push_back(std::move(before));
-  }
-}
+// Real titles have few forms that are a slip away from one guess.
+constexpr int kMaxCloserLooks = 8;
 
 // A lone asterisk hides a vowel, and a run of them any letters.
 bool FitsCensored(absl::string_view censored, absl::string_view key) {
@@ -119,12 +66,7 @@ int TypoDistance(const Characters& a, const Characters& b) {
   return row.back();
 }
 
-std::string DigitsOf(std::string key) {
-  std::erase_if(key, [](char c) { return !absl::ascii_isdigit(c); });
-  return key;
-}
-
-// `forgive_typos` makes a near miss right, so short names and numbers get no slack: one slip there
+// `forgive_typos` makes a near miss right, so short names get no slack: one slip there
 // is usually another song.
 bool IsNearMiss(const std::string& name_key, const std::string& guess_key) {
   const Characters name = CharactersOf(name_key);
@@ -132,51 +74,88 @@ bool IsNearMiss(const std::string& name_key, const std::string& guess_key) {
   const int length = name.size();
   const int allowed = length >= 20 ? 3 : length >= 10 ? 2 : length >= 4 ? 1 : 0;
   if (std::abs(length - static_cast<int>(guess.size())) > allowed) return false;
-  if (!HasWords(name_key) || DigitsOf(name_key) != DigitsOf(guess_key)) return false;
+  if (!HasWords(name_key)) return false;
   if (length == 4 && !std::is_permutation(name.begin(), name.end(), guess.begin(), guess.end())) {
     return false;
   }
   return TypoDistance(name, guess) <= allowed;
 }
 
-v1::Verdict Judge(const Names& forms, const Names& guess_keys) {
-  if (guess_keys.empty()) return v1::VERDICT_UNSPECIFIED;
-  bool near_miss = false;
+// N1 to N3: whether the guess is one of `forms`, but for case, accents and punctuation.
+bool IsSpelledLike(const Names& forms, absl::string_view guess) {
+  const Names guess_keys = NameKeys(guess);
   for (const std::string& form : forms) {
     const Names keys = NameKeys(form);
     const std::string censored = CensoredKey(form);
-    for (const std::string& guess : guess_keys) {
-      if (std::find(keys.begin(), keys.end(), guess) != keys.end()) return v1::VERDICT_RIGHT;
-      if (FitsCensored(censored, guess)) return v1::VERDICT_RIGHT;
-      near_miss = near_miss || (!keys.empty() && IsNearMiss(keys.front(), guess));
+    for (const std::string& key : guess_keys) {
+      if (std::find(keys.begin(), keys.end(), key) != keys.end()) return true;
+      if (FitsCensored(censored, key)) return true;
     }
   }
-  return near_miss ? v1::VERDICT_NEAR_MISS : v1::VERDICT_WRONG;
+  return false;
+}
+
+// N6 and N7, for a guess that is spelled like none of `forms`.
+v1::Verdict JudgeAloud(const Names& forms, absl::string_view guess, SpokenGuess& spoken) {
+  for (const std::string& form : forms) {
+    if (spoken.Says(form)) return v1::VERDICT_RIGHT;
+  }
+  const Names guess_keys = NameKeys(guess);
+  int closer_looks = 0;
+  for (const std::string& form : forms) {
+    const std::string name_key = FoldName(form);
+    for (const std::string& key : guess_keys) {
+      if (!IsNearMiss(name_key, key)) continue;
+      if (!spoken.HasOtherNumberThan(form)) return v1::VERDICT_NEAR_MISS;
+      if (++closer_looks == kMaxCloserLooks) return v1::VERDICT_WRONG;
+    }
+  }
+  return v1::VERDICT_WRONG;
+}
+
+// The better of two verdicts.
+v1::Verdict Better(v1::Verdict a, v1::Verdict b) {
+  return a == v1::VERDICT_RIGHT || b == v1::VERDICT_WRONG ? a : b;
+}
+
+// Right for all the names of the credit. The main artist with only some of the others is a near
+// miss.
+v1::Verdict JudgeAsList(const Credit& credit, SpokenGuess& spoken) {
+  v1::Verdict verdict = v1::VERDICT_WRONG;
+  if (credit.names.size() < 2) return verdict;
+  for (const unsigned named : spoken.Lists(credit.names)) {
+    const unsigned main = (1U << credit.main_names) - 1;
+    if (named == main || named == (1U << credit.names.size()) - 1) return v1::VERDICT_RIGHT;
+    if ((named & main) == main) verdict = v1::VERDICT_NEAR_MISS;
+  }
+  return verdict;
 }
 
 }  // namespace
 
 v1::Verdict JudgeTitle(const stored::Song& song, absl::string_view guess) {
+  if (FoldName(guess).empty()) return v1::VERDICT_UNSPECIFIED;
   Names forms;
-  AddTitleForms(song.title(), forms);
-  for (const std::string& title : song.other_titles()) AddTitleForms(title, forms);
-  Names keys = NameKeys(guess);
+  AddTitleForms(song.title(), song.artist(), forms);
+  for (const std::string& title : song.other_titles()) AddTitleForms(title, song.artist(), forms);
+  if (IsSpelledLike(forms, guess)) return v1::VERDICT_RIGHT;
+  SpokenGuess spoken(guess);
+  const v1::Verdict verdict = JudgeAloud(forms, guess, spoken);
   // Naming another recording of the song still names the song.
-  if (const std::string base = WithoutVersionSuffix(guess); base != guess) {
-    for (std::string& key : NameKeys(base)) keys.push_back(std::move(key));
-  }
-  return Judge(forms, keys);
+  const std::string base = WithoutVersionSuffix(guess);
+  if (base == guess) return verdict;
+  if (IsSpelledLike(forms, base)) return v1::VERDICT_RIGHT;
+  SpokenGuess spoken_base(base);
+  return Better(verdict, JudgeAloud(forms, base, spoken_base));
 }
 
 v1::Verdict JudgeArtist(const stored::Song& song, absl::string_view guess) {
-  Names forms;
-  const std::string before_guests = WithoutGuests(song.artist());
-  AddArtistForms(song.artist(), before_guests, forms);
-  if (!song.main_artist().empty() && song.main_artist() != before_guests) {
-    AddArtistForms(song.artist(), song.main_artist(), forms);
-  }
-  forms.insert(forms.end(), song.other_artists().begin(), song.other_artists().end());
-  return Judge(forms, NameKeys(guess));
+  if (FoldName(guess).empty()) return v1::VERDICT_UNSPECIFIED;
+  const Credit credit = CreditOf(song);
+  if (IsSpelledLike(credit.forms, guess)) return v1::VERDICT_RIGHT;
+  SpokenGuess spoken(guess);
+  const v1::Verdict verdict = JudgeAloud(credit.forms, guess, spoken);
+  return Better(verdict, JudgeAsList(credit, spoken));
 }
 
 }  // namespace yearworm::game::rules
