@@ -21,6 +21,7 @@ yearworm_library(yearworm_deck_core
           postgres/decks.cc postgres/edits.cc postgres/leases.cc postgres/removal.cc
           postgres/songs.cc postgres/stored_findings.cc postgres/usage.cc postgres/whole_deck.cc
           qr_code.cc revision.cc
+          postgres/builtin_deck.cc
   DEPS yearworm::deck_messages yearworm_common yearworm_deck_import yearworm_deck_lookup
        yearworm_qr_symbol yearworm_song_names PkgConfig::SODIUM PNG::PNG ZLIB::ZLIB
        absl::synchronization)

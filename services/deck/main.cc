@@ -15,9 +15,9 @@
 #include "services/deck/http/clip_pages.h"
 #include "services/deck/http/clip_site.h"
 #include "services/deck/http/http_transport.h"
+#include "services/deck/postgres/builtin_deck.h"
 #include "services/deck/postgres/clips.h"
 #include "services/deck/postgres/decks.h"
-#include "services/deck/postgres/whole_deck.h"
 
 namespace yearworm::deck {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/strings/match.h"
-#include "services/deck/postgres/whole_deck.h"
+#include "services/deck/postgres/builtin_deck.h"
 #include "services/deck/revision.h"
 
 namespace yearworm::deck {
@@ -30,6 +30,22 @@ TEST(BuiltinDeck, HasEachSongOnceWithASpotifyLinkOfItsOwn) {
     EXPECT_TRUE(links.insert(song.qr_payload()).second) << song.title();
     EXPECT_TRUE(absl::StartsWith(song.qr_payload(), "https://open.spotify.com/track/"));
     EXPECT_TRUE(absl::StartsWith(song.artist(), song.main_artist())) << song.title();
+  }
+}
+
+TEST(BuiltinDeck, EverySongHasAGenreAndALanguageAndNoExplicitOneIsFamilyFriendly) {
+  const auto songs = BuiltinSongs();
+  ASSERT_TRUE(songs.ok()) << songs.status();
+  const std::set<std::string> languages = {"english", "instrumental", "italian", "korean",
+                                           "spanish"};
+  for (const v1::Song& song : *songs) {
+    std::set<std::string> genres(song.tags().begin(), song.tags().end());
+    const bool family_friendly = genres.erase("family-friendly") == 1;
+    EXPECT_EQ(
+        std::erase_if(genres, [&](const std::string& tag) { return languages.contains(tag); }), 1U)
+        << song.title();
+    EXPECT_FALSE(genres.empty()) << song.title();
+    EXPECT_FALSE(family_friendly && song.explicit_lyrics()) << song.title();
   }
 }
 

@@ -13,7 +13,7 @@
 namespace yearworm::deck {
 namespace {
 
-constexpr int kMaxMixedDecks = 20;
+constexpr int kMaxMixedDecks = 100;
 constexpr int kMaxHand = 100;
 constexpr int kMaxHeardSongs = 60'000;
 constexpr size_t kMaxKeyBytes = 64;
@@ -66,7 +66,7 @@ absl::Status CheckHistory(const v1::DealRequest& request) {
 absl::Status CheckDeal(const v1::DealRequest& request) {
   const int decks =
       request.revision_ids().empty() ? request.decks_size() : request.revision_ids_size();
-  if (decks < 1 || decks > kMaxMixedDecks) return BadDeal("A deal mixes 1 to 20 decks.");
+  if (decks < 1 || decks > kMaxMixedDecks) return BadDeal("A deal mixes 1 to 100 decks.");
   if (request.count() < 0 || request.count() > kMaxHand) {
     return BadDeal("A hand has 0 to 100 songs.");
   }

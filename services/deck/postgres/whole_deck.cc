@@ -6,9 +6,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "api/refusal.h"
 #include "services/deck/import/importer.h"
 #include "services/deck/postgres/decks.h"
@@ -16,12 +14,8 @@
 #include "services/deck/song/song.h"
 
 namespace yearworm::deck {
-
-std::vector<absl::string_view> BuiltinFiles();
-
 namespace {
 
-constexpr char kBuiltinName[] = "builtin";
 constexpr int kSongsPerStatement = 2000;
 
 // The revision that a deck of this name would replace, if there is one.
@@ -64,9 +58,11 @@ absl::Status AssignIds(Connection& connection, const std::string& app,
   return absl::OkStatus();
 }
 
-// Stores a first revision, which shares no rows with an older one. Call it within ChangeDeck().
-absl::StatusOr<v1::Deck> Store(Connection& connection, const Owner& owner, absl::string_view name,
-                               bool replace, std::vector<v1::Song> songs) {
+}  // namespace
+
+absl::StatusOr<v1::Deck> StoreDeck(Connection& connection, const Owner& owner,
+                                   absl::string_view name, bool replace,
+                                   std::vector<v1::Song> songs) {
   ASSIGN_OR_RETURN(const std::optional<Revision> predecessor,
                    Predecessor(connection, owner.app, name, replace));
   Usage added{.decks = predecessor ? 0 : 1};
@@ -91,13 +87,11 @@ absl::StatusOr<v1::Deck> Store(Connection& connection, const Owner& owner, absl:
   return PublishRevision(connection, owner, name, revision, added);
 }
 
-}  // namespace
-
 absl::StatusOr<v1::Deck> CreateDeck(Connection& connection, const Owner& owner,
                                     absl::string_view name) {
   v1::Deck deck;
   RETURN_IF_ERROR(ChangeDeck(connection, owner.app, name, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(deck, Store(connection, owner, name, /*replace=*/false, {}));
+    ASSIGN_OR_RETURN(deck, StoreDeck(connection, owner, name, /*replace=*/false, {}));
     return absl::OkStatus();
   }));
   return deck;
@@ -128,8 +122,9 @@ absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection, const 
   }
   if (request.dry_run()) return response;
   RETURN_IF_ERROR(ChangeDeck(connection, owner.app, request.deck(), [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(*response.mutable_deck(), Store(connection, owner, request.deck(),
-                                                     request.replace(), std::move(playlist.songs)));
+    ASSIGN_OR_RETURN(
+        *response.mutable_deck(),
+        StoreDeck(connection, owner, request.deck(), request.replace(), std::move(playlist.songs)));
     return cancelled() ? absl::CancelledError("The caller has gone.") : absl::OkStatus();
   }));
   if (response.deck().song_count() >= kSongsPerStatement) {
@@ -138,40 +133,6 @@ absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection, const 
         .IgnoreError();
   }
   return response;
-}
-
-absl::StatusOr<std::vector<v1::Song>> BuiltinSongs() {
-  const std::vector<absl::string_view> lines =
-      absl::StrSplit(BuiltinFiles().front(), '\n', absl::SkipEmpty());
-  std::vector<v1::Song> songs;
-  for (size_t line = 1; line < lines.size(); ++line) {
-    const std::vector<std::string> cells = absl::StrSplit(lines[line], '\t');
-    int year = 0;
-    if (cells.size() < 4 || !absl::SimpleAtoi(cells[0], &year)) {
-      return absl::InternalError(absl::StrCat("Line ", line + 1, " of builtin.tsv is no song."));
-    }
-    v1::Song song;
-    song.set_year(year);
-    song.set_title(cells[1]);
-    song.set_artist(cells[2]);
-    song.add_links("https://open.spotify.com/track/" + cells[3]);
-    if (cells.size() > 4) song.set_main_artist(cells[4]);
-    ASSIGN_OR_RETURN(songs.emplace_back(), NormalizeSong(std::move(song)));
-  }
-  return songs;
-}
-
-absl::Status SeedBuiltinDeck(Connection& connection) {
-  const Owner shared;
-  return ChangeDeck(connection, shared.app, kBuiltinName, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(
-        const Rows first,
-        connection.Query("INSERT INTO deck.seeded VALUES ($1) ON CONFLICT DO NOTHING RETURNING 1",
-                         {kBuiltinName}));
-    if (first.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(std::vector<v1::Song> songs, BuiltinSongs());
-    return Store(connection, shared, kBuiltinName, /*replace=*/false, std::move(songs)).status();
-  });
 }
 
 }  // namespace yearworm::deck

@@ -1,4 +1,4 @@
-// Stores a whole deck at once: from a playlist file, or the built-in one.
+// Stores a whole deck at once.
 #ifndef YEARWORM_SERVICES_DECK_POSTGRES_WHOLE_DECK_H_
 #define YEARWORM_SERVICES_DECK_POSTGRES_WHOLE_DECK_H_
 
@@ -21,12 +21,11 @@ absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection, const 
                                                   const v1::ImportDeckRequest& request,
                                                   const std::function<bool()>& cancelled);
 
-// The songs of builtin.tsv, normalised.
-absl::StatusOr<std::vector<v1::Song>> BuiltinSongs();
-
-// Stores them as the deck "builtin", unless this database has had it. Replicas may do so at the
-// same time.
-absl::Status SeedBuiltinDeck(Connection& connection);
+// Stores normalised songs as a first revision, which shares no rows with an older one. Call it
+// within ChangeDeck(). Refuses as CreateDeck does.
+absl::StatusOr<v1::Deck> StoreDeck(Connection& connection, const Owner& owner,
+                                   absl::string_view name, bool replace,
+                                   std::vector<v1::Song> songs);
 
 }  // namespace yearworm::deck
 
