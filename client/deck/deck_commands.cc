@@ -252,14 +252,14 @@ Command DeckCommand() {
       .name = "deck",
       .summary = "Import, check, edit, export and print decks of songs.",
       .details =
-          "On a server other than the local one, all but list, show and qr need\n"
+          "On a server other than the local one, all but packs, list, show and qr need\n"
           "YEARWORM_ADMIN_TOKEN. With YEARWORM_APP_KEY and without that token, they work on the\n"
           "app's own decks.",
       .example = "yearworm deck import liked.csv --name liked\nyearworm play Ann Bo --deck liked",
-      .subcommands = {DeckImportCommand(), ListCommand(), ShowCommand(), DeckCheckCommand(),
-                      CreateCommand(), DeckAddCommand(), DeckEditCommand(), DeckRemoveCommand(),
-                      DeckSaveYearsCommand(), ExportCommand(), DeleteCommand(), DeckCardsCommand(),
-                      QrCommand()}};
+      .subcommands = {DeckImportCommand(), DeckPacksCommand(), DeckInstallCommand(), ListCommand(),
+                      ShowCommand(), DeckCheckCommand(), CreateCommand(), DeckAddCommand(),
+                      DeckEditCommand(), DeckRemoveCommand(), DeckSaveYearsCommand(),
+                      ExportCommand(), DeleteCommand(), DeckCardsCommand(), QrCommand()}};
 }
 
 }  // namespace yearworm::client

@@ -23,7 +23,8 @@ struct Pack {
   std::string sha256;
 };
 
-// Every pack, by name. Needs no network.
+// Every pack, by name. Needs no network. None if YEARWORM_PACK_LIST names a list that cannot be
+// read.
 const std::vector<Pack>& Packs();
 
 // Makes a deck of each named pack that has none yet, printing progress, the credit, the licence and

@@ -11,6 +11,8 @@
 namespace yearworm::client {
 
 Command DeckImportCommand();
+Command DeckPacksCommand();
+Command DeckInstallCommand();
 Command DeckCheckCommand();
 Command DeckCardsCommand();
 Command DeckAddCommand();
