@@ -39,7 +39,9 @@ std::vector<Parameter> WithSongFields(std::vector<Parameter> parameters, bool re
         .repeated = true},
        {.name = "--other-title", .help = "Another title that counts as right", .repeated = true},
        {.name = "--other-artist", .help = "Another artist that counts as right", .repeated = true},
-       {.name = "--preview-source", .help = "deezer:ID or itunes:ID", .value_name = "SOURCE"}});
+       {.name = "--preview-source", .help = "deezer:ID or itunes:ID", .value_name = "SOURCE"},
+       {.name = "--isrc", .help = "The recording's code, which helps look-ups", .value_name = "CODE"},
+       {.name = "--explicit", .help = "Whether the lyrics are unsuitable for children", .choices = {"yes", "no"}}});
   return parameters;
 }
 
@@ -70,6 +72,10 @@ v1::UpdateSongRequest FieldsFrom(const Arguments& arguments) {
   }
   if (given("--preview-source", "preview_source")) {
     song.set_preview_source(arguments.Text("--preview-source"));
+  }
+  if (given("--isrc", "isrc")) song.set_isrc(arguments.Text("--isrc"));
+  if (given("--explicit", "explicit_lyrics")) {
+    song.set_explicit_lyrics(arguments.Text("--explicit") == "yes");
   }
   return request;
 }

@@ -5,6 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "api/refusal.h"
+#include "services/common/log.h"
+#include "services/deck/postgres/lookup_turns.h"
 #include "services/deck/postgres/stored_findings.h"
 #include "services/deck/revision.h"
 #include "services/deck/song/song.h"
@@ -40,6 +42,9 @@ Findings::Findings(std::optional<LookupOptions> options, Metrics& metrics)
     }
   }
   if (!options) return;
+  if (options->contact.empty() && !options->musicbrainz.base_url.empty()) {
+    LogInfo("MusicBrainz asks for a way to reach its callers; give one with --contact");
+  }
   options->on_call = [counters](absl::string_view service, absl::string_view result) {
     counters.at(absl::StrCat(service, " ", result))->Increment();
   };
@@ -77,7 +82,7 @@ absl::StatusOr<v1::SongFinding> Findings::Ask(Connection& connection, const std:
                    "The deck service runs with --offline (YEARWORM_OFFLINE), so it cannot look "
                    "songs up.");
   }
-  const absl::StatusOr<SongFindings> found = services_->LookUp(song, absl::Now() + kSongTimeLimit);
+  const absl::StatusOr<SongFindings> found = services_->LookUp(song, {.deadline = absl::Now() + kSongTimeLimit, .turns = TurnsIn(connection)});
   v1::SongFinding finding;
   if (!found.ok()) {
     finding.set_problem(MessageOf(found.status()));
@@ -100,12 +105,14 @@ absl::StatusOr<v1::ResolvePreviewResponse> Findings::ResolvePreview(Connection& 
   const int64_t period = (absl::Now() - absl::UnixEpoch()) / (kPreviewUrlLifetime / 2);
   const std::string key = absl::StrCat(period, " ", Fingerprint(song), " ", song.preview_source());
   const auto resolve = [&]() -> absl::StatusOr<std::string> {
+    Patience patience = {.deadline = deadline, .turns = TurnsIn(connection)};
     if (song.preview_source().empty()) {
       // This only saves a search, so a preview does not depend on the database.
-      const auto known = RecallFinding(connection, /*app=*/"", song).value_or(std::nullopt);
-      if (known) song.set_preview_source(known->preview_source());
+      const auto known = RecallFinding(connection, /*app=*/"", song);
+      if (!known.ok()) patience.turns = {};
+      if (known.ok() && *known) song.set_preview_source((*known)->preview_source());
     }
-    ASSIGN_OR_RETURN(Preview preview, services_->ResolvePreview(song, deadline));
+    ASSIGN_OR_RETURN(Preview preview, services_->ResolvePreview(song, patience));
     return std::move(preview.url);
   };
   ASSIGN_OR_RETURN(const auto url, preview_urls_.FindOrLoad(key, resolve));

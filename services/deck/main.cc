@@ -1,8 +1,10 @@
 // yearworm-deck: keeps decks in PostgreSQL, deals from them, and draws QR codes.
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "absl/strings/ascii.h"
 #include "api/refusal.h"
 #include "services/common/app_keys.h"
 #include "services/common/database_probe.h"
@@ -32,7 +34,7 @@ class MusicServiceFlags {
         interval_ms_(static_cast<int>(absl::ToInt64Milliseconds(options.interval))) {
     flags.Add(name + "-url", options.base_url, "Where this music service is; empty: never ask it");
     flags.Add(name + "-interval-ms", interval_ms_, 1,
-              "The least time between two calls to it from this replica");
+              "The least time between two calls to it, from all replicas together");
   }
 
   void Apply() { options_.interval = absl::Milliseconds(interval_ms_); }
@@ -139,7 +141,15 @@ int Main(int argc, char** argv) {
   MusicServiceFlags deezer(flags, "deezer", lookups.deezer);
   MusicServiceFlags itunes(flags, "itunes", lookups.itunes);
   flags.Add("itunes-country", lookups.country, "The iTunes store to search");
+  flags.Add("itunes-previews", lookups.itunes_previews,
+            "Play Apple's previews too. Its terms allow that only for promoting its store");
+  flags.Add("contact", lookups.contact,
+            "An e-mail address or a URL at which the music services can reach you");
   if (const std::optional<int> status = flags.Parse(argc, argv)) return *status;
+  if (!std::ranges::all_of(lookups.contact, absl::ascii_isgraph)) {
+    return ExitStatus(absl::InvalidArgumentError(
+        "--contact takes an e-mail address or a URL, in ASCII and without spaces."));
+  }
   for (MusicServiceFlags* service : {&musicbrainz, &deezer, &itunes}) service->Apply();
   return ExitStatus(Run(options, deck_flags, offline ? std::nullopt : std::optional(lookups)));
 }

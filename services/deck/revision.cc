@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/deck/song/song.h"
@@ -29,6 +30,16 @@ std::vector<bool> HasAnyTag(const Catalogue& deck, const std::vector<std::string
   return has;
 }
 
+absl::flat_hash_set<int64_t> ExplicitSongs(const std::vector<const Catalogue*>& decks) {
+  absl::flat_hash_set<int64_t> fingerprints;
+  for (const Catalogue* deck : decks) {
+    for (const Catalogue::Entry& entry : deck->entries) {
+      if (entry.explicit_lyrics) fingerprints.insert(entry.fingerprint);
+    }
+  }
+  return fingerprints;
+}
+
 }  // namespace
 
 int Revision::PositionOf(int index) const {
@@ -45,7 +56,8 @@ absl::StatusOr<Filter> Filter::From(const v1::SongFilter& filter) {
   }
   if (filter.tags_size() > kMaxFilterTags) return BadFilter("A filter can name at most 50 tags.");
   Filter checked{.min_year = filter.has_min_year() ? filter.min_year() : kMinYear,
-                 .max_year = filter.has_max_year() ? filter.max_year() : kMaxYear};
+                 .max_year = filter.has_max_year() ? filter.max_year() : kMaxYear,
+ .exclude_explicit = filter.exclude_explicit()};
   for (const std::string& tag : filter.tags()) {
     if (tag.size() > kMaxTagBytes) return BadFilter("A tag has at most 60 characters.");
     checked.tags.push_back(NormalizeTag(tag));
@@ -55,7 +67,7 @@ absl::StatusOr<Filter> Filter::From(const v1::SongFilter& filter) {
 }
 
 bool Filter::KeepsAll() const {
-  return min_year <= kMinYear && max_year >= kMaxYear && tags.empty();
+  return min_year <= kMinYear && max_year >= kMaxYear && tags.empty() && !exclude_explicit;
 }
 
 std::vector<Pick> Select(const std::vector<const Catalogue*>& decks, const Filter& filter) {
@@ -64,12 +76,14 @@ std::vector<Pick> Select(const std::vector<const Catalogue*>& decks, const Filte
     int year;
   };
   absl::flat_hash_map<int64_t, Seen> seen;
+  const auto left_out = filter.exclude_explicit ? ExplicitSongs(decks) : absl::flat_hash_set<int64_t>();
   std::vector<Pick> picks;
   for (size_t deck = 0; deck < decks.size(); ++deck) {
     const std::vector<bool> tagged = HasAnyTag(*decks[deck], filter.tags);
     for (size_t index = 0; index < tagged.size(); ++index) {
       const Catalogue::Entry& entry = decks[deck]->entries[index];
       if (!tagged[index] || entry.year < filter.min_year || entry.year > filter.max_year) continue;
+      if (left_out.contains(entry.fingerprint)) continue;
       const Pick pick{static_cast<int>(deck), entry.position};
       if (decks.size() > 1) {
         const auto [earlier, is_new] =

@@ -34,6 +34,7 @@ struct Catalogue {
     int position;
     int year;
     int64_t song_id = 0;
+    bool explicit_lyrics = false;
   };
   // By position.
   std::vector<Entry> entries;
@@ -51,6 +52,7 @@ struct Filter {
   int min_year;
   int max_year;
   std::vector<std::string> tags;
+  bool exclude_explicit = false;
 };
 
 // A song in a mix of decks.
@@ -60,7 +62,8 @@ struct Pick {
 };
 
 // The songs that pass `filter`, deck by deck. A song that several decks have comes once, from the
-// first that gives it its oldest year. Running matches depend on this order, as on the shuffle's.
+// first that gives it its oldest year, and is explicit if any of them says so. Running matches
+// depend on this order, as on the shuffle's.
 std::vector<Pick> Select(const std::vector<const Catalogue*>& decks, const Filter& filter);
 
 // 64 bits of a hash of `key`, or of the song's DuplicateKey.

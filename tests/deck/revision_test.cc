@@ -54,6 +54,15 @@ TEST(Select, ASongInSeveralDecksComesOnceWithItsOldestYear) {
   EXPECT_THAT(Selected({&first, &second}, {}), ElementsAre(Pair(1, 2), Pair(0, 1), Pair(1, 1)));
 }
 
+TEST(Select, ASongThatAnyDeckMarksAsExplicitCanBeLeftOut) {
+  const Catalogue first{.entries = {{1, 0, 1990}, {2, 1, 1990}}};
+  const Catalogue second{.entries = {{1, 0, 1995, 0, /*explicit_lyrics=*/true}, {3, 1, 2000}}};
+  v1::SongFilter filter;
+  filter.set_exclude_explicit(true);
+  EXPECT_THAT(Selected({&first, &second}, filter), ElementsAre(Pair(0, 1), Pair(1, 1)));
+  EXPECT_EQ(Selected({&first, &second}, {}).size(), 3);
+}
+
 TEST(Filter, ARangeThatRunsBackwardsIsRefused) {
   v1::SongFilter filter;
   filter.set_min_year(1990);

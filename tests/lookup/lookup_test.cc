@@ -73,16 +73,16 @@ TEST(Choosing, ADemoGivesNoYearAndAPreviewOnlyIfNothingElseDoes) {
 Patience InMinutes(int minutes) { return {absl::Now() + absl::Minutes(minutes)}; }
 
 TEST(Pacer, ATurnThatWouldComeTooLateIsRefusedWithoutWaiting) {
-  Pacer pacer(absl::Hours(2));
+  Pacer pacer("deezer", absl::Hours(2));
   EXPECT_TRUE(pacer.AwaitTurn(InMinutes(60)));
   EXPECT_FALSE(pacer.AwaitTurn(InMinutes(60)));
 }
 
 TEST(Pacer, GivesNoTurnWhileAServiceAsksForAPauseOrAfterAStop) {
-  Pacer throttled(absl::ZeroDuration());
-  throttled.OnThrottled(absl::Seconds(50));
+  Pacer throttled("deezer", absl::ZeroDuration());
+  throttled.OnThrottled(absl::Seconds(50), {});
   EXPECT_FALSE(throttled.AwaitTurn({absl::Now() + absl::Seconds(10)}));
-  Pacer stopped(absl::ZeroDuration());
+  Pacer stopped("deezer", absl::ZeroDuration());
   stopped.Stop();
   EXPECT_FALSE(stopped.AwaitTurn(InMinutes(60)));
 }

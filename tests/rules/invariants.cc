@@ -1,5 +1,6 @@
 #include "tests/rules/invariants.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
 
@@ -44,6 +45,10 @@ std::string WithoutTypedText(v1::Match view) {
   for (v1::Player& player : *view.mutable_players()) {
     player.clear_name();
     player.clear_erased();
+    for (v1::Member& member : *player.mutable_members()) {
+      member.clear_name();
+      member.clear_erased();
+    }
   }
   v1::Result& result = *view.mutable_turn()->mutable_result();
   result.mutable_placement()->clear_guess();
@@ -67,7 +72,13 @@ void Require(bool holds, const char* what) {
 }
 
 void Invariants::CheckRow(const stored::Outcome& row, const v1::Match& view) {
-  for (const v1::Event& event : row.events()) Follow(event);
+  for (const v1::Event& event : row.events()) {
+    Follow(event);
+    if (event.has_turn_taken_back()) FollowTakeBack(event.turn_taken_back(), view);
+    if (event.has_turn_started()) {
+      turn_starts_[event.turn_started().number()] = {view.players().begin(), view.players().end()};
+    }
+  }
   for (const v1::Event& event : row.events()) {
     std::ignore = event.SerializeToString(&other_bytes_);
     CheckPublic(other_bytes_);
@@ -94,6 +105,8 @@ void Invariants::Follow(const v1::Event& event) {
     result_is_discard_ = result->fate() == v1::CARD_FATE_DISCARDED;
   } else if (event.has_starter_dealt()) {
     ++cards_taken_;
+  } else if (event.card_drawn().same_card()) {
+    Require(face_down_ >= 0, "a take-back gives nobody a card whose answer they have seen");
   } else if (event.has_card_drawn()) {
     Require(face_down_ < 0, "one card is in play at a time");
     face_down_ = cards_taken_++;
@@ -103,6 +116,19 @@ void Invariants::Follow(const v1::Event& event) {
     ++discarded_;
   } else if (event.has_tokens_changed()) {
     tokens_[event.tokens_changed().seat()] += event.tokens_changed().change();
+  }
+}
+
+void Invariants::FollowTakeBack(const v1::Event::TurnTakenBack& take_back, const v1::Match& view) {
+  if (take_back.has_owner_seat()) ++discarded_;
+  Require(take_back.number() + 1 >= turn_starts_.rbegin()->first, "a take-back reaches one turn");
+  const std::vector<v1::Player>& before = turn_starts_.at(take_back.number());
+  const auto same_card = [](const v1::Card& a, const v1::Card& b) { return a.title() == b.title(); };
+  for (int seat = 0; seat < std::ssize(before); ++seat) {
+    const v1::Player& now = view.players(seat);
+    Require(now.tokens() == before[seat].tokens() &&
+                std::ranges::equal(now.timeline(), before[seat].timeline(), same_card),
+            "a take-back returns timelines and tokens to how the turn began");
   }
 }
 
@@ -175,11 +201,15 @@ stored::Outcome Invariants::CheckErasure(const std::string& name, const v1::Matc
             "no version has an erased first player");
     const v1::Result& result = view.turn().result();
     for (const v1::Attempt& attempt : {result.placement(), result.challenge()}) {
-      Require(attempt.guess().ByteSizeLong() == 0 || !view.players(attempt.seat()).erased(),
+      const bool typed = !attempt.guess().title().empty() || !attempt.guess().artist().empty();
+      Require(!typed || !view.players(attempt.seat()).erased(),
               "no version has an erased player's guess");
     }
     for (const v1::Player& player : view.players()) {
       Require(player.name() != name, "no version has an erased name");
+      for (const v1::Member& member : player.members()) {
+        Require(member.name() != name, "no version has an erased member's name");
+      }
     }
   }
   Require(WithoutTypedText(view) == WithoutTypedText(live), "an erasure changes only typed text");

@@ -2,6 +2,7 @@
 #ifndef YEARWORM_TESTS_RULES_INVARIANTS_H_
 #define YEARWORM_TESTS_RULES_INVARIANTS_H_
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,7 @@ class Invariants {
 
  private:
   void Follow(const v1::Event& event);
+  void FollowTakeBack(const v1::Event::TurnTakenBack& take_back, const v1::Match& view);
   void CheckCards(const v1::Match& view);
   void CheckReplay(const std::string& stored_row);
 
@@ -45,6 +47,8 @@ class Invariants {
   // The index of the song that is in play and face down, or -1.
   int face_down_ = -1;
   bool result_is_discard_ = false;
+  // By turn number, the players when that turn began.
+  std::map<int, std::vector<v1::Player>> turn_starts_;
   std::vector<int> tokens_ = std::vector<int>(kMaxPlayers);
 
   // The match as replayed from the stored rows, with other songs and guesses as its secrets.

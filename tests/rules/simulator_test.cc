@@ -45,14 +45,21 @@ bool Lists(const AllowedMoves& allowed, v1::MoveKind kind, const v1::Move& move)
                                      : entry->cost() > 0;
 }
 
+bool Holds(int access_id, const v1::Player& player) {
+  if (player.members().empty()) return player.access_id() == access_id;
+  return std::ranges::count(player.members(), access_id, &v1::Member::access_id) > 0;
+}
+
 bool Promises(const v1::Match& view, int access_id, v1::MoveKind kind, const v1::Move& move) {
-  const bool as_host = !move.has_seat() && access_id == view.host_access_id();
-  int ways = as_host && Lists(view.host_moves(), kind, move) ? 1 : 0;
+  bool as_host = !move.has_seat();
+  int ways = 0;
   for (int seat = 0; seat < view.players_size(); ++seat) {
     const v1::Player& player = view.players(seat);
-    if (player.access_id() != access_id || (move.has_seat() && move.seat() != seat)) continue;
+    if (!Holds(access_id, player) || (move.has_seat() && move.seat() != seat)) continue;
     if (Lists(player.allowed_moves(), kind, move)) ++ways;
+    if (!player.members().empty()) as_host = true;
   }
+  if (as_host && access_id == view.host_access_id() && Lists(view.host_moves(), kind, move)) ++ways;
   return move.has_challenge() || move.has_pass() || move.has_leave() ? ways == 1 : ways > 0;
 }
 
@@ -69,7 +76,7 @@ class Simulation {
     const v1::Settings settings = RandomSettings();
     Require(Submit({.action = Create{"id", "code", "1", NewNames(Between(0, 2)), &settings}}),
             "a match can be created");
-    while (state_.seats() < players_) JoinSomeone();
+    while (names_used_ < players_) JoinSomeone();
     const int reload_step = Between(1, 60);
     for (int step = 0; !state_.finished(); ++step) {
       Require(step < 100'000, "the match ends");
@@ -111,6 +118,8 @@ class Simulation {
     if (OneIn(3)) s.set_forgive_typos(true);
     if (OneIn(3)) s.set_allow_late_joins(true);
     if (OneIn(4)) s.set_host_only_finish(true);
+    if (OneIn(4)) s.set_rounds(Between(0, 3));
+    if (OneIn(8)) s.set_year_to_win(OneIn(2));
     return s;
   }
 
@@ -127,7 +136,23 @@ class Simulation {
 
   void JoinSomeone() {
     const int room = std::max(1, kMaxPlayers - state_.seats());
-    Submit({.action = Join{NewTokenHash(), NewNames(std::min(room, Between(0, 3)))}});
+    Join join{NewTokenHash(), NewNames(std::min(room, Between(0, 3)))};
+    // A new team, or one of the seats that are there.
+    if (OneIn(5)) join.team = absl::StrCat(OneIn(3) ? "P" : "Team ", Between(0, 2));
+    Submit({.action = join});
+  }
+
+  // A single player, or any member of a team.
+  const Person& SomeoneIn(int seat) {
+    const Player& player = state_.players[seat];
+    return player.members.empty() ? player : player.members[Between(0, player.members.size() - 1)];
+  }
+
+  void RemoveMember() {
+    if (state_.players.empty()) return;
+    v1::Move move;
+    move.mutable_remove()->set_target_player_id(SomeoneIn(Between(0, state_.seats() - 1)).id);
+    Submit({AnyAccessId(), MakeMove{&move}});
   }
 
   void Step() {
@@ -143,7 +168,9 @@ class Simulation {
     } else if (roll < 39) {
       const int seat = Between(0, state_.seats());
       if (seat == state_.seats()) return;
-      Commit(invariants_.CheckErasure(state_.players[seat].name, view_, now_));
+      Commit(invariants_.CheckErasure(SomeoneIn(seat).name, view_, now_));
+    } else if (roll < 42) {
+      RemoveMember();
     } else if (roll < 155) {
       Wait(OneIn(12) ? absl::Seconds(130) : absl::Seconds(Between(0, 6)));
     } else if (roll < 450) {
@@ -185,7 +212,7 @@ class Simulation {
     const int seat = Between(-1, state_.seats());
     const bool holder = state_.IsPlaying(seat) && !OneIn(5);
     const auto kind = static_cast<v1::MoveKind>(Between(1, v1::MoveKind_MAX));
-    TryMove(holder ? state_.players[seat].access_id : AnyAccessId(), seat, kind);
+    TryMove(holder ? SomeoneIn(seat).access_id : AnyAccessId(), seat, kind);
   }
 
   void TryListedMove() {
@@ -195,7 +222,7 @@ class Simulation {
     if (moves.empty()) return;
     // The first moves of a list are those of play, and the last the disruptive ones.
     const int index = std::min(Between(0, moves.size() - 1), Between(0, moves.size() - 1));
-    TryMove(host ? view_.host_access_id() : view_.players(seat).access_id(), seat,
+    TryMove(host ? view_.host_access_id() : SomeoneIn(seat).access_id, seat,
             moves[index].kind());
   }
 
@@ -205,6 +232,7 @@ class Simulation {
     };
     guess.set_title(state_.draw.link_released ? field(state_.draw.song.title()) : kMarkedGuess);
     if (!OneIn(4)) guess.set_artist(field(state_.draw.song.artist()));
+    if (!OneIn(4)) guess.set_year(OneIn(3) ? 1961 : state_.draw.song.year());
   }
 
   v1::Move RandomMove(v1::MoveKind kind) {

@@ -64,12 +64,23 @@ TestMatch::TestMatch(absl::string_view seats, const std::string& settings,
   v1::Settings chosen;
   Parse(settings, chosen);
   for (const absl::string_view token : absl::StrSplit(seats, ' ')) {
-    std::vector<std::string> names;
-    if (token != "-") names = absl::StrSplit(token, '+');
-    Command command{.action = Join{NewTokenHash(), names}};
-    if (log_.empty()) command.action = Create{"match", "CODE", NewTokenHash(), names, &chosen};
+    const Join join = JoinOf(token);
+    Command command{.action = join};
+    if (log_.empty()) {
+      command.action = Create{"match", "CODE", join.token_hash, join.player_names, &chosen, {}, {}, join.team};
+    }
     if (Try(command) != "OK") throw std::invalid_argument(refusal_.ToString());
   }
+}
+
+Join TestMatch::JoinOf(absl::string_view who) const {
+  Join join{.token_hash = NewTokenHash()};
+  if (const size_t colon = who.find(':'); colon != absl::string_view::npos) {
+    join.team = std::string{who.substr(0, colon)};
+    who.remove_prefix(colon + 1);
+  }
+  join.player_names = absl::StrSplit(who, absl::ByAnyChar("+- "), absl::SkipEmpty());
+  return join;
 }
 
 void TestMatch::Do(absl::string_view lines) {
@@ -86,35 +97,37 @@ std::string TestMatch::Try(absl::string_view line) {
     Wait(absl::Seconds(std::stod(std::string{order})));
     return "OK";
   }
-  if (who == "join") {
-    return Try({.action = Join{NewTokenHash(), absl::StrSplit(order, ' ', absl::SkipEmpty())}});
-  }
+  if (who == "join") return Try({.action = JoinOf(order)});
   int access_id = view_.host_access_id();
-  std::optional<int> seat;
+  v1::Move move;
   if (absl::ConsumePrefix(&who, "#")) {
     access_id = Number(who);
+  } else if (const Person* member = FindMember(who)) {
+    move.set_player_id(member->id);
+    access_id = member->access_id;
   } else if (who != "host") {
-    seat = Seat(who);
-    access_id = state_.players.at(*seat).access_id;
+    move.set_seat(Seat(who));
+    access_id = state_.players.at(move.seat()).access_id;
   }
   const auto [verb, rest] = FirstWordAndRest(order);
   if (verb == "start") return Try({access_id, Start{}});
   if (verb == "reassign") return Try({access_id, ReassignSeat{Seat(rest), NewTokenHash()}});
-  if (verb != "set") return TryMove(access_id, seat, verb, rest);
+  if (verb != "set") return TryMove(access_id, move, verb, rest);
   v1::Settings settings;
   Parse(std::string{rest}, settings);
   return Try({access_id, UpdateLobby{&settings, nullptr}});
 }
 
-std::string TestMatch::TryMove(int access_id, std::optional<int> seat, absl::string_view verb,
+std::string TestMatch::TryMove(int access_id, v1::Move move, absl::string_view verb,
                                absl::string_view rest) {
-  v1::Move move;
   Parse(absl::StrCat(verb, " {}"), move);
-  if (seat) move.set_seat(*seat);
   if (rest.empty()) return Try(access_id, move);
   if (move.has_place()) move.mutable_place()->set_slot(Number(rest));
   if (move.has_correct()) move.mutable_correct()->set_year(Number(rest));
   if (move.has_remove()) move.mutable_remove()->set_target_seat(Seat(rest));
+  if (move.has_remove() && FindMember(rest) != nullptr) {
+    move.mutable_remove()->set_target_player_id(FindMember(rest)->id);
+  }
   if (move.has_override()) move.mutable_override()->set_author_seat(Seat(rest));
   if (move.has_guess()) *move.mutable_guess() = ParseGuess(rest);
   if (move.has_challenge()) {
@@ -149,13 +162,15 @@ std::string TestMatch::TryRematch(int access_id) {
 }
 
 v1::Guess TestMatch::ParseGuess(absl::string_view text) const {
-  const std::pair<std::string, std::string> fields = absl::StrSplit(text, absl::MaxSplits('/', 1));
+  std::vector<std::string> fields = absl::StrSplit(text, absl::MaxSplits('/', 2));
+  fields.resize(3);
   const auto field = [](const std::string& typed, const std::string& right) {
     return absl::StripAsciiWhitespace(typed) == "@" ? right : typed;
   };
   v1::Guess guess;
-  guess.set_title(field(fields.first, state_.draw.song.title()));
-  guess.set_artist(field(fields.second, state_.draw.song.artist()));
+  guess.set_title(field(fields[0], state_.draw.song.title()));
+  guess.set_artist(field(fields[1], state_.draw.song.artist()));
+  if (!fields[2].empty()) guess.set_year(Number(fields[2]));
   return guess;
 }
 
@@ -176,7 +191,23 @@ int TestMatch::Seat(absl::string_view name) const {
   for (int seat = 0; seat < view_.players_size(); ++seat) {
     if (view_.players(seat).name() == name) return seat;
   }
-  return -1;
+  const Person* member = FindMember(name);
+  return member != nullptr ? state_.SeatOf(member->id) : -1;
+}
+
+const Person* TestMatch::FindMember(absl::string_view name) const {
+  for (const Player& player : state_.players) {
+    for (const Person& member : player.members) {
+      if (member.name == name) return &member;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<std::string> TestMatch::Members(absl::string_view team) const {
+  std::vector<std::string> names;
+  for (const v1::Member& member : view_.players(Seat(team)).members()) names.push_back(member.name());
+  return names;
 }
 
 std::vector<int> TestMatch::Years(absl::string_view name) const {

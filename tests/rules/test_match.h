@@ -22,12 +22,13 @@ std::vector<stored::Song> SongsOf(const std::vector<int>& years);
 //   host remove Bo               by the host's token, with no seat named
 //   #2 pass                      by access token 2, with no seat named
 //   Ann guess Heroes / Bowie     "@" stands for the right title or artist
-//   Bo challenge 0 @ / @
-//   host start, host set target: 3, host reassign Bo, join Di Ed, wait 4.5
+//   Bo challenge 0 @ / @ / 1977  the third field is a year
+//   Cy reveal                    by a team's member, who is named in the move
+//   host start, host set target: 3, host reassign Bo, join Di Ed, join Owls:Fay, wait 4.5
 class TestMatch {
  public:
   // Opens a lobby. `seats` lists the access tokens, the host's first, as in "Ann+Bo Cy"; "-" is a
-  // token without a seat. `settings` is in text format.
+  // token without a seat, and "Owls:Cy+Di" one in a team. `settings` is in text format.
   TestMatch(absl::string_view seats, const std::string& settings, std::vector<stored::Song> deck);
 
   // Runs lines that must be accepted.
@@ -50,8 +51,9 @@ class TestMatch {
   const absl::Status& refusal() const { return refusal_; }
   absl::Time now() const { return now_; }
 
-  // -1 for a name that is not there.
+  // Of a player, a team or a member. -1 for a name that is not there.
   int Seat(absl::string_view name) const;
+  std::vector<std::string> Members(absl::string_view team) const;
   int Tokens(absl::string_view name) const { return view_.players(Seat(name)).tokens(); }
   std::vector<int> Years(absl::string_view name) const;
   std::vector<std::string> Titles(absl::string_view name) const;
@@ -61,8 +63,11 @@ class TestMatch {
   std::optional<double> Left(v1::Clock clock) const;
 
  private:
-  std::string TryMove(int access_id, std::optional<int> seat, absl::string_view verb,
-                      absl::string_view rest);
+  std::string TryMove(int access_id, v1::Move move, absl::string_view verb, absl::string_view rest);
+  // Null unless a team has a member of this name.
+  const Person* FindMember(absl::string_view name) const;
+  // `who` is "Ann+Bo", "Owls:Cy" or "-".
+  Join JoinOf(absl::string_view who) const;
   v1::Guess ParseGuess(absl::string_view text) const;
   std::string NewTokenHash() const;
   void Wait(absl::Duration duration);

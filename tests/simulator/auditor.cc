@@ -1,6 +1,7 @@
 #include "tests/simulator/auditor.h"
 
 #include <algorithm>
+#include <set>
 
 #include "api/refusal.h"
 #include "tests/simulator/marked_deck.h"
@@ -18,6 +19,15 @@ bool Same(const Messages& left, const Messages& right) {
 
 bool Has(const std::vector<std::string>& hashes, const std::string& hash) {
   return std::find(hashes.begin(), hashes.end(), hash) != hashes.end();
+}
+
+std::set<std::string> NamesIn(const rules::State& state) {
+  std::set<std::string> names;
+  for (const rules::Player& player : state.players) {
+    names.insert(player.name);
+    for (const rules::Person& member : player.members) names.insert(member.name);
+  }
+  return names;
 }
 
 // What the rules say to a move, given the songs that came with it.
@@ -78,10 +88,10 @@ void Auditor::CheckRow(const std::string& match_id, const std::shared_ptr<Stored
 
   const int dealt_before = version.state.cards_dealt();
   for (const v1::Event& event : row.outcome.events()) {
-    // The simulator's tokens hold one seat each.
-    if (event.player_departed().removed()) {
-      const int access_id = version.state.players[event.player_departed().seat()].access_id;
-      version.removed.push_back(version.state.token_hashes[access_id - 1]);
+    // The simulator's tokens hold one person each, and remove only whole seats.
+    if (!event.player_departed().removed()) continue;
+    for (const auto& person : version.state.players[event.player_departed().seat()].people()) {
+      version.removed.push_back(version.state.token_hashes[person.access_id - 1]);
     }
   }
   rules::Apply(row.outcome, version.state);
@@ -106,11 +116,8 @@ void Auditor::CheckNames(const Version& version) const {
   if (version.previous != nullptr || previous_id.empty()) return;
   const rules::State* previous = StateOf(previous_id);
   Require(previous != nullptr, "a rematch is copied from a match that is there");
-  for (const rules::Player& player : version.state.players) {
-    Require(std::any_of(previous->players.begin(), previous->players.end(),
-                        [&](const rules::Player& other) { return other.name == player.name; }),
-            "an erased name does not reach a new rematch");
-  }
+  Require(std::ranges::includes(NamesIn(*previous), NamesIn(version.state)),
+          "an erased name does not reach a new rematch");
 }
 
 void Auditor::CheckDecision(const rules::State& before, const Row& row) {

@@ -30,7 +30,11 @@ int Weight(v1::MoveKind kind, const v1::Match& view, bool calm) {
     case v1::MOVE_KIND_SKIP:
     case v1::MOVE_KIND_REPLACE:
     case v1::MOVE_KIND_OVERRIDE:
+    case v1::MOVE_KIND_WITHDRAW_GUESS:
       return calm ? 0 : 4;
+    case v1::MOVE_KIND_TAKE_BACK:
+    case v1::MOVE_KIND_PASS_OVER:
+      return calm ? 0 : 2;
     case v1::MOVE_KIND_REMOVE:
       return calm ? 0 : 1;
     default:
@@ -41,9 +45,9 @@ int Weight(v1::MoveKind kind, const v1::Match& view, bool calm) {
 v1::Move MoveOf(const v1::AllowedMove& allowed, World& world) {
   const auto any = [&](const auto& list) { return list[world.Between(0, list.size() - 1)]; };
   v1::Move move;
-  // The fields of Move's kinds are numbered two above the kinds.
+  // Move's kinds are declared in the order of MoveKind.
   v1::Move::GetReflection()->MutableMessage(
-      &move, v1::Move::descriptor()->FindFieldByNumber(allowed.kind() + 2));
+      &move, v1::Move::descriptor()->FindOneofByName("kind")->field(allowed.kind() - 1));
   if (move.has_place()) move.mutable_place()->set_slot(any(allowed.slots()));
   if (move.has_challenge() && !allowed.slots().empty()) {
     move.mutable_challenge()->set_slot(any(allowed.slots()));
@@ -118,6 +122,14 @@ void Client::Watch() {
 
 void Client::OnMessage(const v1::PlayMatchResponse& message) {
   if (message.has_update()) last_ = &message.update();
+  for (const v1::Event& event : message.update().events()) {
+    if (event.has_turn_taken_back()) ++cluster_.coverage["a turn was taken back"];
+    if (event.has_passed_over()) ++cluster_.coverage["a seat was passed over"];
+    if (event.has_member_moved()) ++cluster_.coverage["a member moved for a team"];
+    if (event.has_match_finished()) {
+      ++cluster_.coverage[std::string{v1::EndReason_Name(event.match_finished().reason())}];
+    }
+  }
   if (message.has_answer()) {
     const v1::SubmitMoveRequest sent = *std::exchange(streamed_, std::nullopt);
     const auto code = static_cast<absl::StatusCode>(message.answer().refusal().code());
@@ -195,7 +207,9 @@ std::optional<v1::Move> Client::ChooseMove(int access_id) {
   };
   for (const v1::Player& player : view.players()) {
     // Now and then a move of someone else's, to be refused.
-    if (player.access_id() == access_id || (!world_.calm && world_.OneIn(10))) {
+    const bool is_mine = player.access_id() == access_id ||
+                         std::ranges::count(player.members(), access_id, &v1::Member::access_id) > 0;
+    if (is_mine || (!world_.calm && world_.OneIn(10))) {
       weigh(player.allowed_moves());
     }
   }

@@ -36,6 +36,10 @@ class Table {
     settings.set_allow_late_joins(world_.OneIn(2));
     if (world_.OneIn(4)) settings.set_preview_seconds(1);
     if (world_.OneIn(4)) settings.set_turn_seconds(1);
+    if (world_.OneIn(5)) settings.set_mode(world_.OneIn(2) ? v1::MODE_CO_OP : v1::MODE_EXPERT);
+    // These players never know a year, so they would play Expert to the end of the deck.
+    if (settings.mode() == v1::MODE_EXPERT || world_.OneIn(8)) settings.set_rounds(2);
+    if (settings.mode() == v1::MODE_CO_OP) settings.set_starting_tokens(world_.Between(1, 2));
     Enter<v1::CreateMatchResponse>("CreateMatch", request, [this](const auto& created) {
       AddMatch(created.match_id());
       AddToken(created.access_token());
@@ -61,6 +65,7 @@ class Table {
     request.set_request_id(absl::StrCat(name_, ", guest ", number));
     request.set_join_code(code);
     if (!world_.OneIn(5)) request.add_player_names(absl::StrCat("Guest ", number));
+    if (!request.player_names().empty() && world_.OneIn(4)) request.set_team("Guests");
     // Known in advance, since a join that its client has given up on can still take a seat.
     AddToken(DeriveAccessToken(matches_.front(), request.request_id()));
     Enter<v1::JoinMatchResponse>("JoinMatch", request, [](const auto&) {});

@@ -5,6 +5,7 @@
         stack = start_stack(env=music.env())
 
 A search matches loosely, as the real ones do, so it also finds imitations, and lists them first.
+Replies have the real ones' fields, in their real places and types.
 """
 
 import json
@@ -40,7 +41,19 @@ class Track:
     album: str = ""
     remark: str = ""
     has_preview: bool = True
+    isrc: str = ""
+    # MusicBrainz only: the status of the release of `date`, and the date of a promo before it.
+    status: str = "Official"
+    promo_date: Optional[str] = None
     id: int = 0
+
+    @property
+    def releases(self) -> list[tuple[str, Optional[str]]]:
+        return [(self.status, self.date)] + [("Promotion", self.promo_date)] * bool(self.promo_date)
+
+    @property
+    def first_release_date(self) -> Optional[str]:
+        return self.promo_date or self.date
 
     @property
     def source(self) -> str:
@@ -59,6 +72,11 @@ class Call:
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.casefold()))
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    """The services leave out a field that they have no value for."""
+    return {name: value for name, value in fields.items() if value}
 
 
 class MockMusicServices:
@@ -195,7 +213,8 @@ class MockMusicServices:
                 and wanted <= _words(f"{track.title} {track.artist} {track.album}")]
 
     def _by_id(self, service: str, wanted: str) -> list[Track]:
-        return [track for track in self.tracks if track.source == f"{service}:{wanted}"]
+        return [track for track in self.tracks if track.service == service
+                and wanted in (str(track.id), f"isrc:{track.isrc}")]
 
     def _preview(self, track: Track) -> str:
         return f"{self.preview_url(track)}{len(self.calls)}" if track.has_preview else ""
@@ -208,32 +227,43 @@ class MockMusicServices:
             return 400, {"error": "Invalid query."}
         if call.query.get("fmt") != "json":
             return 200, b"<metadata/>"
-        found = self._search("musicbrainz", query)
+        found = (self._by_id if query.startswith("isrc:") else self._search)("musicbrainz", query)
+        if "status:official" in query:
+            found = [track for track in found if track.status == "Official"]
         if latest := re.search(r"firstreleasedate:\[\* TO (\d{4})\]", query):
-            found = [track for track in found if track.date and track.date[:4] <= latest[1]]
-        return 200, {"count": len(found), "recordings": [
-            {"title": track.title, "score": 100, "disambiguation": track.remark,
+            found = [track for track in found if (track.first_release_date or "?")[:4] <= latest[1]]
+        offset = int(call.query.get("offset", 0))
+        return 200, {"count": len(found), "offset": offset, "recordings": [_given(
+            {"id": f"{track.id:036}", "score": 100, "title": track.title,
+             "disambiguation": track.remark, "isrcs": track.isrc and [track.isrc],
              "artist-credit": [{"name": track.artist, "artist": {"name": track.artist}}],
-             **({"first-release-date": track.date} if track.date else {})}
-            for track in found[:min(int(call.query.get("limit", 25)), 100)]]}
+             "first-release-date": track.first_release_date,
+             "releases": [_given({"title": track.album, "status": status, "date": date})
+                          for status, date in track.releases]})
+            for track in found[offset:][:min(int(call.query.get("limit", 25)), 100)]]}
 
     def _deezer(self, call: Call) -> Reply:
         def entry(track: Track) -> dict[str, Any]:
-            return {"id": track.id, "title": track.title, "title_short": track.title.split(" (")[0],
+            short = track.title.split(" (")[0]
+            return {"id": track.id, "type": "track", "readable": True, "title": track.title,
+                    "title_short": short, "title_version": track.title[len(short):].strip(),
                     "preview": self._preview(track), "artist": {"name": track.artist},
                     "album": {"title": track.album}}
 
         if call.path == "search":
-            return 200, {"data": list(map(entry, self._search("deezer", call.query["q"])))}
+            found = self._search("deezer", call.query["q"])
+            return 200, {"data": list(map(entry, found[:int(call.query.get("limit", 25))])),
+                         "total": len(found)}
         for track in self._by_id("deezer", call.path.removeprefix("track/")):
-            return 200, {**entry(track), "release_date": track.date or "0000-00-00"}
+            return 200, {**entry(track), "isrc": track.isrc,
+                         "release_date": track.date or "0000-00-00"}
         return 200, {"error": {"type": "DataException", "message": "no data", "code": 800}}
 
     def _itunes(self, call: Call) -> Reply:
         found = (self._by_id("itunes", call.query["id"]) if call.path == "lookup"
                  else self._search("itunes", call.query["term"]))
         return 200, {"resultCount": len(found), "results": [
-            {"kind": "song", "trackId": track.id, "trackName": track.title,
+            {"wrapperType": "track", "kind": "song", "trackId": track.id, "trackName": track.title,
              "artistName": track.artist, "collectionName": track.album,
              **({"previewUrl": self._preview(track)} if track.has_preview else {}),
              **({"releaseDate": f"{track.date}T08:00:00Z"} if track.date else {})}

@@ -1,5 +1,6 @@
 """The deck service against stand-ins for the music services, with each one's traps."""
 
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -26,13 +27,14 @@ def music(mock):
 
 @pytest.fixture(scope="module")
 def deck(postgres, mock):
-    with Service("deck", postgres.create_database(), env=mock.env()) as service:
+    with Service("deck", postgres.create_database(), env=mock.env(),
+                 flags=["--itunes-previews", "--contact", "dj@example.org"]) as service:
         yield service
 
 
-def look_up(deck, title, artist="ABBA"):
-    request = api.deck.LookUpSongsRequest(songs=[api.deck.Song(title=title, artist=artist)],
-                                          refresh=True)
+def look_up(deck, title, artist="ABBA", isrc=""):
+    request = api.deck.LookUpSongsRequest(
+        songs=[api.deck.Song(title=title, artist=artist, isrc=isrc)], refresh=True)
     return deck.stub.LookUpSongs(request, metadata=api.bearer(ADMIN_TOKEN), timeout=60).findings[0]
 
 
@@ -48,7 +50,7 @@ def test_the_year_is_musicbrainzs_oldest_whatever_the_shops_and_imitations_say(d
     finding = look_up(deck, "Waterloo - 2011 Remaster", "ABBA feat. Nobody")
     assert (finding.year, finding.year_source, finding.problem) == (1974, "musicbrainz", "")
     assert finding.preview_source == track.source
-    assert music.calls_to("musicbrainz")[0].user_agent.startswith("Yearworm/")
+    assert re.fullmatch(r"Yearworm/[\d.]+ \( dj@example.org \)", music.calls[0].user_agent)
     assert not music.calls_to("itunes")
 
 
@@ -63,6 +65,42 @@ def test_a_first_release_beyond_the_first_hundred_results_is_found(deck, music):
         music.add("musicbrainz", "SOS", "ABBA", "1992")
     music.add("musicbrainz", "SOS", "ABBA", "1975-06")
     assert look_up(deck, "SOS").year == 1975
+
+
+def test_pages_of_live_takes_are_read_past(deck, music):
+    for _ in range(250):
+        music.add("musicbrainz", "Money", "ABBA", "1970", remark="live, 1970")
+    music.add("musicbrainz", "Money", "ABBA", "1976-11")
+    assert look_up(deck, "Money").year == 1976
+    assert [call.query["offset"] for call in music.calls_to("musicbrainz")] == ["0", "100", "200"]
+
+
+def test_only_an_official_release_gives_a_year(deck, music):
+    music.add("musicbrainz", "Angeleyes", "ABBA", "1975", status="Bootleg", isrc="SEAYD7900001")
+    music.add("musicbrainz", "Angeleyes", "ABBA", "1979-07", promo_date="1977-12")
+    assert look_up(deck, "Angeleyes", isrc="SEAYD7900001").year == 1979
+
+
+def test_an_isrc_finds_a_song_under_another_spelling_and_the_older_year_wins(deck, music):
+    isrc = "SEAYD7300002"
+    music.add("musicbrainz", "Ring Ring (Bara du slog)", "ABBA", "1973", isrc=isrc)
+    track = music.add("deezer", "Ring Ring", "Björn & Benny", isrc=isrc)
+    music.add("musicbrainz", "Ring Ring", "ABBA", "1974")
+    finding = look_up(deck, "Ring Ring", isrc=isrc)
+    assert (finding.year, finding.preview_source) == (1973, track.source)
+    music.add("musicbrainz", "Ring Ring", "ABBA", "1972")
+    assert look_up(deck, "Ring Ring", isrc=isrc).year == 1972
+    assert look_up(deck, "Another Song", "Another Band", isrc) == api.deck.SongFinding()
+
+
+def test_apples_previews_are_off_unless_the_operator_turns_them_on(start_service, database_url,
+                                                                   music):
+    plain = start_service("deck", database_url, env=music.env())
+    track = music.add("itunes", "Rock Me", "ABBA", "1975-04-21")
+    assert preview(plain, "Rock Me") == preview(plain, "Rock Me", track.source) == ""
+    assert not music.calls_to("itunes")
+    finding = look_up(plain, "Rock Me")
+    assert (finding.year, finding.preview_source) == (1975, "")
 
 
 def test_the_shops_date_only_a_song_that_musicbrainz_cannot(deck, music):
@@ -106,11 +144,11 @@ def test_a_pause_that_a_service_asks_for_is_kept(deck, music):
     assert second.moment - first.moment >= 1
 
 
-def test_callers_share_each_services_pace(start_service, database_url, music):
-    paced = start_service("deck", database_url, env=music.env(interval_ms=100))
+def test_the_callers_of_all_replicas_share_each_services_pace(start_service, database_url, music):
+    paced = [start_service("deck", database_url, env=music.env(interval_ms=100)) for _ in range(3)]
     started = time.monotonic()
     with ThreadPoolExecutor(6) as callers:
-        findings = list(callers.map(lambda number: look_up(paced, f"Song {number}"), range(6)))
+        findings = list(callers.map(look_up, paced * 2, "ABCDEF"))
     assert not any(finding.problem for finding in findings)
     for service in SERVICES:
         calls = music.calls_to(service)
@@ -128,7 +166,8 @@ def test_a_broken_reply_is_a_problem_and_not_an_answer(deck, music, outage):
 
 def test_fields_of_the_wrong_type_are_passed_over(deck, music):
     good = {"title": "Mamma Mia", "artist-credit": [{"name": "ABBA"}],
-            "releases": [{"date": "1975-04"}, {"date": ""}, None]}
+            "releases": [{"date": date, "status": "Official"} for date in ("1975-04", "", 7)]
+            + [None]}
     music.plan("musicbrainz", (200, {"count": "many", "recordings": [
         None, 5, [], {"title": 3, "artist-credit": "x"}, {**good, "first-release-date": 1960}]}))
     assert look_up(deck, "Mamma Mia").year == 1975

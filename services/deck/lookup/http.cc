@@ -12,8 +12,6 @@ namespace {
 
 // After unpacking. A hundred recordings with all their releases stay well below it.
 constexpr size_t kMaxReplyBytes = size_t{8} << 20;
-// MusicBrainz turns away callers that do not say who they are.
-constexpr const char* kUserAgent = "Yearworm/" YEARWORM_VERSION " (self-hosted music party game)";
 
 size_t OnData(char* data, size_t /*always_one*/, size_t size, void* reply) {
   std::string& body = static_cast<HttpReply*>(reply)->body;
@@ -28,7 +26,7 @@ int OnProgress(void* cancelled, curl_off_t, curl_off_t, curl_off_t, curl_off_t) 
 
 }  // namespace
 
-absl::StatusOr<HttpReply> HttpGet(const std::string& url, absl::Duration timeout,
+absl::StatusOr<HttpReply> HttpGet(const std::string& url, absl::string_view contact, absl::Duration timeout,
                                   absl::FunctionRef<bool()> cancelled) {
   static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(
@@ -36,12 +34,15 @@ absl::StatusOr<HttpReply> HttpGet(const std::string& url, absl::Duration timeout
   CURL* curl = owner.get();
   if (curl == nullptr) return absl::UnavailableError("libcurl did not start");
 
+  // MusicBrainz turns away callers that do not say who they are, in this form.
+  const std::string user_agent = absl::StrCat("Yearworm/" YEARWORM_VERSION " ( ",
+      contact.empty() ? "self-hosted music party game" : contact, " )");
   HttpReply reply;
   // To libcurl, 0 means no limit.
   const long timeout_ms = std::max<long>(1, absl::ToInt64Milliseconds(timeout));
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, kUserAgent);
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, user_agent.c_str());
   curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   // Or a name server that does not answer would hold the call past its time-out.

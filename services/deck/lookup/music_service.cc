@@ -74,8 +74,7 @@ std::string Source(absl::string_view service, int64_t id) {
 
 Recording FromMusicBrainz(const Json& entry) {
   Recording recording = {.title = Text(entry, "title"),
-                         .remark = Text(entry, "disambiguation"),
-                         .year = YearOf(Text(entry, "first-release-date"))};
+                         .remark = Text(entry, "disambiguation")};
   std::string credit;
   for (const Json& artist : Field(entry, "artist-credit")) {
     std::string name = Text(artist, "name");
@@ -84,8 +83,9 @@ Recording FromMusicBrainz(const Json& entry) {
     absl::StrAppend(&credit, name, RawText(artist, "joinphrase"));
   }
   recording.credit = TidyText(credit);
-  if (recording.year != 0) return recording;
+  // The recording's own `first-release-date` counts promos and bootlegs, so it can be years early.
   for (const Json& release : Field(entry, "releases")) {
+    if (Text(release, "status") != "Official") continue;
     const int year = YearOf(Text(release, "date"));
     if (year != 0 && (recording.year == 0 || year < recording.year)) recording.year = year;
   }
@@ -156,7 +156,7 @@ absl::StatusOr<SearchResults> ReadReply(Kind kind, const HttpReply& reply) {
   for (size_t i = 0; i < std::min(list.size(), kMaxResults); ++i) {
     results.recordings.push_back(DialectOf(kind).read(list[i]));
   }
-  results.has_more = Integer(body, "count") > static_cast<int64_t>(results.recordings.size());
+  results.total = Integer(body, "count");
   return results;
 }
 
@@ -165,28 +165,31 @@ std::string Phrase(absl::string_view name) {
   return absl::StrCat("\"", absl::StrReplaceAll(name, {{"\"", " "}, {"\\", " "}}), "\"");
 }
 
+std::string RecordingSearch(absl::string_view query, int offset) {
+  return absl::StrCat("/ws/2/recording?query=", PercentEncoded(query), "&fmt=json&limit=", kMaxResults, "&offset=", offset);
+}
+
 }  // namespace
 
 MusicService::MusicService(Kind kind, const LookupOptions& options)
     : kind_(kind),
       options_(options),
       own_options_(options.*DialectOf(kind).options),
-      pacer_(own_options_.interval) {}
+      pacer_(name(), own_options_.interval) {}
 
 absl::string_view MusicService::name() const { return DialectOf(kind_).name; }
 
 absl::StatusOr<SearchResults> MusicService::Search(const v1::Song& song, const Patience& patience,
-                                                   int before_year) {
+                                                   SearchPage page) {
   const std::string title = WithoutVersionSuffix(song.title());
   const std::string artist =
       song.main_artist().empty() ? WithoutGuests(song.artist()) : song.main_artist();
   if (kind_ == Kind::kMusicBrainz) {
-    std::string query = absl::StrCat("recording:", Phrase(title), " AND artist:", Phrase(artist));
-    if (before_year != 0)
-      absl::StrAppend(&query, " AND firstreleasedate:[* TO ", before_year - 1, "]");
-    return Call(absl::StrCat("/ws/2/recording?query=", PercentEncoded(query),
-                             "&fmt=json&limit=", kMaxResults),
-                patience);
+    std::string query = absl::StrCat("recording:", Phrase(title), " AND artist:", Phrase(artist), " AND status:official");
+    if (page.before_year != 0) {
+      absl::StrAppend(&query, " AND firstreleasedate:[* TO ", page.before_year - 1, "]");
+    }
+    return Call(RecordingSearch(query, page.offset), patience);
   }
   const std::string words = PercentEncoded(absl::StrCat(artist, " ", title));
   if (kind_ == Kind::kItunes) {
@@ -194,12 +197,25 @@ absl::StatusOr<SearchResults> MusicService::Search(const v1::Song& song, const P
                              "&media=music&entity=song&limit=50"),
                 patience);
   }
+  ASSIGN_OR_RETURN(SearchResults exact, SearchByIsrc(song, patience));
+  if (BestPreview(song, exact.recordings) != nullptr) return exact;
   // A search by fields is the more exact, but misses other spellings.
   const std::string fields = absl::StrCat("artist:", Phrase(artist), " track:", Phrase(title));
   ASSIGN_OR_RETURN(SearchResults results,
                    Call(absl::StrCat("/search?q=", PercentEncoded(fields), "&limit=50"), patience));
   if (BestPreview(song, results.recordings) != nullptr) return results;
   return Call(absl::StrCat("/search?q=", words, "&limit=50"), patience);
+}
+
+absl::StatusOr<SearchResults> MusicService::SearchByIsrc(const v1::Song& song,
+                                                         const Patience& patience) {
+  if (song.isrc().empty() || kind_ == Kind::kItunes) return SearchResults{};
+  ASSIGN_OR_RETURN(SearchResults results,
+                   Call(kind_ == Kind::kDeezer ? "/track/isrc:" + PercentEncoded(song.isrc())
+                                               : RecordingSearch("isrc:" + song.isrc(), 0),
+                        patience));
+  for (Recording& recording : results.recordings) recording.by_isrc = true;
+  return results;
 }
 
 absl::StatusOr<SearchResults> MusicService::Fetch(absl::string_view id, const Patience& patience) {
@@ -218,7 +234,7 @@ absl::StatusOr<SearchResults> MusicService::Call(const std::string& target,
   for (int attempt = 0; attempt < kMaxAttempts && failures < kMaxFailures; ++attempt) {
     if (!pacer_.AwaitTurn(patience)) break;
     const absl::StatusOr<HttpReply> reply =
-        HttpGet(url, std::min(options_.call_timeout, patience.deadline - absl::Now()),
+        HttpGet(url, options_.contact, std::min(options_.call_timeout, patience.deadline - absl::Now()),
                 [this] { return pacer_.stopped(); });
     absl::StatusOr<SearchResults> results = reply.ok() ? ReadReply(kind_, *reply) : reply.status();
     const bool throttled = absl::IsResourceExhausted(results.status());
@@ -231,7 +247,7 @@ absl::StatusOr<SearchResults> MusicService::Call(const std::string& target,
     }
     cause = MessageOf(results.status());
     if (throttled) {
-      pacer_.OnThrottled(reply->retry_after);
+      pacer_.OnThrottled(reply->retry_after, patience.turns);
     } else {
       ++failures;
     }

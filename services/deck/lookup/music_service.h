@@ -16,8 +16,15 @@ namespace yearworm::deck {
 
 struct SearchResults {
   std::vector<Recording> recordings;
-  // Whether the service has more than it sent.
-  bool has_more = false;
+  // How many the service has in all, if it says.
+  int64_t total = 0;
+};
+
+struct SearchPage {
+  // Keeps to the recordings that first came out before this year. 0: all.
+  int before_year = 0;
+  // How many results to pass over.
+  int offset = 0;
 };
 
 // Thread-safe. A service that is switched off finds nothing. Failure, which never means "not
@@ -32,9 +39,11 @@ class MusicService {
   // As in a preview source and in the metrics.
   absl::string_view name() const;
 
-  // MusicBrainz alone can keep to the recordings first released before `before_year`.
+  // By name, though Deezer is first asked for the ISRC. Only MusicBrainz takes a `page`.
   absl::StatusOr<SearchResults> Search(const v1::Song& song, const Patience& patience,
-                                       int before_year = 0);
+                                       SearchPage page = {});
+  // Finds nothing for a song without an ISRC, or at iTunes.
+  absl::StatusOr<SearchResults> SearchByIsrc(const v1::Song& song, const Patience& patience);
   // One track of Deezer's or iTunes's, with a fresh preview URL; none if it is gone.
   absl::StatusOr<SearchResults> Fetch(absl::string_view id, const Patience& patience);
 

@@ -14,6 +14,15 @@ constexpr absl::Duration kMaxPause = absl::Minutes(1);
 }  // namespace
 
 bool Pacer::AwaitTurn(const Patience& patience) {
+  if (!AwaitOwnTurn(patience)) return false;
+  const absl::Duration wait =
+      patience.turns.book(service_, interval_, patience.deadline - absl::Now());
+  if (wait == absl::InfiniteDuration()) return false;
+  std::unique_lock lock(mutex_);
+  return !changed_.wait_for(lock, absl::ToChronoNanoseconds(wait), [this] { return stopped_; });
+}
+
+bool Pacer::AwaitOwnTurn(const Patience& patience) {
   std::unique_lock lock(mutex_);
   urgent_callers_ += patience.urgent ? 1 : 0;
   bool granted = false;
@@ -33,12 +42,14 @@ bool Pacer::AwaitTurn(const Patience& patience) {
   return granted;
 }
 
-void Pacer::OnThrottled(absl::Duration advice) {
-  const std::lock_guard lock(mutex_);
+void Pacer::OnThrottled(absl::Duration advice, const SharedTurns& turns) {
+  std::unique_lock lock(mutex_);
   pause_intervals_ = std::min(2 * pause_intervals_, kMaxPauseIntervals);
   const absl::Duration pause = std::min(std::max(advice, pause_intervals_ * interval_), kMaxPause);
   next_turn_ = std::max(next_turn_, absl::Now() + pause);
   changed_.notify_all();
+  lock.unlock();
+  turns.pause(service_, pause);
 }
 
 void Pacer::OnAnswered() {

@@ -3,22 +3,38 @@
 #define YEARWORM_SERVICES_DECK_LOOKUP_PACER_H_
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 
+#include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 
 namespace yearworm::deck {
+
+// The turns that all replicas take at each service. Services count calls by network address, which
+// replicas usually share.
+struct SharedTurns {
+  // Books the next turn, and gives the time until it. If that is more than `longest_wait`, it books
+  // nothing and gives an infinite time.
+  std::function<absl::Duration(absl::string_view service, absl::Duration interval,
+                               absl::Duration longest_wait)>
+      book = [](absl::string_view, absl::Duration, absl::Duration) { return absl::ZeroDuration(); };
+  // Lets nobody book a turn that is sooner than this.
+  std::function<void(absl::string_view service, absl::Duration pause)> pause =
+      [](absl::string_view, absl::Duration) {};
+};
 
 // How long a caller can wait, and whether a table of players is waiting with it.
 struct Patience {
   absl::Time deadline;
   bool urgent = false;
+  SharedTurns turns;
 };
 
-// Thread-safe.
+// Thread-safe. A caller gets a turn among this replica's callers, and then one among the replicas.
 class Pacer {
  public:
-  explicit Pacer(absl::Duration interval) : interval_(interval) {}
+  Pacer(absl::string_view service, absl::Duration interval) : service_(service), interval_(interval) {}
 
   // Waits for a turn to call; urgent callers go first. False, as soon as that is certain, if no
   // turn comes before the deadline.
@@ -26,7 +42,7 @@ class Pacer {
 
   // Pauses all callers, for at least `advice`, and twice as long each time until a call gets
   // through.
-  void OnThrottled(absl::Duration advice);
+  void OnThrottled(absl::Duration advice, const SharedTurns& turns);
   void OnAnswered();
 
   // No more turns are given.
@@ -34,6 +50,9 @@ class Pacer {
   bool stopped();
 
  private:
+  bool AwaitOwnTurn(const Patience& patience);
+
+  const std::string service_;
   const absl::Duration interval_;
   std::mutex mutex_;
   std::condition_variable changed_;

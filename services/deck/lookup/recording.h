@@ -22,6 +22,8 @@ struct Recording {
   // "deezer:ID" or "itunes:ID".
   std::string source;
   std::string preview_url;
+  // Whether it was found by the song's ISRC, the code of one recording.
+  bool by_isrc = false;
 };
 
 enum class Likeness {

@@ -12,8 +12,8 @@
 namespace yearworm::deck {
 namespace {
 
-// How often to ask for older recordings of a song that has more than one reply holds.
-constexpr int kMaxNarrowings = 2;
+// The most searches by name at MusicBrainz for one song.
+constexpr int kMaxPages = 6;
 
 absl::Status LookupUnavailable(absl::string_view problem) {
   return Refusal(absl::StatusCode::kUnavailable, "LOOKUP_UNAVAILABLE", problem);
@@ -41,6 +41,23 @@ void KeepOlder(int year, const MusicService& service, SongFindings& findings) {
   findings.year_source = std::string{service.name()};
 }
 
+// Results are not in order of age, and a hit has hundreds. So each year that is found narrows the
+// search to older recordings, and a page without one leads to the next page.
+void FindFirstRelease(MusicService& musicbrainz, const v1::Song& song, const Patience& patience,
+                      SongFindings& findings) {
+  const SearchResults exact = OrNothing(musicbrainz.SearchByIsrc(song, patience), findings.problem);
+  KeepOlder(OldestYear(song, exact.recordings), musicbrainz, findings);
+  SearchPage page = {.before_year = findings.year};
+  for (int pages = 0; pages < kMaxPages && findings.problem.empty(); ++pages) {
+    const SearchResults results =
+        OrNothing(musicbrainz.Search(song, patience, page), findings.problem);
+    KeepOlder(OldestYear(song, results.recordings), musicbrainz, findings);
+    page.offset += static_cast<int>(results.recordings.size());
+    if (results.recordings.empty() || page.offset >= results.total) break;
+    if (findings.year != page.before_year) page = {.before_year = findings.year};
+  }
+}
+
 }  // namespace
 
 struct SongLookup::Services {
@@ -54,20 +71,10 @@ SongLookup::SongLookup(LookupOptions options) : services_(new Services{std::move
 
 SongLookup::~SongLookup() = default;
 
-absl::StatusOr<SongFindings> SongLookup::LookUp(const v1::Song& song, absl::Time deadline) {
+absl::StatusOr<SongFindings> SongLookup::LookUp(const v1::Song& song, const Patience& patience) {
   auto& [options, musicbrainz, deezer, itunes] = *services_;
-  const Patience patience = {deadline};
   SongFindings findings;
-
-  // Results are not in order of age, so a hit's first release may be beyond the first hundred.
-  const Patience for_years = Half(patience);
-  for (int narrowings = 0; narrowings <= kMaxNarrowings; ++narrowings) {
-    const int known = findings.year;
-    const SearchResults results =
-        OrNothing(musicbrainz.Search(song, for_years, known), findings.problem);
-    KeepOlder(OldestYear(song, results.recordings), musicbrainz, findings);
-    if (!results.has_more || findings.year == known) break;
-  }
+  FindFirstRelease(musicbrainz, song, Half(patience), findings);
   // The shops date a song by whatever album they sell it on, and iTunes errs both ways. So they are
   // asked only for a song that MusicBrainz does not know, and not while it is merely out of reach.
   const bool ask_shops = findings.year == 0 && findings.problem.empty();
@@ -81,12 +88,12 @@ absl::StatusOr<SongFindings> SongLookup::LookUp(const v1::Song& song, absl::Time
       KeepOlder(OldestYear(song, details.recordings), deezer, findings);
     }
   }
-  if (ask_shops || findings.preview_source.empty()) {
+  const bool wants_preview = options.itunes_previews && findings.preview_source.empty();
+  if (ask_shops || wants_preview) {
     const SearchResults results = OrNothing(itunes.Search(song, patience), findings.problem);
     if (ask_shops) KeepOlder(OldestYear(song, results.recordings), itunes, findings);
     const Recording* track = BestPreview(song, results.recordings);
-    if (track != nullptr && findings.preview_source.empty())
-      findings.preview_source = track->source;
+    if (track != nullptr && wants_preview)      findings.preview_source = track->source;
   }
   if (findings.year == 0 && findings.preview_source.empty() && !findings.problem.empty()) {
     return LookupUnavailable(findings.problem);
@@ -94,11 +101,13 @@ absl::StatusOr<SongFindings> SongLookup::LookUp(const v1::Song& song, absl::Time
   return findings;
 }
 
-absl::StatusOr<Preview> SongLookup::ResolvePreview(const v1::Song& song, absl::Time deadline) {
-  const Patience patience = {deadline, /*urgent=*/true};
+absl::StatusOr<Preview> SongLookup::ResolvePreview(const v1::Song& song, Patience patience) {
+  patience.urgent = true;
+  std::vector<MusicService*> shops = {&services_->deezer};
+  if (services_->options.itunes_previews) shops.push_back(&services_->itunes);
   std::string problem;
   const MusicService* unreachable = nullptr;
-  for (MusicService* shop : {&services_->deezer, &services_->itunes}) {
+  for (MusicService* shop : shops) {
     absl::string_view id = song.preview_source();
     if (!absl::ConsumePrefix(&id, absl::StrCat(shop->name(), ":"))) continue;
     // Someone chose this track for the song, so its names are not checked.
@@ -107,10 +116,10 @@ absl::StatusOr<Preview> SongLookup::ResolvePreview(const v1::Song& song, absl::T
     }
     if (!problem.empty()) unreachable = shop;
   }
-  for (MusicService* shop : {&services_->deezer, &services_->itunes}) {
+  for (MusicService* shop : shops) {
     if (shop == unreachable) continue;
     const SearchResults results = OrNothing(
-        shop->Search(song, shop == &services_->itunes ? patience : Half(patience)), problem);
+        shop->Search(song, shop == shops.back() ? patience : Half(patience)), problem);
     if (const Recording* track = BestPreview(song, results.recordings)) {
       return Preview{track->preview_url, track->source};
     }

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "services/deck/lookup/pacer.h"
 #include "yearworm/deck/v1/song.pb.h"
 
 namespace yearworm::deck {
@@ -26,6 +27,10 @@ struct LookupOptions {
   MusicServiceOptions itunes{"https://itunes.apple.com", absl::Milliseconds(3200)};
   // The iTunes store to search.
   std::string country = "US";
+  // Apple allows its previews only for promoting its store, so an operator has to ask for them.
+  bool itunes_previews = false;
+  // An e-mail address or a URL at which the services can reach the operator. May be empty.
+  std::string contact;
   // The longest that one HTTP call may take.
   absl::Duration call_timeout = absl::Seconds(8);
   // Told of each HTTP call, on the thread that made it. `service` is "musicbrainz", "deezer" or
@@ -62,14 +67,14 @@ class SongLookup {
   // No call may be running.
   ~SongLookup();
 
-  // Usually takes a second or two, and returns by `deadline`; allow 30 seconds, to sit out
+  // Usually takes a second or two, and returns by the deadline; allow 30 seconds, to sit out
   // throttling. UNAVAILABLE with LOOKUP_UNAVAILABLE if nothing was found and a service did not
   // answer.
-  absl::StatusOr<SongFindings> LookUp(const v1::Song& song, absl::Time deadline);
+  absl::StatusOr<SongFindings> LookUp(const v1::Song& song, const Patience& patience);
 
-  // Tries the song's preview source, and then a search by name. Returns by `deadline`, and fails as
+  // Tries the song's preview source, and then a search by name. Returns by the deadline, and fails as
   // LookUp does. Gets a service's next turn ahead of any waiting LookUp.
-  absl::StatusOr<Preview> ResolvePreview(const v1::Song& song, absl::Time deadline);
+  absl::StatusOr<Preview> ResolvePreview(const v1::Song& song, Patience patience);
 
   // Makes running and later calls fail at once, for shutting down.
   void Stop();

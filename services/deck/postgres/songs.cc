@@ -129,6 +129,7 @@ absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Rev
       WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in
         AND position >= $3 AND position < $4
         AND year BETWEEN $5 AND $6 AND (cardinality($7::text[]) = 0 OR tags && $7::text[])
+        AND NOT (explicit AND $11)
         AND NOT EXISTS (SELECT FROM unnest($8::text[]) AS word WHERE strpos(search_text, word) = 0)
       ORDER BY position LIMIT $9) AS slice (position, fingerprint, song_id, song, bytes)
     WHERE coalesce(bytes, 0) <= $10 ORDER BY position)";
@@ -141,7 +142,7 @@ absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Rev
         QuerySongs(connection, kSlice, revision,
                    {absl::StrCat(first), absl::StrCat(first + width), absl::StrCat(filter.min_year),
                     absl::StrCat(filter.max_year), TextArray(filter.tags), TextArray(words),
-                    absl::StrCat(count - songs.size()), absl::StrCat(kMaxPageBytes)}));
+                    absl::StrCat(count - songs.size()), absl::StrCat(kMaxPageBytes), filter.exclude_explicit ? "true" : "false"}));
     for (StoredSong& stored : slice) {
       if (!songs.empty()) bytes_before_last += songs.back().song.ByteSizeLong();
       songs.push_back(std::move(stored));
@@ -201,7 +202,8 @@ absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByFingerprint(
 
 absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision) {
   constexpr char kSlice[] = R"(
-    SELECT fingerprint, position, year, array_to_string(tags, E'\n'), song_id FROM deck.songs
+    SELECT fingerprint, position, year, array_to_string(tags, E'\n'), song_id, explicit
+    FROM deck.songs
     WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in AND position >= $3 AND position < $4
     ORDER BY position)";
   Catalogue catalogue;
@@ -218,7 +220,8 @@ absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& 
       catalogue.entries.push_back({.fingerprint = rows.Int(row, 0),
                                    .position = static_cast<int>(rows.Int(row, 1)),
                                    .year = static_cast<int>(rows.Int(row, 2)),
-                                   .song_id = rows.Int(row, 4)});
+                                   .song_id = rows.Int(row, 4),
+ .explicit_lyrics = rows.Bool(row, 5)});
     }
   }
   if (static_cast<int>(catalogue.entries.size()) != revision.song_count()) {
@@ -286,11 +289,13 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
                                   const std::vector<StoredSong>& songs) {
   constexpr char kInsert[] = R"(
     INSERT INTO deck.songs
-      (lineage_id, added_in, position, year, song_id, fingerprint, tags, search_text, song)
-    SELECT $1, $2, position, year, song_id, fingerprint, string_to_array(tags, E'\n'), search, song
+      (lineage_id, added_in, position, year, song_id, fingerprint, tags, search_text, song, explicit)
+    SELECT $1, $2, position, year, song_id, fingerprint, string_to_array(tags, E'\n'), search, song,
+           explicit <> 0
     FROM unnest($3::integer[], $4::integer[], $5::bigint[], $6::bigint[], $7::text[], $8::text[],
-                $9::bytea[]) AS new (position, year, song_id, fingerprint, tags, search, song))";
-  ArrayParameter positions, years, ids, fingerprints, tags, search_texts, messages;
+                $9::bytea[], $10::integer[])
+      AS new (position, year, song_id, fingerprint, tags, search, song, explicit))";
+  ArrayParameter positions, years, ids, fingerprints, tags, search_texts, messages, explicit_marks;
   Usage added{.songs = std::ssize(songs)};
   v1::Song bare;
   for (const StoredSong& stored : songs) {
@@ -301,6 +306,7 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
     fingerprints.AddInt(stored.fingerprint);
     tags.AddText(absl::StrJoin(song.tags(), "\n"));
     search_texts.AddText(absl::StrCat(FoldName(song.title()), "\n", FoldName(song.artist())));
+    explicit_marks.AddInt(song.explicit_lyrics() ? 1 : 0);
     bare = song;
     bare.clear_song_id();
     bare.clear_song_key();
@@ -312,7 +318,7 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
   }
   std::vector<std::string> columns;
   for (ArrayParameter* column :
-       {&positions, &years, &ids, &fingerprints, &tags, &search_texts, &messages}) {
+       {&positions, &years, &ids, &fingerprints, &tags, &search_texts, &messages, &explicit_marks}) {
     columns.push_back(std::move(*column).Finish());
   }
   RETURN_IF_ERROR(QueryRevision(connection, kInsert, revision, std::move(columns)).status());

@@ -1,0 +1,67 @@
+// Seats that several people share.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/rules/test_match.h"
+
+namespace yearworm::game::rules {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(Teams, G1_AnyMemberMovesForTheSeatAndTheLogSaysWho) {
+  TestMatch match = Playing("Owls:Ann Owls:Bo Cy", "", {1970, 1980, 1990});
+  ASSERT_EQ(match.view().players_size(), 2);
+  match.Do("Ann place 1; #2 guess @ / @");
+  EXPECT_EQ(match.log().back().events(0).member_moved().player_id(),
+            match.view().players(0).members(1).player_id());
+  EXPECT_EQ(match.Try("#3 reveal"), "NOT_YOUR_TURN");
+  match.Do("Bo reveal");
+  EXPECT_THAT(match.Years("Owls"), ElementsAre(1970, 1990));
+  EXPECT_EQ(match.Tokens("Owls"), 3);
+}
+
+TEST(Teams, G1_AnotherPlayerMeansAnotherSeat) {
+  TestMatch match = Playing("Owls:Ann Owls:Bo Cy", "", {1970, 1980, 1990});
+  match.Do("Ann place 0; Ann guess wrong / wrong");
+  EXPECT_NE(match.Try("Bo challenge 1"), "OK");
+  match.Do("Ann reveal");
+  EXPECT_NE(match.Try("Bo override"), "OK");
+  EXPECT_EQ(match.Try("Cy override"), "OK");
+}
+
+TEST(Teams, G1_ATeamStaysUntilItsLastMemberLeaves) {
+  TestMatch match = Playing("Owls:Ann Owls:Bo Owls:Di Cy", "", {1970, 1980, 1990});
+  match.Do("Ann leave");
+  EXPECT_EQ(match.view().host_access_id(), 2);
+  EXPECT_EQ(match.Try("Cy remove Di"), "NOT_HOST");
+  match.Do("host remove Di");
+  EXPECT_THAT(match.Members("Owls"), ElementsAre("Bo"));
+  EXPECT_EQ(match.Active(), "Owls");
+  EXPECT_TRUE(RemovalVersion(match.state(), 3).has_value());
+  match.Do("Bo leave");
+  EXPECT_TRUE(match.view().players(0).departed());
+  EXPECT_EQ(match.Active(), "Cy");
+}
+
+TEST(Teams, G1_ATeamHasTenMembersAndEveryNameIsTakenOnce) {
+  TestMatch match("Owls:A+B+C+D+E+F+G+H+I Cy", "", SongsOf({1970, 1980, 1990}));
+  EXPECT_EQ(match.Try("join Larks:cy"), "NAME_TAKEN");
+  EXPECT_EQ(match.Try("join a"), "NAME_TAKEN");
+  EXPECT_EQ(match.Try("join Owls"), "NAME_TAKEN");
+  EXPECT_EQ(match.Try("join owls:J+K"), "TEAM_FULL");
+  match.Do("join owls:J; join Cy:Kim");
+  EXPECT_EQ(match.Members("Owls").size(), 10);
+  EXPECT_THAT(match.Members("Cy"), ElementsAre("Cy", "Kim"));
+}
+
+TEST(Teams, G1_ARematchKeepsTheTeams) {
+  TestMatch match = Playing("Owls:Ann Owls:Bo Cy", "", {1970, 1980, 1990});
+  match.Do("Bo finish");
+  ASSERT_EQ(match.TryRematch(2), "OK");
+  EXPECT_THAT(match.Members("Owls"), ElementsAre("Ann", "Bo"));
+  EXPECT_EQ(match.Active(), "Cy");
+}
+
+}  // namespace
+}  // namespace yearworm::game::rules
