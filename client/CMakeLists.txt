@@ -5,7 +5,7 @@
 # yearworm_client_cli   cli/   what a command is built on; brings in the two above and the launcher
 
 yearworm_library(yearworm_client_text
-  SOURCES text/describe.cc text/safe_text.cc
+  SOURCES text/describe.cc text/moves.cc text/people.cc text/safe_text.cc
   DEPS yearworm::game_messages ICU::uc)
 
 yearworm_library(yearworm_client_rpc GRPC
@@ -16,6 +16,7 @@ yearworm_library(yearworm_client_cli
   SOURCES cli/command.cc cli/completion.cc cli/environment.cc cli/group_access.cc
           cli/match_access.cc cli/match_finder.cc cli/output.cc cli/parser.cc cli/run.cc
           cli/saved_groups.cc cli/saved_matches.cc cli/saved_views.cc cli/settings_flags.cc
+          cli/seat_claim.cc cli/year_range.cc
   DEPS yearworm_client_rpc yearworm_client_text yearworm_launcher yearworm_library_versions
        CLI11::CLI11)
 # It runs once, and optimising CLI11 would take longer than any other file.

@@ -32,7 +32,8 @@ const v1::AllowedMove* FindAllowed(const v1::Player& player, v1::MoveKind kind) 
 double Uniform(std::mt19937_64& random) { return static_cast<double>(random() >> 11) * 0x1p-53; }
 
 bool NeedsName(const v1::Match& view) {
-  return view.settings().name_to_win() == v1::NAME_RULE_TITLE_OR_ARTIST ||
+  return view.settings().year_to_win() ||
+         view.settings().name_to_win() == v1::NAME_RULE_TITLE_OR_ARTIST ||
          view.settings().name_to_win() == v1::NAME_RULE_TITLE_AND_ARTIST;
 }
 
@@ -59,6 +60,37 @@ int LikeliestSlot(const v1::AllowedMove& allowed, const std::vector<double>& odd
 }
 
 // Each of these fills in `move` and returns true, or leaves it alone.
+
+// A bot that knows the song places it, names it, and challenges whoever has placed it wrongly.
+bool PlayKnownSong(const v1::Match& view, const v1::Player& self, const v1::Card& song,
+                   v1::Move& move) {
+  const auto& timeline = view.players(view.active_seat()).timeline();
+  const auto slot_after = [&](int year) {
+    return std::ranges::upper_bound(timeline, year, {}, &v1::Card::year) - timeline.begin();
+  };
+  const int first = slot_after(song.year() - 1);
+  const int last = slot_after(song.year());
+  const v1::Turn& turn = view.turn();
+  v1::Guess guess;
+  guess.set_title(song.title());
+  guess.set_artist(song.artist());
+  guess.set_year(song.year());
+  const bool name_counts = NeedsName(view) || view.settings().name_bonus() != v1::NAME_RULE_NONE;
+  if (!turn.has_slot() && FindAllowed(self, v1::MOVE_KIND_PLACE) != nullptr) {
+    move.mutable_place()->set_slot(last);
+  } else if (name_counts && !turn.has_guess() &&
+             FindAllowed(self, v1::MOVE_KIND_GUESS) != nullptr) {
+    *move.mutable_guess() = guess;
+  } else if ((turn.slot() < first || turn.slot() > last) &&
+             FindAllowed(self, v1::MOVE_KIND_CHALLENGE) != nullptr) {
+    move.mutable_challenge()->set_slot(last);
+    move.mutable_challenge()->set_doubted_slot(turn.slot());
+    *move.mutable_challenge()->mutable_guess() = guess;
+  } else if (FindAllowed(self, v1::MOVE_KIND_PASS) != nullptr) {
+    move.mutable_pass();
+  }
+  return move.kind_case() != v1::Move::KIND_NOT_SET;
+}
 
 bool PlaceOrPay(const v1::Match& view, const v1::Player& self, std::mt19937_64& random,
                 v1::Move& move) {
@@ -165,12 +197,16 @@ std::vector<double> SlotOdds(const v1::Match& view) {
   return odds;
 }
 
-std::optional<v1::Move> ChooseMove(const v1::Match& view, int seat, std::mt19937_64& random) {
+std::optional<v1::Move> ChooseMove(const v1::Match& view, int seat, std::mt19937_64& random,
+                                   const v1::Card* song) {
   if (seat < 0 || seat >= view.players_size()) return std::nullopt;
   const v1::Player& self = view.players(seat);
   v1::Move move;
-  if (!PlaceOrPay(view, self, random, move) && !ChallengeOrPass(view, self, random, move) &&
-      !ForgiveTypo(view, self, move) && !(LeadsTurn(view, seat) && MoveAlong(view, self, move))) {
+  const bool plays_the_card = song != nullptr ? PlayKnownSong(view, self, *song, move)
+                                              : PlaceOrPay(view, self, random, move) ||
+                                                    ChallengeOrPass(view, self, random, move);
+  if (!plays_the_card && !ForgiveTypo(view, self, move) &&
+      !(LeadsTurn(view, seat) && MoveAlong(view, self, move))) {
     return std::nullopt;
   }
   move.set_seat(seat);

@@ -1,4 +1,4 @@
-// A player that hears no music and knows no answers: it sees the public view, like anyone else.
+// A computer player. It sees the public view like anyone else, and knows a song only if it is told.
 #ifndef YEARWORM_CLIENT_BOTS_BOT_H_
 #define YEARWORM_CLIENT_BOTS_BOT_H_
 
@@ -13,15 +13,16 @@ namespace yearworm::bots {
 
 // What `seat` does now, or nothing if it waits for others. The move is one that the view allows,
 // and names its seat and draw. Ask once for each version: asking again gives a bot that declined
-// to challenge another chance to.
+// to challenge another chance to. `song` is the card in play if the bot knows it.
 //
 // In a match of bots, one of them always has a move or a clock is running, so the match ends. Where
-// winning a card takes its name, which no bot knows, a bot plays `finish` once ten rounds have
+// winning a card takes its name, a bot plays `finish` once ten rounds have
 // passed without anyone winning one.
 //
 // Keeps no state, and is safe on any thread that has its own `random`.
 std::optional<game::v1::Move> ChooseMove(const game::v1::Match& view, int seat,
-                                         std::mt19937_64& random);
+                                         std::mt19937_64& random,
+                                         const game::v1::Card* song = nullptr);
 
 // For each slot of the active player's timeline, the chance that an unheard song belongs there,
 // judging by the years that the match allows and the cards on the other timelines. They sum to 1.

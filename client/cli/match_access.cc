@@ -1,8 +1,5 @@
 #include "client/cli/match_access.h"
 
-#include <unicode/normalizer2.h>
-
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "api/refusal.h"
@@ -11,19 +8,8 @@
 #include "client/text/safe_text.h"
 
 namespace yearworm::client {
-namespace {
 
 namespace v1 = game::v1;
-
-icu::UnicodeString Folded(absl::string_view name) {
-  name = absl::StripAsciiWhitespace(name);
-  const auto text = icu::UnicodeString::fromUTF8(icu::StringPiece(name.data(), name.size()));
-  UErrorCode error = U_ZERO_ERROR;
-  const icu::Normalizer2* folder = icu::Normalizer2::getNFKCCasefoldInstance(error);
-  return U_SUCCESS(error) ? folder->normalize(text, error) : text;
-}
-
-}  // namespace
 
 absl::StatusOr<MatchAccess> MatchAccess::ToRead(const Arguments& arguments,
                                                 Environment& environment, IfStopped if_stopped) {
@@ -97,17 +83,11 @@ absl::StatusOr<const v1::Match*> MatchAccess::View() {
   return &*view_;
 }
 
-absl::StatusOr<int> MatchAccess::SeatOf(const std::string& name) {
+absl::StatusOr<Named> MatchAccess::Find(const std::string& name) {
   ASSIGN_OR_RETURN(const v1::Match* match, View());
-  std::optional<int> found;
+  if (std::optional<Named> found = FindByName(*match, name)) return *std::move(found);
   std::vector<std::string> names;
-  for (int seat = 0; seat < match->players_size(); ++seat) {
-    const v1::Player& player = match->players(seat);
-    if (player.name() == name && !player.departed()) return seat;
-    if (Folded(player.name()) == Folded(name)) found = seat;
-    names.push_back(SafeText(player.name()));
-  }
-  if (found) return *found;
+  for (const Named& someone : EveryoneIn(*match)) names.push_back(SafeText(someone.name));
   return Refusal(absl::StatusCode::kNotFound, "PLAYER_NOT_FOUND",
                  absl::StrCat("Nobody in this match is called \"", SafeText(name), "\"",
                               names.empty() ? "" : ": it has ", absl::StrJoin(names, ", "), "."));

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "client/cli/environment.h"
 #include "client/rpc/game_client.h"
+#include "client/text/people.h"
 
 namespace yearworm::client {
 
@@ -34,8 +35,8 @@ class MatchAccess {
   // The view, fetched on first use.
   absl::StatusOr<const game::v1::Match*> View();
 
-  // The seat of the player with this name, in any case.
-  absl::StatusOr<int> SeatOf(const std::string& name);
+  // The player, team or member with this name, in any case.
+  absl::StatusOr<Named> Find(const std::string& name);
 
   // A client with the credential that has this access id, or failing that with any.
   GameClient As(int access_id) const;

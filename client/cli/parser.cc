@@ -23,6 +23,11 @@ void KeepLiteral(std::string& word) {
   if (empty_value || absl::StartsWith(word, "[")) word.push_back('\0');
 }
 
+// "Quick Fire", "quickfire" and "quick_fire" all mean "quick-fire".
+std::string Squeezed(absl::string_view choice) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(choice), {{"-", ""}, {"_", ""}, {" ", ""}});
+}
+
 std::string ValueName(const Parameter& parameter) {
   if (!absl::StartsWith(parameter.name, "--")) return "";
   if (!parameter.value_name.empty()) return parameter.value_name;
@@ -99,7 +104,7 @@ absl::Status Accept(const Parameter& parameter, std::string value, Arguments& ar
   if (!parameter.choices.empty()) {
     const auto choice =
         std::find_if(parameter.choices.begin(), parameter.choices.end(),
-                     [&](const std::string& word) { return absl::EqualsIgnoreCase(word, value); });
+                     [&](const std::string& word) { return Squeezed(word) == Squeezed(value); });
     if (choice == parameter.choices.end()) {
       return complaint("one of " + absl::StrJoin(parameter.choices, ", "));
     }

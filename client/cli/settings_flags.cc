@@ -4,9 +4,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "api/refusal.h"
 #include "client/cli/output.h"
+#include "client/cli/year_range.h"
 
 namespace yearworm::client {
 namespace {
@@ -21,6 +21,7 @@ struct NumberFlag {
 
 constexpr NumberFlag kNumberFlags[] = {
     {"--target", &Settings::set_target, "The cards that end the match. Default: 10"},
+    {"--rounds", &Settings::set_rounds, "End the match after this many rounds. Default: no limit"},
     {"--starting-tokens", &Settings::set_starting_tokens, "Default: the mode's"},
     {"--preview-seconds", &Settings::set_preview_seconds,
      "The time to place a card, or 0 for no clock. Default: the mode's"},
@@ -48,6 +49,10 @@ constexpr SwitchFlag kSwitchFlags[] = {
      "Let only the host finish the match early"},
     {"refund-winning-challenge", &Settings::set_refund_winning_challenge,
      "Give a winning challenger the token back, as in PRO"},
+    {"year-to-win", &Settings::set_year_to_win,
+     "Winning a card takes its exact year, as in Expert"},
+    {"exclude-explicit", &Settings::set_exclude_explicit,
+     "Leave out songs that are marked as explicit"},
 };
 
 // With "MODE_", "quick-fire" is MODE_QUICK_FIRE.
@@ -56,18 +61,13 @@ std::string EnumName(absl::string_view prefix, const std::string& choice) {
 }
 
 absl::Status SetYears(const std::string& text, Settings& settings) {
-  const std::vector<std::string> ends =
-      absl::StrSplit(absl::StrReplaceAll(text, {{"–", "-"}}), '-');
-  int first = 0;
-  int last = 0;
-  if (absl::SimpleAtoi(ends.front(), &first)) settings.set_min_year(first);
-  if (absl::SimpleAtoi(ends.back(), &last)) settings.set_max_year(last);
-  const bool readable = ends.size() <= 2 && (settings.has_min_year() || settings.has_max_year()) &&
-                        (settings.has_min_year() || ends.front().empty()) &&
-                        (settings.has_max_year() || ends.back().empty());
-  if (readable) return absl::OkStatus();
-  return UsageError(
-      absl::StrCat("--years takes 1980-1999, 1980-, -1999 or 1985, not \"", text, "\"."));
+  const std::optional<YearRange> years = ParseYearRange(text);
+  if (!years) {
+    return UsageError(absl::StrCat("--years takes ", kYearRangeExamples, ", not \"", text, "\"."));
+  }
+  if (years->first) settings.set_min_year(*years->first);
+  if (years->last) settings.set_max_year(*years->last);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -78,13 +78,15 @@ std::vector<Parameter> WithSettingsFlags(std::vector<Parameter> parameters) {
       parameters.end(),
       {{.name = "--mode",
         .help = "Default: original",
-        .choices = {"original", "chill", "pro", "quick-fire"}},
+        .choices = {"original", "chill", "pro", "quick-fire", "expert", "co-op"}},
        {.name = "--first", .help = "Who goes first. Default: the first seat", .value_name = "NAME"},
        {.name = "--deck",
         .help = "The deck; repeat it to mix several. Default: builtin",
         .value_name = "DECK",
         .repeated = true},
-       {.name = "--years", .help = "Only songs from these years", .value_name = "FROM-TO"},
+       {.name = "--years",
+        .help = "Only songs from these years, such as 1980-1999 or 80s",
+        .value_name = "FROM-TO"},
        {.name = "--tag",
         .help = "Only songs with this tag; repeat it to allow more",
         .value_name = "TAG",

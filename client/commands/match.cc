@@ -8,6 +8,7 @@
 #include "client/cli/settings_flags.h"
 #include "client/commands/commands.h"
 #include "client/commands/match_parts.h"
+#include "client/deck/song_advice.h"
 #include "client/text/describe.h"
 
 namespace yearworm::client {
@@ -43,6 +44,7 @@ absl::Status Create(const Arguments& arguments, Environment& environment) {
   v1::CreateMatchRequest request;
   request.set_request_id(arguments.Text("--request-id"));
   for (const std::string& name : arguments.CommaList("--players")) request.add_player_names(name);
+  request.set_team(arguments.Text("--team"));
   RETURN_IF_ERROR(AddPeople(arguments, request));
   ASSIGN_OR_RETURN(*request.mutable_settings(), SettingsFrom(arguments));
   ASSIGN_OR_RETURN(const GameClient client, environment.Game(IfStopped::kFail));
@@ -51,9 +53,9 @@ absl::Status Create(const Arguments& arguments, Environment& environment) {
                      OpenGroup(arguments.Text("--group"), IfNew::kAdd, client, environment));
     request.set_group(access.group);
   }
-  ASSIGN_OR_RETURN(const auto response,
-                   client.WithToken(environment.app_key()).CreateMatch(request));
-  Welcome(response, environment);
+  const auto response = client.WithToken(environment.app_key()).CreateMatch(request);
+  RETURN_IF_ERROR(WithSongAdvice(response.status(), request.settings(), environment));
+  Welcome(*response, environment);
   return absl::OkStatus();
 }
 
@@ -64,6 +66,7 @@ absl::Status Join(const Arguments& arguments, Environment& environment) {
   v1::JoinMatchRequest request;
   request.set_request_id(arguments.Text("--request-id"));
   request.set_join_code(arguments.Text("CODE"));
+  request.set_team(arguments.Text("--team"));
   for (const std::string& name : arguments.List("--name")) request.add_player_names(name);
   RETURN_IF_ERROR(AddPeople(arguments, request));
   ASSIGN_OR_RETURN(GameClient client, environment.Game(IfStopped::kFail));
@@ -128,6 +131,9 @@ Command MatchCommands() {
                  .help = "The seats that the host's token holds. Default: none",
                  .value_name = "NAME,NAME",
                  .repeated = true},
+                {.name = "--team",
+                 .help = "Seat those players together, as a team of this name",
+                 .value_name = "NAME"},
                 {.name = "--group",
                  .help = "The group, which keeps standings and repeats no song. Default: none",
                  .value_name = "NAME"},
@@ -138,12 +144,16 @@ Command MatchCommands() {
            .summary = "Take a seat, or come to watch.",
            .details = "--person needs the secret key of the match's app in YEARWORM_APP_KEY.",
            .example = "yearworm match join 7K3M-9QXD --name Cy\n"
+                      "yearworm match join 7K3M-9QXD --name Cy --team Owls\n"
                       "yearworm match join 7K3M-9QXD --name Cy --person user-42",
            .parameters = {code,
                           {.name = "--name",
                            .help = "The player; repeat it for people who share a screen",
                            .value_name = "NAME",
                            .repeated = true},
+                          {.name = "--team",
+                           .help = "Join the seat of this name, or open it as a team",
+                           .value_name = "NAME"},
                           {.name = "--spectate",
                            .help = "Take no seat, as when there is no --name",
                            .type = Type::kSwitch},

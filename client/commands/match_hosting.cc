@@ -1,5 +1,6 @@
 // The subcommands of `yearworm match` that are for the host.
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
@@ -9,6 +10,7 @@
 #include "client/cli/settings_flags.h"
 #include "client/commands/match_parts.h"
 #include "client/commands/repeatable.h"
+#include "client/deck/song_advice.h"
 #include "client/text/describe.h"
 #include "client/text/safe_text.h"
 
@@ -26,13 +28,15 @@ absl::StatusOr<GameClient> Prepare(const Arguments& arguments, Environment& envi
   const auto resolve = [&]() -> absl::StatusOr<Resolution> {
     Request named;
     if (arguments.Has("NAME")) {
-      ASSIGN_OR_RETURN(const int seat, access.SeatOf(arguments.Text("NAME")));
-      ASSIGN_OR_RETURN(const v1::Match* match, access.View());
+      ASSIGN_OR_RETURN(const Named someone, access.Find(arguments.Text("NAME")));
       if constexpr (requires { named.player_id(); }) {
-        named.set_seat(seat);
-        named.set_player_id(match->players(seat).player_id());
+        named.set_seat(someone.seat);
+        named.set_player_id(someone.player_id);
       } else if constexpr (requires { named.access_id(); }) {
-        named.set_access_id(match->players(seat).access_id());
+        if (std::set(someone.access_ids.begin(), someone.access_ids.end()).size() > 1) {
+          return UsageError("That team has several access tokens. Name one of its members.");
+        }
+        named.set_access_id(someone.access_ids.front());
       }
     }
     if (arguments.Has("--person")) return Resolution{kAppAccessId};
@@ -78,11 +82,24 @@ absl::Status Update(const Arguments& arguments, Environment& environment) {
     if (!request.settings().has_max_year()) mask.add_paths("max_year");
   }
   if (mask.paths().empty()) return UsageError("Name a setting to change, such as --target 5.");
-  return SendAndShow(arguments, environment, request, &GameClient::UpdateLobby);
+  return WithSongAdvice(SendAndShow(arguments, environment, request, &GameClient::UpdateLobby),
+                        request.settings(), environment);
 }
 
 absl::Status Start(const Arguments& arguments, Environment& environment) {
-  return SendAndShow(arguments, environment, v1::StartMatchRequest(), &GameClient::StartMatch);
+  v1::StartMatchRequest request;
+  ASSIGN_OR_RETURN(const GameClient host, Prepare(arguments, environment, request));
+  const auto response = host.StartMatch(request);
+  if (!response.ok()) {
+    const auto lobby = absl::IsUnavailable(response.status()) ? response.status()
+                                                              : host.GetMatch(request.match_id());
+    return lobby.ok() ? WithSongAdvice(response.status(), lobby->match().settings(), environment)
+                      : response.status();
+  }
+  const std::string warning = DescribeShortDeck(response->match());
+  environment.output().Print(*response, absl::StrCat(DescribeMatch(response->match()),
+                                                     warning.empty() ? "" : "\n\n", warning));
+  return absl::OkStatus();
 }
 
 absl::Status Lock(const Arguments& arguments, Environment& environment) {
@@ -135,8 +152,8 @@ absl::Status Reassign(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient host, Prepare(arguments, environment, request));
   ASSIGN_OR_RETURN(const auto response, host.ReassignSeat(request));
   std::string owner = "The seat";
-  for (const v1::Player& player : response.match().players()) {
-    if (player.access_id() == response.access_id()) owner = SafeText(player.name());
+  for (const Named& someone : EveryoneIn(response.match())) {
+    if (someone.access_ids == std::vector{response.access_id()}) owner = SafeText(someone.name);
   }
   HandOut(response, owner, environment);
   return absl::OkStatus();

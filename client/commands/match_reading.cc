@@ -27,12 +27,15 @@ std::string ViewAsJson(const v1::GetMatchResponse& response) {
 
 std::string ViewAsText(const v1::GetMatchResponse& response) {
   std::string people;
-  for (const v1::Player& player : response.match().players()) {
+  for (const Named& player : EveryoneIn(response.match())) {
     for (const v1::SeatedPerson& person : response.people()) {
-      if (person.player_id() != player.player_id()) continue;
-      absl::StrAppend(&people, "\n", SafeText(player.name()), " is the person \"",
+      if (person.player_id() != player.player_id) continue;
+      absl::StrAppend(&people, "\n", SafeText(player.name), " is the person \"",
                       SafeText(person.person_id()), "\".");
     }
+  }
+  for (const int access_id : response.away_access_ids()) {
+    absl::StrAppend(&people, "\n", DescribeAbsence(access_id, response.match()));
   }
   return absl::StrCat(DescribeMatch(response.match()), people.empty() ? "" : "\n", people);
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "absl/strings/numbers.h"
@@ -9,6 +10,7 @@
 #include "client/commands/repeatable.h"
 #include "client/rpc/player_ids.h"
 #include "client/text/describe.h"
+#include "client/text/moves.h"
 #include "client/text/safe_text.h"
 
 namespace yearworm::client {
@@ -19,7 +21,8 @@ namespace v1 = game::v1;
 constexpr char kMoves[] = R"(Moves:
   play                  start the clock, in Quick Fire
   place SLOT            slot 0 is before the oldest card
-  guess                 with --title, --artist or both
+  guess                 with --title, --artist or both, and --year in Expert
+  withdraw-guess        drop the guess
   reveal, next          turn the card; go on to the next turn
   skip, buy             pay 1 token for another card; pay 3 to win this one
   challenge [SLOT]      pay 1 token; without a slot, answer with a second challenge
@@ -28,7 +31,9 @@ constexpr char kMoves[] = R"(Moves:
   finish, leave         end the match; give up the seat
   remove NAME           take a player out
   replace               as the host, swap a song that won't play
-  correct YEAR          as the host, mend the revealed card's year)";
+  correct YEAR          as the host, mend the revealed card's year
+  take-back             as the host, undo this turn or, if it has not begun, the last one
+  pass-over             as the host, end the turn of a player who is not there)";
 
 std::vector<std::string> MoveWords() {
   std::vector<std::string> words;
@@ -41,8 +46,7 @@ std::vector<std::string> MoveWords() {
 // The move, but for the seats that its names stand for.
 absl::StatusOr<v1::Move> ParseMove(const Arguments& arguments) {
   const std::string word = arguments.Text("MOVE");
-  v1::Move move;
-  v1::Move::GetReflection()->MutableMessage(&move, v1::Move::descriptor()->FindFieldByName(word));
+  v1::Move move = EmptyMove(MoveKindOf(word));
   if (const auto draw = arguments.Integer("--draw")) move.set_draw(*draw);
 
   const bool has_value = arguments.Has("VALUE");
@@ -65,14 +69,15 @@ absl::StatusOr<v1::Move> ParseMove(const Arguments& arguments) {
                      ", not \"", SafeText(arguments.Text("VALUE")), "\"."));
   }
 
-  if (arguments.Has("--title") || arguments.Has("--artist")) {
+  if (arguments.Has("--title") || arguments.Has("--artist") || arguments.Has("--year")) {
     if (!move.has_guess() && !move.has_challenge()) {
-      return UsageError("--title and --artist go with guess or challenge.");
+      return UsageError("--title, --artist and --year go with guess or challenge.");
     }
     v1::Guess& guess =
         move.has_guess() ? *move.mutable_guess() : *move.mutable_challenge()->mutable_guess();
     guess.set_title(arguments.Text("--title"));
     guess.set_artist(arguments.Text("--artist"));
+    guess.set_year(arguments.Integer("--year").value_or(0));
   } else if (move.has_guess()) {
     return UsageError("guess takes --title, --artist or both.");
   }
@@ -108,7 +113,11 @@ absl::StatusOr<int> ChooseToken(const v1::Move& move, const std::string& word,
   };
   consider(match.host_access_id(), match.host_moves());
   for (const v1::Player& player : match.players()) {
-    consider(player.access_id(), player.allowed_moves());
+    // Several tokens of one team come to the same, unless one of them leaves.
+    for (const v1::Member& person : PeopleIn(player)) {
+      consider(person.access_id(), player.allowed_moves());
+      if (is_ours(person.access_id()) && !move.has_leave()) break;
+    }
   }
 
   const bool matters =
@@ -121,12 +130,12 @@ absl::StatusOr<int> ChooseToken(const v1::Move& move, const std::string& word,
 
   // It will be refused. The likeliest mover gets the most telling refusal.
   const bool for_others = move.has_challenge() || move.has_pass() || move.has_override();
-  const bool for_host = move.has_remove() || move.has_replace() || move.has_correct();
+  const bool for_host = move.has_remove() || IsHostsMove(MoveKindOf(word));
   for (int seat = 0; seat < match.players_size() && !for_host; ++seat) {
     const v1::Player& player = match.players(seat);
-    if (is_ours(player.access_id()) && !player.departed() &&
-        (seat == match.active_seat()) != for_others) {
-      return player.access_id();
+    if (player.departed() || (seat == match.active_seat()) == for_others) continue;
+    for (const v1::Member& person : PeopleIn(player)) {
+      if (is_ours(person.access_id())) return person.access_id();
     }
   }
   return match.host_access_id();
@@ -138,18 +147,28 @@ absl::StatusOr<Resolution> Resolve(const Arguments& arguments, MatchAccess& acce
   ASSIGN_OR_RETURN(const v1::Match* match, access.View());
   v1::Move named;
   if (arguments.Has("VALUE") && (typed.has_remove() || typed.has_override())) {
-    ASSIGN_OR_RETURN(const int target, access.SeatOf(arguments.Text("VALUE")));
-    if (typed.has_remove()) named.mutable_remove()->set_target_seat(target);
-    if (typed.has_override()) named.mutable_override()->set_author_seat(target);
+    ASSIGN_OR_RETURN(const Named target, access.Find(arguments.Text("VALUE")));
+    if (typed.has_override()) {
+      named.mutable_override()->set_author_seat(target.seat);
+    } else {
+      named.mutable_remove()->set_target_seat(target.seat);
+      named.mutable_remove()->set_target_player_id(target.player_id);
+    }
   }
+  Named mover;
   if (arguments.Has("--as")) {
-    ASSIGN_OR_RETURN(const int seat, access.SeatOf(arguments.Text("--as")));
-    named.set_seat(seat);
+    ASSIGN_OR_RETURN(mover, access.Find(arguments.Text("--as")));
+    named.set_seat(mover.seat);
+    named.set_player_id(mover.player_id);
   }
   AddPlayerIds(*match, named);
   const std::string fields = named.SerializeAsString();
   if (access.is_app()) return Resolution{kAppAccessId, fields};
-  if (named.has_seat()) return Resolution{match->players(named.seat()).access_id(), fields};
+  if (named.has_seat()) {
+    const auto ours = std::ranges::find_first_of(mover.access_ids, access.tokens(), {}, {},
+                                                 &SavedToken::access_id);
+    return Resolution{ours != mover.access_ids.end() ? *ours : mover.access_ids.front(), fields};
+  }
   named.MergeFrom(typed);
   ASSIGN_OR_RETURN(const int access_id,
                    ChooseToken(named, arguments.Text("MOVE"), *match, access.tokens()));
@@ -197,6 +216,10 @@ Command MoveCommand() {
                {.name = "VALUE", .help = "The move's slot, name or year"},
                {.name = "--title", .help = "The song's title"},
                {.name = "--artist", .help = "The song's artist"},
+               {.name = "--year",
+                .help = "The song's year, where winning a card takes it",
+                .type = Type::kInteger,
+                .value_name = "YEAR"},
                {.name = "--as",
                 .help = "Who moves. Needed if several of your seats could, or with an app key",
                 .value_name = "NAME"},

@@ -40,8 +40,12 @@ std::vector<Parameter> WithSongFields(std::vector<Parameter> parameters, bool re
        {.name = "--other-title", .help = "Another title that counts as right", .repeated = true},
        {.name = "--other-artist", .help = "Another artist that counts as right", .repeated = true},
        {.name = "--preview-source", .help = "deezer:ID or itunes:ID", .value_name = "SOURCE"},
-       {.name = "--isrc", .help = "The recording's code, which helps look-ups", .value_name = "CODE"},
-       {.name = "--explicit", .help = "Whether the lyrics are unsuitable for children", .choices = {"yes", "no"}}});
+       {.name = "--isrc",
+        .help = "The recording's code, which helps look-ups",
+        .value_name = "CODE"},
+       {.name = "--explicit",
+        .help = "Whether the lyrics are unsuitable for children",
+        .choices = {"yes", "no"}}});
   return parameters;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "client/bots/bot.h"
+#include "client/text/people.h"
 
 namespace yearworm::play {
 namespace {
@@ -12,9 +13,14 @@ namespace {
 constexpr int kUnitsToChallenge = 15;
 constexpr int kUnitsToRead = 6;
 
+bool HasPerson(const v1::Player& player) {
+  return !std::ranges::all_of(client::PeopleIn(player), IsBotName, &v1::Member::name);
+}
+
+// Counts a team once.
 int CountPeople(const v1::Match& view) {
-  return std::count_if(view.players().begin(), view.players().end(), [](const v1::Player& player) {
-    return !player.departed() && !IsBotName(player.name());
+  return std::ranges::count_if(view.players(), [](const v1::Player& player) {
+    return !player.departed() && HasPerson(player);
   });
 }
 
@@ -58,7 +64,7 @@ void BotPacing::Plan(const Table& table) {
   // Where there are people to judge a near miss, the bots leave it to them.
   if (view.turn().has_result() && CountPeople(view) > 1) view.mutable_turn()->clear_result();
   for (const int seat : seats) {
-    planned_ = bots::ChooseMove(view, seat, random_);
+    planned_ = MoveOfSeat(table, view, seat);
     if (!planned_.has_value()) continue;
     // Giving up on a match is for its people to decide.
     if (planned_->has_finish() && CountPeople(table.view) > 0) planned_->mutable_next();
@@ -66,6 +72,23 @@ void BotPacing::Plan(const Table& table) {
     pause_ = PauseBefore(table, *planned_);
     return;
   }
+}
+
+// A team of bots knows what any of them knows. A bot in a team with people leaves the moves to
+// them, and only names a song that they have placed and not named.
+std::optional<v1::Move> BotPacing::MoveOfSeat(const Table& table, const v1::Match& view, int seat) {
+  const v1::Card* song = nullptr;
+  int mover = 0;
+  for (const v1::Member& bot : client::PeopleIn(view.players(seat))) {
+    if (song != nullptr || bot.access_id() != table.access_id || !IsBotName(bot.name())) continue;
+    song = Recall(songs_, view.turn().qr_payload(), bot.name());
+    mover = bot.player_id();
+  }
+  std::optional<v1::Move> move = bots::ChooseMove(view, seat, random_, song);
+  if (!move.has_value() || (HasPerson(view.players(seat)) && !move->has_guess()))
+    return std::nullopt;
+  move->set_player_id(mover);
+  return move;
 }
 
 absl::Duration BotPacing::PauseBefore(const Table& table, const v1::Move& move) const {

@@ -23,6 +23,9 @@ class BotPacing {
  public:
   BotPacing(Pace pace, uint64_t seed) : pace_(pace), random_(seed) {}
 
+  // Each bot gets to know its share of these.
+  void Learn(SongBook songs) { songs_ = std::move(songs); }
+
   // The move to send now, if any. While `people_occupied`, the bots wait.
   std::optional<v1::Move> TakeDueMove(const Table& table, bool people_occupied);
 
@@ -35,10 +38,12 @@ class BotPacing {
 
  private:
   void Plan(const Table& table);
+  std::optional<v1::Move> MoveOfSeat(const Table& table, const v1::Match& view, int seat);
   absl::Duration PauseBefore(const Table& table, const v1::Move& move) const;
   absl::Duration BeatBefore(const Table& table, const v1::Move& move) const;
 
   Pace pace_;
+  SongBook songs_;
   std::mt19937_64 random_;
   int version_ = 0;
   // The match, the draw and the phase, and since when they have been so.

@@ -5,9 +5,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/play/styled_text.h"
+#include "client/text/people.h"
 
 namespace yearworm::play {
 namespace {
+
+using absl::StrCat;
 
 Choice Simple(Key key, std::string label, Action action, std::vector<v1::Move> moves = {}) {
   Choice choice;
@@ -29,9 +32,16 @@ Choice Menu(Key key, std::string label, std::string question, std::vector<Choice
   return choice;
 }
 
+// For what is costly: Enter alone says no.
 Choice Confirmed(Key key, std::string label, std::string question, const v1::Move& move) {
   return Menu(key, std::move(label), std::move(question),
-              {Simple('n', "No, keep playing", Action::kNone), Send('y', "Yes", move)});
+              {Simple(kNoKey, "No", Action::kNone), Send(kNoKey, "Yes", move)});
+}
+
+// For what is done often, or in a hurry: Enter says yes.
+Choice Offered(Key key, std::string label, std::string question, Choice yes) {
+  return Menu(key, std::move(label), std::move(question),
+              {std::move(yes), Simple(kNoKey, "Not yet", Action::kNone)});
 }
 
 // Asks `question` only if there is more than one answer.
@@ -47,7 +57,7 @@ void AddOneOf(Key key, std::string label, std::string question, std::vector<Choi
 }
 
 std::string Priced(absl::string_view label, const v1::AllowedMove& allowed) {
-  return absl::StrCat(label, " ", Repeat("●", allowed.cost()));
+  return StrCat(label, " ", Repeat("●", allowed.cost()));
 }
 
 // For the moves where it makes no difference who here makes them.
@@ -63,7 +73,7 @@ Choice ChallengeAt(const Table& table, int seat, int slot) {
   v1::Move move = table.NewMove(v1::MOVE_KIND_CHALLENGE, seat);
   move.mutable_challenge()->set_slot(slot);
   move.mutable_challenge()->set_doubted_slot(table.view.turn().slot());
-  return Simple(kEnter, absl::StrCat("challenge with slot ", slot),
+  return Simple(kEnter, StrCat("challenge with slot ", slot),
                 table.NeedsName() ? Action::kAskName : Action::kSend, {move});
 }
 
@@ -88,9 +98,6 @@ std::optional<Choice> MainChoice(const Table& table, const UiState& ui) {
   if (guess.has_value() && table.NeedsName() && !turn.has_guess() && !ui.asked_for_name) {
     return Simple(kEnter, "name the song", Action::kAskName, {*guess});
   }
-  if (const auto reveal = ByAnyone(table, v1::MOVE_KIND_REVEAL)) {
-    return Send(kEnter, "reveal", *reveal);
-  }
   if (const auto next = ByAnyone(table, v1::MOVE_KIND_NEXT)) return Send(kEnter, "next", *next);
   std::vector<v1::Move> passes;
   for (const int seat : table.WhoMay(v1::MOVE_KIND_PASS)) {
@@ -100,19 +107,39 @@ std::optional<Choice> MainChoice(const Table& table, const UiState& ui) {
   return Simple(kEnter, "no challenge", Action::kLetStand, std::move(passes));
 }
 
+// What a reveal would cut short.
+std::string RevealQuestion(const Table& table) {
+  const v1::Turn& turn = table.view.turn();
+  std::string question = "Turn the card over?";
+  const bool name_counts =
+      table.NeedsName() || table.view.settings().name_bonus() != v1::NAME_RULE_NONE;
+  if (name_counts && !turn.has_guess()) question += " There is no guess yet.";
+  if (!table.WhoMay(v1::MOVE_KIND_CHALLENGE).empty()) question += " Last call for a challenge!";
+  return question;
+}
+
 void AddActivePlayersChoices(const Table& table, std::vector<Choice>& choices) {
   const int seat = table.view.active_seat();
   if (!table.IsPersonHere(seat)) return;
+  if (table.Allowed(seat, v1::MOVE_KIND_REVEAL) != nullptr) {
+    choices.push_back(Offered('r', "reveal", RevealQuestion(table),
+                              Send(kNoKey, "Reveal", table.NewMove(v1::MOVE_KIND_REVEAL, seat))));
+  }
+  const bool has_guess = table.view.turn().has_guess();
   if (table.Allowed(seat, v1::MOVE_KIND_GUESS) != nullptr) {
-    choices.push_back(Simple('g', table.view.turn().has_guess() ? "guess again" : "guess the name",
-                             Action::kAskName, {table.NewMove(v1::MOVE_KIND_GUESS, seat)}));
+    choices.push_back(Simple('g', has_guess ? "guess again" : "guess", Action::kAskName,
+                             {table.NewMove(v1::MOVE_KIND_GUESS, seat)}));
   }
-  if (const v1::AllowedMove* skip = table.Allowed(seat, v1::MOVE_KIND_SKIP)) {
-    choices.push_back(Send('s', Priced("skip", *skip), table.NewMove(v1::MOVE_KIND_SKIP, seat)));
-  }
-  if (const v1::AllowedMove* buy = table.Allowed(seat, v1::MOVE_KIND_BUY)) {
-    choices.push_back(Send('b', Priced("buy", *buy), table.NewMove(v1::MOVE_KIND_BUY, seat)));
-  }
+  const auto add_paid = [&](Key key, v1::MoveKind kind, const char* label, const char* what) {
+    const v1::AllowedMove* allowed = table.Allowed(seat, kind);
+    if (allowed == nullptr) return;
+    choices.push_back(Confirmed(key, Priced(label, *allowed),
+                                StrCat(what, " for ", Count(allowed->cost(), "token"), "?",
+                                       has_guess ? " Your guess will not count." : ""),
+                                table.NewMove(kind, seat)));
+  };
+  add_paid('s', v1::MOVE_KIND_SKIP, "skip", "Skip this song");
+  add_paid('b', v1::MOVE_KIND_BUY, "buy", "Buy this card");
 }
 
 // Online the first call wins, so it goes out at once. Around one screen there is no race: the call
@@ -130,62 +157,103 @@ void AddChallenge(const Table& table, std::vector<Choice>& choices) {
   }
   const std::string label =
       Priced("challenge", *table.Allowed(seats.front(), v1::MOVE_KIND_CHALLENGE));
-  // Among three or more, even a lone candidate is asked for: someone without a token may have
-  // pressed the key.
-  if (table.People().size() > 2) {
-    choices.push_back(Menu('c', label, "Who is challenging?", std::move(callers)));
-  } else {
-    AddOneOf('c', label, "Who is challenging?", std::move(callers), choices);
-  }
+  choices.push_back(Menu('c', label, "Who is challenging, for 1 token?", std::move(callers)));
 }
 
-// For each seat that a move of this kind may name, a move by someone here who may name it.
-std::map<int, v1::Move> MovesBySubject(const Table& table, v1::MoveKind kind) {
-  std::map<int, v1::Move> moves;
-  for (const int seat : table.WhoMay(kind)) {
-    for (const int subject : table.Allowed(seat, kind)->seats()) {
-      moves.emplace(subject, table.NewMove(kind, seat));
-    }
-  }
-  if (const v1::AllowedMove* allowed = table.AllowedToHost(kind)) {
-    for (const int subject : allowed->seats()) {
-      moves.emplace(subject, table.NewMove(kind, std::nullopt));
-    }
-  }
-  return moves;
-}
-
+// A wrong guess counts as right only if another player says so, and they are asked who they are.
 void AddOverride(const Table& table, std::vector<Choice>& choices) {
+  std::map<int, std::vector<Choice>> by_author;
+  const auto add = [&](const v1::AllowedMove& allowed, std::optional<int> seat) {
+    for (const int author : allowed.seats()) {
+      std::vector<Choice>& options = by_author[author];
+      if (options.empty()) options.push_back(Simple(kNoKey, "Nobody", Action::kNone));
+      v1::Move move = table.NewMove(v1::MOVE_KIND_OVERRIDE, seat);
+      move.mutable_override()->set_author_seat(author);
+      options.push_back(Send(kNoKey, seat ? table.Name(*seat) : "The host", move));
+    }
+  };
+  for (const int seat : table.WhoMay(v1::MOVE_KIND_OVERRIDE)) {
+    add(*table.Allowed(seat, v1::MOVE_KIND_OVERRIDE), seat);
+  }
+  const v1::AllowedMove* as_host = table.AllowedToHost(v1::MOVE_KIND_OVERRIDE);
+  if (by_author.empty() && as_host != nullptr) add(*as_host, std::nullopt);
   std::vector<Choice> authors;
-  for (auto& [author, move] : MovesBySubject(table, v1::MOVE_KIND_OVERRIDE)) {
-    move.mutable_override()->set_author_seat(author);
-    authors.push_back(Send(kNoKey, table.Name(author), move));
+  authors.reserve(by_author.size());
+  for (auto& [author, options] : by_author) {
+    authors.push_back(Menu(kNoKey, table.Name(author),
+                           StrCat("Who accepts ", table.Name(author), "'s guess as right?"),
+                           std::move(options)));
   }
   AddOneOf('a', "accept the guess", "Whose guess counts as right?", std::move(authors), choices);
 }
 
+// The host may take out any seat or member, and a player whoever has stalled the match.
+std::vector<Choice> Removals(const Table& table) {
+  const v1::AllowedMove* allowed = table.AllowedToHost(v1::MOVE_KIND_REMOVE);
+  std::optional<int> mover;
+  if (const auto seats = table.WhoMay(v1::MOVE_KIND_REMOVE); allowed == nullptr && !seats.empty()) {
+    mover = seats.front();
+    allowed = table.Allowed(seats.front(), v1::MOVE_KIND_REMOVE);
+  }
+  std::vector<Choice> removals;
+  for (const client::Named& target : client::EveryoneIn(table.view)) {
+    const bool is_member = target.player_id != table.view.players(target.seat).player_id();
+    const bool may =
+        is_member ? table.IsHost() && !table.view.finished()
+                  : allowed != nullptr && std::ranges::count(allowed->seats(), target.seat) > 0;
+    if (!may) continue;
+    v1::Move move = table.NewMove(v1::MOVE_KIND_REMOVE, is_member ? std::nullopt : mover);
+    move.mutable_remove()->set_target_seat(target.seat);
+    move.mutable_remove()->set_target_player_id(target.player_id);
+    removals.push_back(Confirmed(
+        kNoKey, is_member ? StrCat(target.name, ", of ", table.Name(target.seat)) : target.name,
+        StrCat("Remove ", target.name, " for good?"), move));
+  }
+  return removals;
+}
+
+std::vector<Choice> Departures(const Table& table) {
+  std::vector<Choice> departures;
+  for (const int seat : table.WhoMay(v1::MOVE_KIND_LEAVE)) {
+    for (const v1::Member& person : client::PeopleIn(table.view.players(seat))) {
+      if (person.access_id() != table.access_id) continue;
+      v1::Move move = table.NewMove(v1::MOVE_KIND_LEAVE, seat);
+      move.set_player_id(person.player_id());
+      departures.push_back(Confirmed(kNoKey, person.name(),
+                                     StrCat(person.name(), ", leave the match for good?"), move));
+    }
+  }
+  return departures;
+}
+
 void AddTableMenu(const Table& table, std::vector<Choice>& choices) {
   std::vector<Choice> options;
+  if (const v1::AllowedMove* allowed = table.AllowedToHost(v1::MOVE_KIND_TAKE_BACK)) {
+    const std::string turn = StrCat(table.Name(allowed->seats(0)), "'s turn");
+    options.push_back(
+        Confirmed('u', "Undo " + turn,
+                  StrCat("Take back ", turn, "? Cards and tokens return to how it began."),
+                  table.NewMove(v1::MOVE_KIND_TAKE_BACK, std::nullopt)));
+  }
   if (const auto replace = ByAnyone(table, v1::MOVE_KIND_REPLACE)) {
-    options.push_back(Send('r', "Replace a song that won't play", *replace));
+    options.push_back(Confirmed('r', "Replace a song that won't play",
+                                "Show this card, and draw another for free?", *replace));
+  }
+  if (const v1::AllowedMove* allowed = table.AllowedToHost(v1::MOVE_KIND_PASS_OVER)) {
+    const std::string& name = table.Name(allowed->seats(0));
+    options.push_back(Confirmed('p', "Pass over " + name,
+                                StrCat("End this turn without ", name, ", who stays in the match?"),
+                                table.NewMove(v1::MOVE_KIND_PASS_OVER, std::nullopt)));
+  }
+  if (const auto withdraw = ByAnyone(table, v1::MOVE_KIND_WITHDRAW_GUESS)) {
+    options.push_back(
+        Confirmed('w', "Withdraw the guess", "Play this card without a guess?", *withdraw));
   }
   if (const auto correct = ByAnyone(table, v1::MOVE_KIND_CORRECT)) {
     options.push_back(Simple('c', "Correct this card's year", Action::kAskYear, {*correct}));
   }
-  std::vector<Choice> targets;
-  for (auto& [seat, move] : MovesBySubject(table, v1::MOVE_KIND_REMOVE)) {
-    move.mutable_remove()->set_target_seat(seat);
-    targets.push_back(Confirmed(kNoKey, table.Name(seat),
-                                absl::StrCat("Remove ", table.Name(seat), " for good?"), move));
-  }
-  AddOneOf('x', "Remove a player", "Who is to be removed?", std::move(targets), options);
-  std::vector<Choice> leavers;
-  for (const int seat : table.WhoMay(v1::MOVE_KIND_LEAVE)) {
-    leavers.push_back(Confirmed(kNoKey, table.Name(seat),
-                                absl::StrCat(table.Name(seat), ", give up your seat for good?"),
-                                table.NewMove(v1::MOVE_KIND_LEAVE, seat)));
-  }
-  AddOneOf('l', "Leave the match", "Who is leaving?", std::move(leavers), options);
+  AddOneOf('x', "Remove a player", "Who is to be removed?", Removals(table), options);
+  AddOneOf('l', "Leave the match", "Who is leaving?", Departures(table), options);
   if (const auto finish = ByAnyone(table, v1::MOVE_KIND_FINISH)) {
     options.push_back(
         Confirmed('f', "Finish the match now", "Finish the match for everyone?", *finish));
@@ -196,8 +264,11 @@ void AddTableMenu(const Table& table, std::vector<Choice>& choices) {
 void AddSongChoices(const Table& table, std::vector<Choice>& choices) {
   const v1::Turn& turn = table.view.turn();
   if (turn.qr_payload().empty() || turn.has_result()) return;
-  if (!turn.qr_payload_is_search()) choices.push_back(Simple('o', "open link", Action::kOpenLink));
-  if (table.can_play_audio) choices.push_back(Simple('l', "listen", Action::kToggleAudio));
+  if (!turn.qr_payload_is_search()) {
+    choices.push_back(Offered('o', "open", "Open the song in a browser, which may show its name?",
+                              Simple(kNoKey, "Open it", Action::kOpenLink)));
+  }
+  if (table.can_play_audio) choices.push_back(Simple(' ', "sound", Action::kToggleAudio));
   // These two are offered by the screen, where they are needed.
   choices.push_back(Simple('v', "", Action::kShowCode));
   choices.push_back(Simple('i', "", Action::kSwapCode));
@@ -247,8 +318,17 @@ std::vector<Choice> Choices(const Table& table, const UiState& ui) {
   }
   AddTableMenu(table, choices);
   choices.push_back(Simple('?', "help", Action::kShowHelp));
-  choices.push_back(Simple('q', "quit", Action::kQuit));
+  const Choice quit = Simple('q', "quit", Action::kQuit);
+  choices.push_back(table.view.finished() ? quit
+                                          : Offered('q', "quit", "Quit? The match is saved.",
+                                                    Simple(kNoKey, "Quit", Action::kQuit)));
   return choices;
+}
+
+std::optional<v1::Move> GuessOnOffer(const Table& table, const UiState& ui) {
+  const std::optional<Picker> picker = FindPicker(table, ui);
+  if (picker.has_value() && picker->challenge) return std::nullopt;
+  return ByAnyone(table, v1::MOVE_KIND_GUESS);
 }
 
 std::optional<Choice> OpenMenu(const Table& table, const UiState& ui) {

@@ -1,5 +1,8 @@
 // What the people at this terminal can do now, worked out from the view's allowed moves. The same
 // list is drawn and answers the keys, so the two cannot disagree.
+//
+// No letter spends a token, turns a card or shows a song. It opens a question, whose answer is
+// given with Enter. So a title that is typed at the wrong moment costs nothing.
 #ifndef YEARWORM_CLIENT_PLAY_CHOICES_H_
 #define YEARWORM_CLIENT_PLAY_CHOICES_H_
 
@@ -56,6 +59,9 @@ std::optional<Picker> FindPicker(const Table& table, const UiState& ui);
 
 // The choice of the Enter key comes first, if there is one.
 std::vector<Choice> Choices(const Table& table, const UiState& ui);
+
+// The move by which someone here could name the song now.
+std::optional<v1::Move> GuessOnOffer(const Table& table, const UiState& ui);
 
 // The menu that `ui.menu` leads to, unless it is no longer on offer.
 std::optional<Choice> OpenMenu(const Table& table, const UiState& ui);

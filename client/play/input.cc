@@ -11,6 +11,8 @@ namespace {
 
 // Well past what the server takes, so that it is the one to say what is too long.
 constexpr size_t kMaxFieldBytes = 1000;
+constexpr absl::Duration kDoublePress = absl::Milliseconds(400);
+constexpr absl::Duration kEndOfWord = absl::Seconds(2);
 
 bool Contains(const std::vector<int>& slots, int slot) {
   return std::binary_search(slots.begin(), slots.end(), slot);
@@ -22,10 +24,13 @@ int StepOf(Key key) {
 }
 
 Form NameForm(const Table& table, const v1::Move& move) {
-  return {.question = absl::StrCat(table.Name(move.seat()), ", what is this song?"),
-          .move = move,
-          .fields = {{"Title", ""}, {"Artist", ""}},
-          .hidden = move.has_challenge() && table.People().size() > 1};
+  Form form = {.question = absl::StrCat(table.Name(move.seat()), ", what is this song?"),
+               .move = move,
+               .fields = {{"Title", ""}, {"Artist", ""}},
+               // A rival at this screen could copy an answer that wins the card.
+               .hidden = table.NeedsName() && table.People().size() > 1};
+  if (table.view.settings().year_to_win()) form.fields.push_back({"Year", ""});
+  return form;
 }
 
 Effect Choose(const Table& table, const Choice& choice, UiState& ui) {
@@ -35,6 +40,7 @@ Effect Choose(const Table& table, const Choice& choice, UiState& ui) {
     return {};
   }
   ui.menu.clear();
+  ui.scroll = 0;
   switch (choice.action) {
     case Action::kPickChallengeSlot:
       ui.challenger = choice.moves.front().seat();
@@ -66,32 +72,32 @@ Effect Choose(const Table& table, const Choice& choice, UiState& ui) {
   }
 }
 
-Effect ChooseByKey(const Table& table, const std::vector<Choice>& choices, Key key, UiState& ui) {
-  if (key >= 'A' && key <= 'Z') key += 'a' - 'A';
-  for (const Choice& choice : choices) {
-    if (choice.key == key) return Choose(table, choice, ui);
-  }
-  return {};
+// Null if no choice has the key.
+const Choice* WithKey(const std::vector<Choice>& choices, Key key) {
+  const auto choice = std::ranges::find(choices, key, &Choice::key);
+  return choice != choices.end() ? &*choice : nullptr;
 }
 
 Effect SubmitForm(UiState& ui) {
   v1::Move move = ui.form->move;
   const std::vector<Field> fields = ui.form->fields;
-  if (move.has_correct()) {
-    int year = 0;
-    if (!absl::SimpleAtoi(fields[0].text, &year)) {
-      ui.notice = "Type the year in digits, such as 1984.";
-      return {};
-    }
-    move.mutable_correct()->set_year(year);
-    ui.form.reset();
-    return {Action::kSend, {move}};
+  int year = 0;
+  const bool has_year =
+      fields.back().label == "Year" && (move.has_correct() || !fields.back().text.empty());
+  if (has_year && (!absl::SimpleAtoi(fields.back().text, &year) || year < 1000 || year > 2999)) {
+    ui.notice = "Type the year in four digits, such as 1984.";
+    return {};
   }
   ui.form.reset();
+  if (move.has_correct()) {
+    move.mutable_correct()->set_year(year);
+    return {Action::kSend, {move}};
+  }
   v1::Guess guess;
   guess.set_title(std::string(absl::StripAsciiWhitespace(fields[0].text)));
   guess.set_artist(std::string(absl::StripAsciiWhitespace(fields[1].text)));
-  if (!guess.title().empty() || !guess.artist().empty()) {
+  guess.set_year(year);
+  if (guess.ByteSizeLong() > 0) {
     *(move.has_guess() ? move.mutable_guess() : move.mutable_challenge()->mutable_guess()) = guess;
   } else if (move.has_guess()) {
     return {};
@@ -127,29 +133,71 @@ Effect HandleFormKey(Key key, UiState& ui) {
   return {};
 }
 
+bool IsDigit(Key key) { return key >= '0' && key <= '9'; }
+
+bool IsNumber(absl::string_view text) { return std::ranges::all_of(text, absl::ascii_isdigit); }
+
+// `ui.typed` is no command, so it becomes the start of a guess, or else is ignored. Whatever its
+// first letters opened is closed again.
+Effect TakeForWords(const Table& table, UiState& ui) {
+  ui.menu.clear();
+  ui.page = Page::kNone;
+  if (ui.typed.size() == 2 && ui.typed[0] == 'i') ui.code_swapped = !ui.code_swapped;
+  const std::optional<v1::Move> guess = GuessOnOffer(table, ui);
+  if (!guess.has_value()) {
+    ui.notice = "That is not a key of this screen, and no guess can be made now.";
+    return {};
+  }
+  ui.form = NameForm(table, *guess);
+  ui.form->fields[0].text = std::exchange(ui.typed, "");
+  ui.asked_for_name = true;
+  ui.cursor.reset();
+  CatchUp(table, ui);
+  return {};
+}
+
 Effect HandleMenuKey(const Table& table, const Choice& menu, Key key, UiState& ui) {
   const int count = std::ssize(menu.options);
   ui.menu_cursor = (std::min(ui.menu_cursor, count - 1) + StepOf(key) + count) % count;
-  if (key == kEscape || key == 'q') {
-    ui.menu.clear();
+  if (key == kEscape || key == kBackspace) ui.menu.clear();
+  if (key == kEnter) return Choose(table, menu.options[ui.menu_cursor], ui);
+  if (!IsPrintable(key)) return {};
+  const Choice* option = WithKey(menu.options, key);
+  if (option == nullptr) return TakeForWords(table, ui);
+  if (option->moves.empty() ? option->action != Action::kOpenMenu
+                            : option->action == Action::kSend) {
+    // The last answer is only pointed at, and takes Enter.
+    ui.menu_cursor = option - menu.options.data();
     return {};
   }
-  if (key == kEnter) return Choose(table, menu.options[ui.menu_cursor], ui);
-  return ChooseByKey(table, menu.options, key, ui);
+  if (option->action != Action::kOpenMenu) ui.typed.clear();
+  return Choose(table, *option, ui);
+}
+
+Effect HandlePageKey(const Table& table, Key key, UiState& ui) {
+  if (StepOf(key) != 0) {
+    ui.scroll = std::max(ui.scroll + StepOf(key), 0);
+    return {};
+  }
+  // The key that opened the page closes it too.
+  if (ui.typed.size() > 1 && ui.typed.front() != ui.typed.back()) return TakeForWords(table, ui);
+  ui.typed.clear();
+  ui.page = Page::kNone;
+  ui.scroll = 0;
+  return {};
 }
 
 // Returns whether the key was one that moves the cursor.
-bool MoveCursor(const Picker& picker, Key key, bool after_digit, UiState& ui) {
+bool MoveCursor(const Picker& picker, Key key, UiState& ui) {
   const std::vector<int>& slots = picker.slots;
-  if (key >= '0' && key <= '9') {
-    const int digit = static_cast<int>(key - '0');
-    const int longer = ui.typed_number * 10 + digit;
-    ui.typed_number = after_digit && longer <= slots.back() + 1 ? longer : digit;
-    ui.typing_number = true;
-    ui.cursor = ui.typed_number;
-    if (!Contains(slots, ui.typed_number)) {
+  // Four digits are a title, such as "1999".
+  if (IsDigit(key) && IsNumber(ui.typed) && ui.typed.size() < 4) {
+    int slot = std::stoi(ui.typed) % 100;
+    if (slot > slots.back() + 1) slot %= 10;
+    ui.cursor = slot;
+    if (!Contains(slots, slot)) {
       ui.cursor.reset();
-      ui.notice = absl::StrCat("Slot ", ui.typed_number, " is not on offer.");
+      ui.notice = absl::StrCat("Slot ", slot, " is not on offer.");
     }
     return true;
   }
@@ -196,10 +244,14 @@ void CatchUp(const Table& table, UiState& ui) {
 }
 
 Effect HandleKey(const Table& table, Key key, UiState& ui) {
-  const bool after_digit = std::exchange(ui.typing_number, false);
+  const absl::Duration pause = table.now - std::exchange(ui.last_key_time, table.now);
+  const bool doubled = std::exchange(ui.last_key, key) == key && pause < kDoublePress;
   ui.notice.clear();
   if (ui.form.has_value()) return HandleFormKey(key, ui);
-  if (std::exchange(ui.page, Page::kNone) != Page::kNone) return {};
+  if (pause > kEndOfWord && ui.menu.empty()) ui.typed.clear();
+  const std::string before =
+      std::exchange(ui.typed, IsPrintable(key) ? ui.typed + ToUtf8(key) : "");
+  if (ui.page != Page::kNone) return HandlePageKey(table, key, ui);
   if (const std::optional<Choice> menu = OpenMenu(table, ui)) {
     return HandleMenuKey(table, *menu, key, ui);
   }
@@ -210,14 +262,31 @@ Effect HandleKey(const Table& table, Key key, UiState& ui) {
     CatchUp(table, ui);
     return {};
   }
-  if (const std::optional<Picker> picker = FindPicker(table, ui)) {
-    if (MoveCursor(*picker, key, after_digit, ui)) return {};
-    if (key == kEnter && !ui.cursor.has_value()) {
+  const std::optional<Picker> picker = FindPicker(table, ui);
+  if (picker.has_value() && MoveCursor(*picker, key, ui)) return {};
+  if (table.view.finished()) ui.scroll = std::max(ui.scroll + StepOf(key), 0);
+
+  const std::vector<Choice> choices = Choices(table, ui);
+  const Choice* choice = WithKey(choices, key);
+  if (IsPrintable(key)) {
+    // A command comes first, or straight after a slot's number.
+    if (choice == nullptr || !(key == ' ' ? before.empty() : IsNumber(before)))
+      return TakeForWords(table, ui);
+    if (choice->action == Action::kToggleAudio || choice->action == Action::kAskName)
+      ui.typed.clear();
+  } else if (key == kEnter && !IsNumber(before)) {
+    // It only ends words that were ignored.
+    return {};
+  } else if (key == kEnter && choice == nullptr) {
+    if (picker.has_value())
       ui.notice = "Choose a slot first: use the arrow keys, or type its number.";
-      return {};
+    if (WithKey(choices, 'r') != nullptr && !table.view.finished() &&
+        !(picker && picker->challenge)) {
+      ui.notice = "To turn the card over, press r.";
     }
   }
-  return ChooseByKey(table, Choices(table, ui), key, ui);
+  // One Enter too many must not clear a result, or start a clock.
+  return choice == nullptr || (doubled && key == kEnter) ? Effect() : Choose(table, *choice, ui);
 }
 
 }  // namespace yearworm::play

@@ -19,15 +19,18 @@ using absl::StrCat;
 constexpr absl::Duration kTick = absl::Milliseconds(100);
 
 constexpr char kHelp[] =
-    "In a turn:    play | place SLOT | guess [--title T] [--artist A] | reveal | next\n"
-    "              skip | buy | challenge [SLOT] [--title T] [--artist A] | pass | override\n"
-    "At the table: replace | correct YEAR | remove NAME | leave | finish\n"
+    "In a turn:    play | place SLOT | guess [--title T] [--artist A] [--year Y] | withdraw-guess\n"
+    "              challenge [SLOT] [--title T] [--artist A] [--year Y] | pass | skip | buy\n"
+    "              reveal | override | next\n"
+    "At the table: replace | correct YEAR | take-back | pass-over | remove NAME | leave | finish\n"
     "Otherwise:    start | show | help | quit\n"
     "Add --as NAME to say whose move it is.";
 
 // The bots' pause is for the move that it names, and these are worth making in it.
 bool BelongsInPause(const Table& table, const v1::Move& move) {
-  if (move.has_finish() || move.has_leave() || move.has_remove()) return true;
+  if (move.has_finish() || move.has_leave() || move.has_remove() || move.has_take_back() ||
+      move.has_pass_over())
+    return true;
   if (!table.view.turn().has_result()) return move.has_challenge() || move.has_replace();
   return move.has_next() || move.has_override() || move.has_correct();
 }
@@ -79,7 +82,10 @@ class LineMode {
 
   void Tell(const Session::News& news) {
     for (const v1::Update& update : news.updates) TellUpdate(update);
+    for (const std::string& remark : news.remarks) Say(remark);
+    const std::string silence = table_.silence;
     if (const std::string trouble = speakers_.Update(news); !trouble.empty()) output_.Note(trouble);
+    if (table_.silence != silence) Say(table_.silence);
     if (std::exchange(reconnecting_, table_.reconnecting) != table_.reconnecting) {
       output_.Note(reconnecting_ ? "Reconnecting..." : "Connected again.");
     }

@@ -1,4 +1,5 @@
-// Draws the parts of the screen that are not about a turn. Each returns at most `height` lines.
+// Draws the parts of the screen that are not about a turn. A page tries to fit into
+// `height` lines, and is longer rather than leave anything out.
 #ifndef YEARWORM_CLIENT_PLAY_PAGES_H_
 #define YEARWORM_CLIENT_PLAY_PAGES_H_
 
@@ -11,15 +12,19 @@ namespace yearworm::play {
 
 Lines DrawLobby(const Table& table, int width, int height);
 
-// Everyone's cards and tokens: in seat order during the match, and by rank under a headline after.
+// Everyone's years and tokens, in seat order.
+Lines DrawPlayerRows(const Table& table, int width, int height);
+// The same, and then everyone's cards with their titles.
 Lines DrawTimelines(const Table& table, int width, int height);
+// The same by rank, under a headline.
 Lines DrawStandings(const Table& table, int width, int height);
 
 // Who won, in a sentence.
 std::string Outcome(const v1::Match& view);
 
-Lines DrawHelp(const Table& table, int width, int height);
+Lines DrawHelp(const Table& table, const Lines& keys, int width);
 
+// These two keep to `height`.
 Lines DrawMenu(const Choice& menu, int cursor, int width, int height);
 Lines DrawForm(const Table& table, const Form& form, int width, int height);
 

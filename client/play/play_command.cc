@@ -7,14 +7,13 @@
 #include "api/refusal.h"
 #include "client/cli/environment.h"
 #include "client/cli/group_access.h"
-#include "client/cli/match_finder.h"
-#include "client/cli/saved_views.h"
 #include "client/cli/settings_flags.h"
+#include "client/deck/deck_client.h"
 #include "client/play/line_mode.h"
 #include "client/play/pages.h"
 #include "client/play/questions.h"
 #include "client/play/screen_mode.h"
-#include "client/play/session.h"
+#include "client/play/seating.h"
 #include "client/play/terminal.h"
 #include "client/text/safe_text.h"
 
@@ -23,14 +22,12 @@ namespace {
 
 using client::Arguments;
 using client::Environment;
-using client::GameClient;
-using client::IfStopped;
 using client::UsageError;
 
-constexpr int kMaxBots = 20;
+constexpr size_t kMaxSongsForBots = 50'000;
 
 absl::Status CheckUsage(const Arguments& arguments, const v1::Settings& settings) {
-  const bool seats = arguments.Has("NAME") || arguments.Has("--bots");
+  const bool seats = arguments.Has("NAME") || arguments.Has("--bots") || arguments.Has("--team");
   const bool creates = arguments.Has("--online") || settings.ByteSizeLong() > 0;
   if (arguments.Has("--group") && arguments.Has("--no-group")) {
     return UsageError("Give --group or --no-group, not both.");
@@ -43,6 +40,8 @@ absl::Status CheckUsage(const Arguments& arguments, const v1::Settings& settings
   if (arguments.Has("--resume") && (seats || creates || arguments.Has("--join"))) {
     return UsageError("--resume returns to a match as it is, and takes no players or settings.");
   }
+  if (arguments.Has("--bot-level") && !arguments.Has("--bots"))
+    return UsageError("--bot-level goes with --bots.");
   if (arguments.Has("--match") && !arguments.Has("--resume")) {
     return UsageError("--match goes with --resume.");
   }
@@ -55,100 +54,36 @@ absl::Status CheckUsage(const Arguments& arguments, const v1::Settings& settings
   return absl::OkStatus();
 }
 
-void AddBots(const Arguments& arguments, int first_number, std::vector<std::string>& names) {
-  for (int i = 0; i < arguments.Integer("--bots").value_or(0); ++i) {
-    names.push_back(BotName(first_number + i));
-  }
-}
-
-// For the response of a create or a join.
-template <typename Response>
-absl::StatusOr<Seating> Remember(const Environment& environment, const GameClient& game,
-                                 const Response& response) {
-  Seating seating{.client = game.WithToken(response.access_token()),
-                  .saved = environment.saved(),
-                  .last = {response.match_id(), environment.server(), {response.access_id()}}};
-  RETURN_IF_ERROR(seating.saved.Save(
-      response.match_id(), {.token = response.access_token(), .access_id = response.access_id()}));
-  return seating;
-}
-
-// For CreateMatchRequest.group.
-absl::StatusOr<std::string> GroupOf(const Arguments& arguments, const GameClient& game,
-                                    const Environment& environment) {
-  if (arguments.Has("--no-group")) return "";
-  const absl::StatusOr<client::GroupAccess> access = client::OpenGroup(
-      arguments.Text("--group", client::kDefaultGroup), client::IfNew::kAdd, game, environment);
-  if (access.ok()) return access->group;
-  // A server of release 1 has no groups, which need not stop someone who asked for none.
-  if (absl::IsUnimplemented(access.status()) && !arguments.Has("--group")) return "";
-  return access.status();
-}
-
-absl::StatusOr<Seating> Create(const Arguments& arguments, v1::Settings settings,
-                               Questions& questions, Environment& environment) {
-  std::vector<std::string> names = arguments.CommaList("NAME");
-  AddBots(arguments, 0, names);
-  if (names.empty()) {
-    questions.Welcome();
-    ASSIGN_OR_RETURN(names, questions.AskPlayers());
-    questions.AskSettings(names, settings);
-  }
-  ASSIGN_OR_RETURN(const GameClient game, environment.Game(IfStopped::kStart));
-  v1::CreateMatchRequest request;
-  request.mutable_player_names()->Add(names.begin(), names.end());
-  *request.mutable_settings() = std::move(settings);
-  ASSIGN_OR_RETURN(*request.mutable_group(), GroupOf(arguments, game, environment));
-  ASSIGN_OR_RETURN(const auto created, game.WithToken(environment.app_key()).CreateMatch(request));
-  ASSIGN_OR_RETURN(Seating seating, Remember(environment, game, created));
-  seating.online = arguments.Has("--online");
-  if (!seating.online) {
-    v1::StartMatchRequest start;
-    start.set_match_id(created.match_id());
-    RETURN_IF_ERROR(seating.client.StartMatch(start).status());
-  }
-  return seating;
-}
-
-absl::StatusOr<Seating> Join(const Arguments& arguments, Questions& questions,
-                             Environment& environment) {
-  ASSIGN_OR_RETURN(const GameClient game, environment.Game(IfStopped::kStart));
-  std::vector<std::string> names = arguments.CommaList("NAME");
-  // The host's bots take their names from the start of the list, so these take theirs from the end.
-  AddBots(arguments, kMaxBots - arguments.Integer("--bots").value_or(0), names);
-  if (names.empty() && !arguments.Has("--watch")) names = questions.AskJoiners();
-  v1::JoinMatchRequest request;
-  request.set_join_code(arguments.Text("--join"));
-  request.mutable_player_names()->Add(names.begin(), names.end());
-  ASSIGN_OR_RETURN(const auto joined, game.JoinMatch(request));
-  ASSIGN_OR_RETURN(Seating seating, Remember(environment, game, joined));
-  seating.online = true;
-  return seating;
-}
-
-absl::StatusOr<Seating> Resume(const Arguments& arguments, Environment& environment) {
-  client::LastMatch last = environment.saved().Last().value_or(client::LastMatch());
-  if (arguments.Has("--match")) {
-    ASSIGN_OR_RETURN(const std::string id, client::FindMatchId(arguments.Text("--match"), arguments,
-                                                               environment, IfStopped::kStart));
-    if (id != last.match_id) last = {id, "", {}};
-  }
-  if (!environment.server().empty()) last.server = environment.server();
-  environment.set_server(last.server);
-
-  const client::SavedMatches saved = environment.saved();
-  std::vector<client::SavedToken> tokens = saved.TokensOf(last);
-  if (!environment.token().empty()) tokens = {{.token = environment.token()}};
-  if (last.match_id.empty() || tokens.empty()) {
-    return Refusal(absl::StatusCode::kNotFound, "NOTHING_TO_RESUME",
-                   arguments.Has("--match")
-                       ? "No access token is saved for that match. Give one with --token."
-                       : "There is no match to resume. Start one with: yearworm play");
-  }
-  ASSIGN_OR_RETURN(const GameClient game, environment.Game(IfStopped::kStart));
-  ASSIGN_OR_RETURN(const client::OpenedMatch opened,
-                   client::OpenWithAny(game, last.match_id, tokens));
-  return Seating{.client = opened.client, .saved = saved, .last = last};
+// Reads decks for the bots, if this terminal has a credential that may.
+std::function<SongBook(const v1::Settings&)> SongReader(Environment& environment) {
+  if (environment.OwnerToken().empty()) return nullptr;
+  const absl::StatusOr<client::DeckClient> decks = client::DeckClient::Open(environment);
+  if (!decks.ok()) return nullptr;
+  return [decks = *decks](const v1::Settings& settings) {
+    SongBook book;
+    const auto add_page = [&book](const deck::v1::ListSongsResponse& page) {
+      for (const deck::v1::Song& song : page.songs()) {
+        // The address of a clip is new in every match, so a bot cannot tell which song it is.
+        if (song.clip_id() != 0) continue;
+        v1::Card& card = book[song.qr_payload()];
+        card.set_title(song.title());
+        card.set_artist(song.artist());
+        // A mix deals a song with its oldest year.
+        card.set_year(card.year() == 0 ? song.year() : std::min(card.year(), song.year()));
+      }
+      return book.size() < kMaxSongsForBots ? absl::OkStatus() : absl::CancelledError();
+    };
+    for (const std::string& name : settings.decks()) {
+      deck::v1::ListSongsRequest request;
+      request.set_deck(name);
+      request.set_page_size(1000);
+      // A deck that may not be read is one that the bots do not know.
+      if (const absl::Status read = decks.ForEachPage(request, add_page);
+          absl::IsUnavailable(read) || absl::IsCancelled(read))
+        break;
+    }
+    return book;
+  };
 }
 
 // Stays in the scrollback after the screen is gone.
@@ -192,10 +127,10 @@ absl::Status Play(const Arguments& arguments, Environment& environment) {
   const Display display = DetectDisplay();
   LineReader input;
   Questions questions(input, output.json() ? std::cerr : std::cout, display);
-  ASSIGN_OR_RETURN(Seating seating, arguments.Has("--resume") ? Resume(arguments, environment)
-                                    : arguments.Has("--join")
-                                        ? Join(arguments, questions, environment)
-                                        : Create(arguments, settings, questions, environment));
+  ASSIGN_OR_RETURN(Seating seating,
+                   arguments.Has("--resume") ? Resume(arguments, questions, environment)
+                   : arguments.Has("--join") ? Join(arguments, questions, environment)
+                                             : Create(arguments, settings, questions, environment));
   ASSIGN_OR_RETURN(const v1::GetMatchResponse first,
                    seating.client.GetMatch(seating.last.match_id));
   seating.online |= first.match().phase() == v1::PHASE_LOBBY;
@@ -203,6 +138,8 @@ absl::Status Play(const Arguments& arguments, Environment& environment) {
   RETURN_IF_ERROR(seating.saved.Save(
       seating.last.match_id, {.token = seating.client.token(), .access_id = first.access_id()}));
   RETURN_IF_ERROR(seating.saved.SetLast(seating.last));
+  const Table arrival = {.view = first.match(), .access_id = first.access_id()};
+  if (!arrival.Bots().empty()) seating.read_songs = SongReader(environment);
 
   const bool on_screen = HasFullScreen() && !output.json() && !arguments.Has("--plain");
   const absl::Duration pace = absl::Seconds(arguments.Number("--bot-pace").value_or(1));
@@ -238,6 +175,7 @@ Command PlayCommand() {
           "yearworm play Ann Cy --group fridays\n"
           "yearworm play Ann --online\n"
           "yearworm play Bo --join 7K3M-9QXD\n"
+          "yearworm play Cy --join 7K3M-9QXD --team Owls\n"
           "yearworm play --resume",
       .parameters = WithSettingsFlags({
           {.name = "NAME", .help = "The players at this terminal.", .repeated = true},
@@ -245,6 +183,12 @@ Command PlayCommand() {
            .help = "Add this many computer players. With no NAME, they play alone.",
            .type = Type::kInteger,
            .max = play::kMaxBots},
+          {.name = "--bot-level",
+           .help = "How many songs those bots know. Default: medium.",
+           .choices = {"easy", "medium", "hard"}},
+          {.name = "--team",
+           .help = "Seat this terminal's players in the team of this name.",
+           .value_name = "NAME"},
           {.name = "--group",
            .help =
                absl::StrCat("The group that remembers the songs and keeps the standings. Default: ",

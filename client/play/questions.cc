@@ -35,6 +35,8 @@ constexpr struct {
     {v1::MODE_CHILL, "Easier: the title or the artist is enough."},
     {v1::MODE_PRO, "Harder: a card takes the slot, the title and the artist."},
     {v1::MODE_QUICK_FIRE, "Against the clock: 30 seconds for each song."},
+    {v1::MODE_EXPERT, "Hardest: as PRO, and the exact year too."},
+    {v1::MODE_CO_OP, "All together. A lost card costs one of five tokens."},
 };
 
 std::vector<std::string> SplitNames(const std::string& answer) {
@@ -48,13 +50,6 @@ std::string Folded(absl::string_view text) {
 }
 
 }  // namespace
-
-std::string BotName(int number) {
-  constexpr const char* kNames[kMaxPlayers] = {
-      "Disco", "Jazz",  "Polka", "Tango", "Funk", "Salsa", "Ska",    "Waltz", "Mambo", "Blues",
-      "Samba", "Swing", "Rumba", "Soul",  "Punk", "Bebop", "Techno", "Folk",  "Fado",  "Dub"};
-  return StrCat(kNames[number % kMaxPlayers], kBotSuffix);
-}
 
 void Questions::Welcome() {
   Print(Line());
@@ -76,7 +71,8 @@ void Questions::Welcome() {
 }
 
 absl::StatusOr<std::vector<std::string>> Questions::AskPlayers() {
-  Print(Line("Who is playing?", kAccent).Add("  Type bot for a computer player.", kQuiet));
+  Print(Line("Who is playing?", kAccent)
+            .Add("  For a computer player, type bot, easy bot or hard bot.", kQuiet));
   std::vector<std::string> players;
   while (std::ssize(players) < kMaxPlayers) {
     const std::string answer =
@@ -113,14 +109,14 @@ void Questions::AskSettings(const std::vector<std::string>& players, v1::Setting
       Print(Line(StrCat("  Type a number from ", kMinTarget, " to ", kMaxTarget, "."), kBad));
     }
   }
-  if (settings.first_player().empty() && players.size() > 1) {
+  if (settings.first_player().empty() && players.size() > 1 && settings.mode() != v1::MODE_CO_OP) {
     Print(Line());
     Print(Line("Who goes first?", kAccent));
     Lines options;
     for (const std::string& name : players) {
       options.emplace_back(StrCat("  ", options.size() + 1, " ", name), kBold);
     }
-    for (const Line& line : Flow(options, 1, display_.columns - 1)) Print(line);
+    PrintAcross(options);
     settings.set_first_player(players[AskOption("  First", players)]);
   }
 }
@@ -131,13 +127,19 @@ std::vector<std::string> Questions::AskJoiners() {
 
 void Questions::Print(const Line& line) { out_ << line.Encode(display_) << '\n'; }
 
+void Questions::PrintAcross(const Lines& items) {
+  for (const Line& line : Flow(items, 1, display_.columns - 1)) Print(line);
+}
+
+bool Questions::IsInteractive() { return isatty(STDIN_FILENO) == 1; }
+
 std::string Questions::Ask(absl::string_view question, absl::string_view hint) {
   Line prompt(question, kBold);
   if (!hint.empty()) prompt.Add(StrCat(" (", hint, ")"), kQuiet);
   out_ << prompt.Add(": ").Encode(display_) << std::flush;
   while (!input_.has_line() && !input_.ended()) input_.Fill();
   // A terminal has echoed the end of the line.
-  if (isatty(STDIN_FILENO) != 1 || input_.ended()) out_ << '\n' << std::flush;
+  if (!IsInteractive() || input_.ended()) out_ << '\n' << std::flush;
   return input_.has_line() ? input_.Take() : "";
 }
 
@@ -160,8 +162,9 @@ void Questions::AddPlayer(const std::string& name, std::vector<std::string>& pla
   const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
   if (std::ssize(players) == kMaxPlayers) {
     Print(Line(StrCat("  No seat is left for ", name, "."), kBad));
-  } else if (absl::EqualsIgnoreCase(name, "bot")) {
-    players.push_back(BotName(std::count_if(players.begin(), players.end(), IsBotName)));
+  } else if (Folded(name) == "bot" || Folded(name) == StrCat(LevelOf(name).word, "bot")) {
+    players.push_back(
+        BotName(std::count_if(players.begin(), players.end(), IsBotName), LevelOf(name)));
     Print(Line(StrCat("  ", players.back(), " sits down."), kQuiet));
   } else if (std::any_of(players.begin(), players.end(), same)) {
     Print(Line(StrCat("  ", name, " is playing already. Choose another name."), kBad));

@@ -13,9 +13,6 @@
 
 namespace yearworm::play {
 
-// The name of the bot with this number. Any 20 in a row are different.
-std::string BotName(int number);
-
 // An answer that cannot be read is asked for again. At the end of the input, a question takes its
 // default. The arguments must outlive this.
 class Questions {
@@ -24,18 +21,23 @@ class Questions {
       : input_(input), out_(out), display_(display) {}
 
   void Welcome();
-  // At least one name, or a usage error if the input ends first. "bot" adds a bot.
+  // At least one name, or a usage error if the input ends first. "bot" or "hard bot" adds a bot.
   absl::StatusOr<std::vector<std::string>> AskPlayers();
   // Asks for the mode, the target and the first player, except where `settings` has them.
   void AskSettings(const std::vector<std::string>& players, game::v1::Settings& settings);
   // No name means a spectator.
   std::vector<std::string> AskJoiners();
 
- private:
+  // Whether a person answers. A script gets only the questions above, whose order it relies on.
+  static bool IsInteractive();
   void Print(const Line& line);
+  // Prints as many of `items` on each line as fit.
+  void PrintAcross(const Lines& items);
   std::string Ask(absl::string_view question, absl::string_view hint);
   // The index of an option, chosen by its number or its name. The first is the default.
   int AskOption(absl::string_view question, const std::vector<std::string>& options);
+
+ private:
   void AddPlayer(const std::string& name, std::vector<std::string>& players);
 
   LineReader& input_;

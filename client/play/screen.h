@@ -11,6 +11,9 @@ namespace yearworm::play {
 // Exactly `display.rows` lines, none wider than `display.columns`.
 Lines DrawScreen(const Table& table, const UiState& ui, Display display);
 
+// The most that `ui.scroll` can usefully be.
+int HiddenLines(const Table& table, const UiState& ui, const Display& display);
+
 }  // namespace yearworm::play
 
 #endif  // YEARWORM_CLIENT_PLAY_SCREEN_H_

@@ -51,6 +51,7 @@ class ScreenMode {
   void Draw() {
     Display display = DetectDisplay();
     display.light_background = light_background_.value_or(display.light_background);
+    ui_.scroll = std::min(ui_.scroll, HiddenLines(session_.table(), ui_, display));
     screen_.Show(DrawScreen(session_.table(), ui_, display), display);
   }
 

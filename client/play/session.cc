@@ -6,28 +6,19 @@
 #include <random>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "api/refusal.h"
 #include "api/timestamp.h"
+#include "client/play/news.h"
 #include "client/rpc/player_ids.h"
 #include "client/text/describe.h"
 
 namespace yearworm::play {
 namespace {
 
-constexpr char kLastTurn[] = "Last turn: ";
 constexpr absl::Duration kStallAfter = absl::Seconds(2);
 constexpr absl::Duration kBotRetryDelay = absl::Milliseconds(500);
-
-// What the rest of the screen does not say already.
-bool IsNews(const v1::Event& event) {
-  return !event.has_turn_started() && !event.has_card_drawn() && !event.has_link_released() &&
-         !event.has_tokens_changed() && !event.has_starter_dealt() && !event.has_passed() &&
-         !event.has_clock_expired() && !event.has_match_started();
-}
 
 absl::StatusOr<v1::Match> StartMatch(const client::GameClient& client, const std::string& id) {
   v1::StartMatchRequest request;
@@ -70,6 +61,7 @@ Session::News Session::Poll(bool people_occupied) {
 
   table_.now = absl::Now() + skew_;
   table_.reconnecting = stream_broken_ || stalled();
+  if (!busy()) PrepareToPlay();
   if (!busy()) {
     if (auto move = bots_.TakeDueMove(table_, people_occupied)) SendAs(Sender::kBot, {*move});
   }
@@ -138,6 +130,9 @@ void Session::Follow(const v1::Match& view) {
   snapshot.set_snapshot(true);
   *snapshot.mutable_match() = view;
   stream_broken_ = false;
+  prepared_ = false;
+  table_.away.clear();
+  claim_ = client::SeatClaim(seating_.saved, view.match_id(), table_.access_id);
   Apply(snapshot);
 
   v1::WatchMatchRequest request;
@@ -155,6 +150,9 @@ void Session::Follow(const v1::Match& view) {
     observer.on_update = [&](const v1::Update& update) { post([this, update] { Apply(update); }); };
     observer.on_heartbeat = [&](const v1::Heartbeat& beat) {
       post([this, skew = FromProto(beat.server_time()) - absl::Now()] { skew_ = skew; });
+      post([this, beat] {
+        NoteAway({beat.away_access_ids().begin(), beat.away_access_ids().end()});
+      });
     };
     observer.on_reconnecting = [&](const absl::Status&) {
       post([this] { stream_broken_ = true; });
@@ -177,19 +175,40 @@ void Session::Apply(const v1::Update& update) {
     table_.join_command = absl::StrCat("yearworm play --join ", table_.view.join_code(),
                                        server.empty() ? "" : " --server ", server);
   }
-  std::vector<std::string> sentences;
-  for (const v1::Event& event : update.events()) {
-    std::string sentence = client::DescribeEvent(event, table_.view);
-    if (event.has_match_started()) table_.news.clear();
-    // Under a new song, "It is ..." would read as its answer.
-    if (event.has_turn_started() && !table_.news.empty() &&
-        !absl::StartsWith(table_.news, kLastTurn)) {
-      table_.news.insert(0, kLastTurn);
-    }
-    if (IsNews(event) && !sentence.empty()) sentences.push_back(std::move(sentence));
-  }
-  if (!sentences.empty()) table_.news = absl::StrJoin(sentences, " ");
+  table_.news = NewsAfter(table_.news, update);
   news_.updates.push_back(update);
+}
+
+void Session::NoteAway(const std::set<int>& away) {
+  for (const int access_id : away) {
+    if (!table_.away.contains(access_id))
+      news_.remarks.push_back(client::DescribeAbsence(access_id, table_.view));
+  }
+  table_.away = away;
+}
+
+// Once for each match, when its settings can no longer change.
+void Session::PrepareToPlay() {
+  if (table_.view.phase() == v1::PHASE_LOBBY || table_.view.finished() ||
+      std::exchange(prepared_, true))
+    return;
+  const auto remark = [this](const std::string& sentence) {
+    if (sentence.empty()) return;
+    news_.remarks.push_back(sentence);
+    absl::StrAppend(&table_.news, table_.news.empty() ? "" : " ", sentence);
+  };
+  remark(client::DescribeShortDeck(table_.view));
+  if (table_.Bots().empty()) return;
+  // As a call, so that the bots wait for it.
+  Run(Sender::kBot, [this, remark, view = table_.view](const client::GameClient& /*client*/) {
+    Post([this, remark,
+          songs = seating_.read_songs ? seating_.read_songs(view.settings()) : SongBook()] {
+      table_.bots_know_songs = !songs.empty();
+      bots_.Learn(songs);
+      remark(DescribeBots(table_));
+    });
+    return view;
+  });
 }
 
 void Session::SendAs(Sender sender, std::vector<v1::Move> moves) {

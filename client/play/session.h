@@ -5,11 +5,13 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "client/cli/saved_matches.h"
+#include "client/cli/seat_claim.h"
 #include "client/play/bot_pacing.h"
 #include "client/play/table.h"
 #include "client/rpc/game_client.h"
@@ -24,6 +26,8 @@ struct Seating {
   client::LastMatch last;
   // Whether others are expected to join.
   bool online = false;
+  // Reads the match's decks for the bots, on any thread. Empty if this terminal may not.
+  std::function<SongBook(const v1::Settings&)> read_songs;
 };
 
 // For one thread, which never waits for the network: calls run on threads of their own, and their
@@ -33,6 +37,8 @@ class Session {
   // What has come in since the last Poll.
   struct News {
     std::vector<v1::Update> updates;
+    // Sentences that no update holds, such as who has lost their connection.
+    std::vector<std::string> remarks;
     // Of the last Send, Start or Rematch.
     absl::Status refusal;
     // The answer to FetchPreview. Its URL is empty if there is no preview.
@@ -48,6 +54,7 @@ class Session {
 
   const Table& table() const { return table_; }
   void set_can_play_audio(bool can) { table_.can_play_audio = can; }
+  void set_silence(std::string why) { table_.silence = std::move(why); }
   // Why the match can no longer be followed. OK while it can.
   const absl::Status& failure() const { return failure_; }
   // Whether a command is on its way, or the table does not show it yet. Send no other until then.
@@ -73,11 +80,14 @@ class Session {
   void Post(std::function<void()> work);
   void Follow(const v1::Match& view);
   void Apply(const v1::Update& update);
+  void NoteAway(const std::set<int>& away);
+  void PrepareToPlay();
   void SendAs(Sender sender, std::vector<v1::Move> moves);
   void Run(Sender sender, Call call);
   void Finish(Sender sender, const absl::StatusOr<v1::Match>& outcome);
 
   Seating seating_;
+  client::SeatClaim claim_;
   Table table_;
   BotPacing bots_;
   News news_;
@@ -85,6 +95,7 @@ class Session {
   // The server's clock less ours.
   absl::Duration skew_;
   bool stream_broken_ = false;
+  bool prepared_ = false;
   bool calling_ = false;
   absl::Time call_start_;
   int awaited_version_ = 0;

@@ -17,7 +17,9 @@ namespace yearworm::play {
 namespace {
 
 constexpr char kNoBrowser[] = "No browser could open the link. Scan the code instead.";
-constexpr char kNoPreview[] = "No preview of this song will play. Scan the code instead.";
+constexpr char kNoPlayer[] = "No sound: install mpv or ffmpeg. Scan the code to listen.";
+constexpr char kNoPreview[] = "No sound: this song has no preview. Scan the code to listen.";
+constexpr char kBadPreview[] = "No sound: the audio would not play. Scan the code to listen.";
 
 bool IsInstalled(absl::string_view program) {
   const char* path = std::getenv("PATH");
@@ -73,6 +75,8 @@ bool Reap(pid_t child, const char* sentence, std::string& trouble) {
 
 }  // namespace
 
+bool Speakers::HasPlayer() { return !FindPlayer().empty(); }
+
 Speakers::Speakers(Session& session) : session_(session), player_command_(FindPlayer()) {
   session_.set_can_play_audio(!player_command_.empty());
 }
@@ -85,25 +89,32 @@ std::string Speakers::Update(const Session::News& news) {
       (clock_running_ && table.view.phase() == v1::PHASE_TIMED_OUT)) {
     Stop();
   }
-  if (clock_running && wanted_draw_ == 0 && (!clock_running_ || clocked_draw_ != turn.draw())) {
+  clock_running_ = clock_running;
+  const bool in_play = !turn.qr_payload().empty() && !turn.has_result() && !table.view.finished();
+  const std::pair card(table.view.match_id(), turn.draw());
+  if (!in_play || (started_ != card && !news.updates.empty())) session_.set_silence("");
+  if (in_play && (clock_running || table.HasClip()) && std::exchange(started_, card) != card) {
+    Stop();
     Toggle();
   }
-  clock_running_ = clock_running;
-  clocked_draw_ = turn.draw();
 
   if (news.media.has_value() && news.media->draw() == wanted_draw_ && player_ == 0) {
     player_ = Launch(player_command_, news.media->preview_url());
     if (player_ == 0) {
-      trouble_ = kNoPreview;
+      session_.set_silence(kNoPreview);
       wanted_draw_ = 0;
     }
   }
-  if (player_ != 0 && Reap(player_, kNoPreview, trouble_)) player_ = wanted_draw_ = 0;
+  if (std::string failure; player_ != 0 && Reap(player_, kBadPreview, failure)) {
+    session_.set_silence(failure);
+    player_ = wanted_draw_ = 0;
+  }
   std::erase_if(browsers_, [&](pid_t browser) { return Reap(browser, kNoBrowser, trouble_); });
   return std::exchange(trouble_, "");
 }
 
 void Speakers::Toggle() {
+  session_.set_silence(player_command_.empty() ? kNoPlayer : "");
   if (wanted_draw_ != 0 || player_command_.empty()) return Stop();
   wanted_draw_ = session_.table().view.turn().draw();
   session_.FetchPreview();

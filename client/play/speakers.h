@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "client/play/session.h"
@@ -15,6 +16,9 @@ namespace yearworm::play {
 // are passed to them. Not thread-safe.
 class Speakers {
  public:
+  // Whether mpv or ffplay is installed.
+  static bool HasPlayer();
+
   // Looks for mpv, then ffplay. `session` must outlive this.
   explicit Speakers(Session& session);
   // Stops the preview, but leaves a browser open.
@@ -22,8 +26,9 @@ class Speakers {
   Speakers(const Speakers&) = delete;
   Speakers& operator=(const Speakers&) = delete;
 
-  // Call after each Poll. Plays the preview while a preview clock runs, and stops any preview once
-  // its card is turned or gone. Returns a sentence if something could not be played or opened.
+  // Call after each Poll. Plays a clip as soon as it is released, and any other preview
+  // while a preview clock runs. Stops once the card is turned or gone. If there is no sound, it
+  // tells the table why. Returns a sentence if a link could not be opened.
   std::string Update(const Session::News& news);
 
   // Starts or stops the preview of the card in play.
@@ -42,8 +47,9 @@ class Speakers {
   std::vector<pid_t> browsers_;
   // The draw whose preview is playing or on its way, or 0.
   int wanted_draw_ = 0;
+  // The match and the draw that have been started unasked.
+  std::pair<std::string, int> started_;
   bool clock_running_ = false;
-  int clocked_draw_ = 0;
   std::string trouble_;
 };
 

@@ -38,8 +38,8 @@ int WidthOf(absl::string_view text) {
 }
 
 char AsciiFor(UChar32 character) {
-  constexpr std::u32string_view kDrawn = U"─│╭╮╰╯█▶●·…✓✗≈↑↓★♪━“”‘’–";
-  constexpr absl::string_view kTyped = "-|++++#>*-~+x~^v*#=\"\"''-";
+  constexpr std::u32string_view kDrawn = U"─│┃▼←→╭╮╰╯█▶●·…✓✗≈↑↓★♪━“”‘’–";
+  constexpr absl::string_view kTyped = "-|#v<>++++#>*-~+x~^v*#=\"\"''-";
   static_assert(kDrawn.size() == kTyped.size());
   if (const size_t at = kDrawn.find(character); at != std::u32string_view::npos) return kTyped[at];
   UErrorCode error = U_ZERO_ERROR;

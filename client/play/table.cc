@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "api/timestamp.h"
+#include "client/text/moves.h"
+#include "client/text/people.h"
 
 namespace yearworm::play {
 namespace {
@@ -22,17 +22,16 @@ std::vector<int> SeatsHere(const Table& table, bool bots) {
   std::vector<int> seats;
   for (int seat = 0; seat < table.view.players_size(); ++seat) {
     const v1::Player& player = table.view.players(seat);
-    if (player.access_id() == table.access_id && !player.departed() &&
-        IsBotName(player.name()) == bots) {
+    const auto fits = [&](const v1::Member& person) {
+      return person.access_id() == table.access_id && IsBotName(person.name()) == bots;
+    };
+    if (!player.departed() && std::ranges::any_of(client::PeopleIn(player), fits))
       seats.push_back(seat);
-    }
   }
   return seats;
 }
 
 }  // namespace
-
-bool IsBotName(absl::string_view name) { return absl::EndsWith(name, kBotSuffix); }
 
 std::vector<int> Table::People() const { return SeatsHere(*this, false); }
 
@@ -44,13 +43,25 @@ bool Table::IsPersonHere(int seat) const {
 }
 
 bool Table::HasRemotePlayers() const {
-  return std::any_of(view.players().begin(), view.players().end(), [&](const v1::Player& player) {
-    return !player.departed() && player.access_id() != access_id;
+  return std::ranges::any_of(view.players(), [&](const v1::Player& player) {
+    return !player.departed() &&
+           std::ranges::any_of(client::PeopleIn(player), [&](const v1::Member& person) {
+             return person.access_id() != access_id;
+           });
   });
 }
 
+bool Table::IsAway(int seat) const {
+  return std::ranges::all_of(client::PeopleIn(view.players(seat)), [&](const v1::Member& person) {
+    return away.contains(person.access_id());
+  });
+}
+
+bool Table::HasClip() const { return absl::StrContains(view.turn().qr_payload(), "/clip/"); }
+
 bool Table::NeedsName() const {
-  return view.settings().name_to_win() == v1::NAME_RULE_TITLE_OR_ARTIST ||
+  return view.settings().year_to_win() ||
+         view.settings().name_to_win() == v1::NAME_RULE_TITLE_OR_ARTIST ||
          view.settings().name_to_win() == v1::NAME_RULE_TITLE_AND_ARTIST;
 }
 
@@ -76,15 +87,11 @@ std::optional<absl::Time> Table::Deadline(v1::Clock clock) const {
 }
 
 v1::Move Table::NewMove(v1::MoveKind kind, std::optional<int> seat) const {
-  v1::Move move;
+  v1::Move move = client::EmptyMove(kind);
   if (seat.has_value()) move.set_seat(*seat);
   const bool about_the_card =
       kind != v1::MOVE_KIND_FINISH && kind != v1::MOVE_KIND_LEAVE && kind != v1::MOVE_KIND_REMOVE;
   if (about_the_card && view.turn().draw() > 0) move.set_draw(view.turn().draw());
-  // Each kind is named after its case of the oneof.
-  const std::string field =
-      absl::AsciiStrToLower(absl::StripPrefix(v1::MoveKind_Name(kind), "MOVE_KIND_"));
-  v1::Move::GetReflection()->MutableMessage(&move, v1::Move::descriptor()->FindFieldByName(field));
   return move;
 }
 

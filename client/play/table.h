@@ -3,21 +3,18 @@
 #define YEARWORM_CLIENT_PLAY_TABLE_H_
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "client/play/bot_levels.h"
 #include "yearworm/game/v1/match.pb.h"
 
 namespace yearworm::play {
 
 namespace v1 = game::v1;
-
-// Ends the name of every bot. Everyone at the table can tell a bot by it, and so can --resume.
-inline constexpr char kBotSuffix[] = " (bot)";
-
-bool IsBotName(absl::string_view name);
 
 // A time in which the bots hold back, so that people can challenge or read.
 struct BotPause {
@@ -39,16 +36,29 @@ struct Table {
   std::string join_command;
   // Whether this computer has a program that plays previews.
   bool can_play_audio = false;
+  // Why the card in play makes no sound here. Empty if it does, or nobody has asked for any.
+  std::string silence;
+  // Whether this terminal's bots have read the deck.
+  bool bots_know_songs = false;
+  // The access ids of the tokens whose connection has gone.
+  std::set<int> away;
 
   const std::string& Name(int seat) const { return view.players(seat).name(); }
+  bool InPlay() const { return !view.finished() && view.phase() != v1::PHASE_LOBBY; }
   bool IsHost() const { return view.host_access_id() == access_id; }
-  // The remaining seats that are played from this terminal.
+  // The remaining seats in which a person plays from this terminal, and those in which a bot does.
+  // A team can be among both.
   std::vector<int> People() const;
   std::vector<int> Bots() const;
   bool IsPersonHere(int seat) const;
   // Whether any remaining seat is played from elsewhere.
   bool HasRemotePlayers() const;
-  // Whether winning a card takes its name.
+  // Whether the connection of everyone in the seat has gone.
+  bool IsAway(int seat) const;
+  bool IsCoOp() const { return view.settings().mode() == v1::MODE_CO_OP; }
+  // Whether the card in play is one of the deck's own clips.
+  bool HasClip() const;
+  // Whether winning a card takes its name or its year.
   bool NeedsName() const;
 
   // Null if the move is not allowed now.

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 
 namespace yearworm::play {
 namespace {
@@ -22,14 +21,16 @@ Style DecadeStyle(int year) {
 // What stands in a slot.
 struct Mark {
   Style style;
-  // One column, for where there is no room for the label.
+  // One column.
   std::string sign;
   std::string label;
 };
 
 struct Marks {
   std::map<int, Mark> slots;
-  // The card that was just won, or -1. The slots are then history, and are not drawn.
+  // Slots have no numbers once a card has been won, since they have shifted.
+  bool numbered = true;
+  // The card that was just won, or -1.
   int new_card = -1;
   int focus = 0;
 };
@@ -53,6 +54,7 @@ Marks MarksOf(const Table& table, const UiState& ui) {
     const v1::Result& result = turn.result();
     if (result.has_owner_seat() && result.owner_seat() == active) {
       marks.new_card = marks.focus = result.timeline_index();
+      marks.numbered = false;
       return marks;
     }
     for (const v1::Attempt* attempt : {&result.placement(), &result.challenge()}) {
@@ -70,137 +72,153 @@ Marks MarksOf(const Table& table, const UiState& ui) {
          absl::StrCat(table.Name(turn.challenge().seat()), " says here"));
   }
   if (ui.cursor.has_value() && marks.slots.count(*ui.cursor) == 0) {
-    mark(*ui.cursor, kChosen, "▶", YearsOfSlot(table.view.players(active).timeline(), *ui.cursor));
+    mark(*ui.cursor, kChosen, "▼", YearsOfSlot(table.view.players(active).timeline(), *ui.cursor));
   }
   return marks;
 }
 
-Line CardLine(const v1::Card& card, bool is_new) {
-  Line line(is_new ? "   ★ " : "     ", kGood);
-  line.Add(YearChip(card.year())).Add(" ").Add(card.title(), is_new ? kGood : kPlain);
-  return line.Add(absl::StrCat(" · ", card.artist()), kQuiet);
+constexpr int kChipWidth = 6;
+// With less, a title is mostly ellipsis.
+constexpr int kMinTitleWidth = 9;
+constexpr int kMaxCardWidth = 24;
+
+// How cards are laid out in rows.
+struct Grid {
+  int per_row = 1;
+  int card_width = kChipWidth;
+  int title_lines = 0;
+  int artist_lines = 0;
+};
+
+Line YearBand(int year, int width, bool is_new) {
+  Line band(absl::StrCat(is_new ? "★" : " ", year), DecadeStyle(year));
+  return band.PadTo(width, DecadeStyle(year));
 }
 
-Line SlotLine(const Cards& cards, const Marks& marks, int slot) {
-  const std::string number = absl::StrFormat("%4s", absl::StrCat("(", slot, ")"));
-  if (const auto found = marks.slots.find(slot); found != marks.slots.end()) {
-    const Mark& mark = found->second;
-    return Line(absl::StrCat(number, " ", mark.sign, " ", mark.label, " "), mark.style);
-  }
-  // The first few turns teach what a slot means, and after that it would be clutter.
-  return Line(number, kBold).Add(cards.size() <= 3 ? "   " + YearsOfSlot(cards, slot) : "", kQuiet);
-}
-
-Lines DrawDown(const Cards& cards, const Marks& marks) {
-  Lines lines;
-  for (int slot = 0; slot <= cards.size(); ++slot) {
-    if (marks.new_card < 0) lines.push_back(SlotLine(cards, marks, slot));
-    if (slot < cards.size()) lines.push_back(CardLine(cards[slot], slot == marks.new_card));
-  }
-  return lines;
-}
-
-// Each cell is a slot and the card after it. Below them, the slot in focus is spelled out.
-Lines DrawAcross(const Cards& cards, const Marks& marks, int width, int height) {
-  constexpr int kCellWidth = 10;
-  const int per_row = std::max(width / kCellWidth, 1);
-  Lines rows;
-  for (int slot = 0; slot <= cards.size(); ++slot) {
-    if (slot % per_row == 0) rows.emplace_back();
+// Cards `first` to just before `end`. A line stands in each slot, and its number over that line.
+Lines DrawRow(const Cards& cards, const Marks& marks, const Grid& grid, int first, int end) {
+  Line numbers;
+  Lines lines(1 + grid.title_lines + grid.artist_lines);
+  for (int slot = first; slot <= end; ++slot) {
+    const int column = (slot - first) * (grid.card_width + 1);
     const auto mark = marks.slots.find(slot);
-    if (mark != marks.slots.end()) {
-      rows.back().Add(mark->second.sign + absl::StrFormat("%2d ", slot), mark->second.style);
-    } else if (marks.new_card < 0) {
-      rows.back().Add(absl::StrFormat("%4s", absl::StrCat("(", slot, ")")), kBold);
-    } else {
-      rows.back().Add(slot == marks.new_card ? "  ★ " : "    ", kGood);
+    const bool marked = mark != marks.slots.end();
+    numbers.AddAt(column, marked ? Line(absl::StrCat(slot, mark->second.sign), mark->second.style)
+                                 : Line(absl::StrCat(slot), kBold));
+    for (Line& line : lines)
+      line.AddAt(column, Line(marked ? "┃" : "│", marked ? mark->second.style : kQuiet));
+    if (slot == end) break;
+    const v1::Card& card = cards[slot];
+    const bool is_new = slot == marks.new_card;
+    Lines face = {YearBand(card.year(), grid.card_width, is_new)};
+    if (grid.title_lines > 0) {
+      Append(Wrap(card.title(), is_new ? kGood : kPlain, grid.card_width, grid.title_lines), face);
+      Append(Wrap(card.artist(), kQuiet, grid.card_width,
+                  std::max<int>(std::ssize(lines) - std::ssize(face), 1)),
+             face);
     }
-    if (slot < cards.size()) rows.back().Add(YearChip(cards[slot].year()));
+    for (size_t i = 0; i < std::min(face.size(), lines.size()); ++i) lines[i].Add(face[i]);
   }
+  if (marks.numbered) lines.insert(lines.begin(), numbers);
+  return lines;
+}
 
-  Lines detail;
-  if (!marks.slots.empty() && height >= 9) {
-    const int slot = marks.focus;
-    detail.emplace_back();
-    if (slot > 0 && slot <= cards.size()) detail.push_back(CardLine(cards[slot - 1], false));
-    detail.push_back(SlotLine(cards, marks, slot));
-    if (slot < cards.size()) detail.push_back(CardLine(cards[slot], false));
-  }
-  const int room = height - (detail.empty() ? 0 : 4);
+Lines DrawGrid(const Cards& cards, const Marks& marks, const Grid& grid) {
   Lines lines;
-  if (2 * std::ssize(rows) - 1 <= height - 4) {
-    for (const Line& row : rows) Append({row, Line()}, lines);
-    lines.pop_back();
-  } else {
-    lines = Window(rows, marks.focus / per_row, room);
-  }
-  Append(detail, lines);
-  return lines;
-}
-
-Lines LargeText(absl::string_view text, Style style) {
-  // Each glyph is five rows of three pixels, one octal digit a row. The last is a question mark.
-  constexpr int kGlyphs[] = {075557, 026227, 071747, 071717, 055711, 074717,
-                             074757, 071111, 075757, 075717, 071302};
-  Lines lines(5);
-  for (int row = 0; row < 5; ++row) {
-    for (const char character : text) {
-      const int glyph = kGlyphs[character >= '0' && character <= '9' ? character - '0' : 10];
-      if (lines[row].width() > 0) lines[row].Add("  ");
-      for (int bit = 2; bit >= 0; --bit) {
-        lines[row].Add((glyph >> (3 * (4 - row) + bit) & 1) != 0 ? "██" : "  ", style);
-      }
-    }
+  for (int first = 0; first < cards.size(); first += grid.per_row) {
+    Append(DrawRow(cards, marks, grid, first, std::min(first + grid.per_row, cards.size())), lines);
   }
   return lines;
 }
 
-Lines Framed(const Lines& inside) {
-  const std::string edge = Repeat("─", kCardWidth - 2);
-  Lines lines = {Line(absl::StrCat("╭", edge, "╮"), kQuiet)};
-  for (const Line& line : inside) {
-    lines.push_back(Line("│ ", kQuiet)
-                        .Add(Centered(line, kCardWidth - 4))
-                        .AddAt(kCardWidth - 1, Line("│", kQuiet)));
+// The last slot's number and its sign reach past the last line.
+int RoomForCards(int width) { return width - 3; }
+
+// Rows of equal length, as few as `card_width` allows.
+int CardsPerRow(int count, int width, int card_width) {
+  const int most = std::max(RoomForCards(width) / (card_width + 1), 1);
+  const int rows = (count + most - 1) / most;
+  return rows == 0 ? 1 : (count + rows - 1) / rows;
+}
+
+// Empty if the cards cannot show their titles in `height` lines.
+Lines DrawWithTitles(const Cards& cards, const Marks& marks, int width, int height) {
+  Grid grid = {.per_row = CardsPerRow(cards.size(), width, kMinTitleWidth)};
+  grid.card_width = std::min(RoomForCards(width) / grid.per_row - 1, kMaxCardWidth);
+  if (grid.card_width < kMinTitleWidth) return {};
+  for (const auto& [title_lines, artist_lines] : {std::pair(3, 2), {2, 1}, {2, 0}}) {
+    if (title_lines > 2 && grid.card_width > 16) continue;
+    grid.title_lines = title_lines;
+    grid.artist_lines = artist_lines;
+    if (Lines lines = DrawGrid(cards, marks, grid); std::ssize(lines) <= height) return lines;
   }
-  lines.emplace_back(absl::StrCat("╰", edge, "╯"), kQuiet);
+  return {};
+}
+
+Line CardLine(const v1::Card& card) {
+  return YearChip(card.year())
+      .Add(" ")
+      .Add(card.title())
+      .Add(absl::StrCat(" · ", card.artist()), kQuiet);
+}
+
+// Years alone, and below them as many titles as fit, around the slot in focus.
+Lines DrawWithList(const Cards& cards, const Marks& marks, int width, int height) {
+  const Grid grid = {.per_row = CardsPerRow(cards.size(), width, kChipWidth)};
+  const Lines all = DrawGrid(cards, marks, grid);
+  const int row_height = marks.numbered ? 2 : 1;
+  const int rows = static_cast<int>(all.size()) / row_height;
+  const int shown = std::clamp(height / row_height, std::min(rows, 1), rows);
+  const int first = std::clamp(marks.focus / grid.per_row - shown / 2, 0, rows - shown);
+  const auto top = all.begin() + static_cast<ptrdiff_t>(first) * row_height;
+  Lines lines(top, top + static_cast<ptrdiff_t>(shown) * row_height);
+  Lines list;
+  for (const v1::Card& card : cards) list.push_back(CardLine(card));
+  if (const int room = height - std::ssize(lines); room >= 4)
+    Append(Window(list, marks.focus, room), lines);
   return lines;
+}
+
+// What the signs over the slots mean.
+Lines DrawLegend(const Marks& marks, int width) {
+  Lines entries;
+  for (const auto& [slot, mark] : marks.slots) {
+    entries.emplace_back(absl::StrCat(slot, mark.sign, " ", mark.label), mark.style);
+  }
+  return Flow(entries, 2, width);
 }
 
 }  // namespace
 
-Line YearChip(int year) { return Line(absl::StrCat(" ", year, " "), DecadeStyle(year)); }
+Line YearChip(int year) { return YearBand(year, kChipWidth, /*is_new=*/false); }
 
 Lines DrawTimeline(const Table& table, const UiState& ui, int width, int height) {
   const Cards& cards = table.view.players(table.view.active_seat()).timeline();
   const Marks marks = MarksOf(table, ui);
-  Lines lines = DrawDown(cards, marks);
-  return std::ssize(lines) <= height ? lines : DrawAcross(cards, marks, width, height);
+  Lines legend = DrawLegend(marks, width);
+  // The line is kept free, so that the cards do not move when a slot is chosen.
+  legend.resize(height < 5 ? 0 : std::clamp<size_t>(legend.size(), 1, height < 18 ? 1 : 3));
+  const int room = height - std::ssize(legend);
+  Lines lines = DrawWithTitles(cards, marks, width, room);
+  if (lines.empty()) lines = DrawWithList(cards, marks, width, room);
+  Append(legend, lines);
+  return lines;
 }
 
-Lines DrawCard(const v1::Card& card) {
-  Lines inside = LargeText(absl::StrCat(card.year()), kAccent);
-  inside.emplace_back();
-  Append(Wrap(card.title(), kBold, kCardWidth - 4, 2), inside);
-  Append(Wrap(card.artist(), kPlain, kCardWidth - 4, 2), inside);
-  return Framed(inside);
+Lines DrawCards(const v1::Player& player, int width, int height) {
+  return DrawWithTitles(player.timeline(), {.numbered = false}, width, height);
 }
 
-Lines DrawCardBack() {
-  Lines inside = LargeText("????", kQuiet);
-  Append({Line(), Line("♪ ♪ ♪", kAccent), Line()}, inside);
-  return Framed(inside);
-}
-
-Line DrawYears(const v1::Player& player, int width) {
-  const bool roomy = player.timeline_size() * 7 <= width;
-  Line line;
+Lines YearChips(const v1::Player& player, int columns) {
+  Lines chips;
   for (const v1::Card& card : player.timeline()) {
-    if (line.width() > 0) line.Add(" ");
-    line.Add(roomy ? YearChip(card.year())
-                   : Line(absl::StrCat(card.year()), DecadeStyle(card.year())));
+    const std::string year = absl::StrCat(card.year());
+    chips.push_back(columns >= kChipWidth
+                        ? YearChip(card.year())
+                        : Line(year.substr(year.size() - std::min<size_t>(columns, year.size())),
+                               DecadeStyle(card.year())));
   }
-  return line.Clipped(width);
+  return chips;
 }
 
 }  // namespace yearworm::play

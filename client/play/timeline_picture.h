@@ -1,4 +1,4 @@
-// Draws cards: the active player's timeline, the revealed card, and everyone's years.
+// Draws timelines.
 #ifndef YEARWORM_CLIENT_PLAY_TIMELINE_PICTURE_H_
 #define YEARWORM_CLIENT_PLAY_TIMELINE_PICTURE_H_
 
@@ -11,20 +11,16 @@ namespace yearworm::play {
 // The year on the colour of its decade.
 Line YearChip(int year);
 
-// The active player's cards with the numbered slots between them, in at most `height` lines. With
-// room it has a line for each card and slot; otherwise the years run across like text.
+// The active player's cards from left to right, in rows like text, with a number over each slot
+// between them. It takes at most `height` lines. Where titles do not fit on the cards, they are
+// listed below.
 Lines DrawTimeline(const Table& table, const UiState& ui, int width, int height);
 
-inline constexpr int kCardWidth = 36;
+// Anyone's cards in the same way, without slots. Empty if their titles do not fit.
+Lines DrawCards(const v1::Player& player, int width, int height);
 
-// A face-up card, kCardWidth wide, with the year in large figures.
-Lines DrawCard(const v1::Card& card);
-
-// The back of a card, of the same size.
-Lines DrawCardBack();
-
-// As many of a player's years as fit.
-Line DrawYears(const v1::Player& player, int width);
+// A player's years, each in `columns` columns and a space: 6 for a chip, 4, or 2 for "84".
+Lines YearChips(const v1::Player& player, int columns);
 
 }  // namespace yearworm::play
 

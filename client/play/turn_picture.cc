@@ -30,9 +30,10 @@ Heading ResultHeading(const Table& table) {
         StrCat(owner.name(), verb, " the card!"),
         StrCat("That makes ", owner.timeline_size(), " of ", table.view.settings().target(), "."),
         kGood};
-    if (owner.timeline_size() >= table.view.settings().target()) heading.advice += " Last round!";
   } else if (result.placement().slot_right()) {
-    heading.advice = "The slot was right, but it takes the name too.";
+    const bool year_wrong = table.view.settings().year_to_win() && result.placement().name_right();
+    heading.advice = StrCat("The slot was right, but it takes the ",
+                            year_wrong ? "exact year" : "name", " too.");
   } else {
     heading.advice = StrCat(active, result.placement().has_slot() ? " had the wrong slot."
                                                                   : " did not place it in time.");
@@ -49,9 +50,10 @@ Heading ResultHeading(const Table& table) {
 
 std::string NameAdvice(const Table& table) {
   if (table.view.turn().has_guess()) return "Your guess is in.";
-  if (table.NeedsName()) return "You need its name too.";
+  if (table.view.settings().year_to_win()) return "Type its name and year too.";
+  if (table.NeedsName()) return "Type its name too.";
   const bool bonus = table.view.settings().name_bonus() != v1::NAME_RULE_NONE;
-  return bonus ? "Guess its name to earn a token." : "";
+  return bonus ? "Type its name to earn a token." : "";
 }
 
 Heading PlacedHeading(const Table& table) {
@@ -79,6 +81,8 @@ Heading ChallengedHeading(const Table& table) {
 Heading HeadingOf(const Table& table, const UiState& ui) {
   const std::string& name = table.Name(table.view.active_seat());
   const bool here = table.IsPersonHere(table.view.active_seat());
+  const bool audible =
+      table.can_play_audio && (table.HasClip() || table.Deadline(v1::CLOCK_PREVIEW));
   if (const auto picker = FindPicker(table, ui); picker.has_value() && picker->challenge) {
     return {StrCat(table.Name(picker->seat), ", where does it really go?"),
             StrCat("Choose another slot on ", name, "'s timeline."), kGold};
@@ -87,11 +91,16 @@ Heading HeadingOf(const Table& table, const UiState& ui) {
     case v1::PHASE_READY:
       if (!here) return {StrCat(name, " is up next."), "The song starts when they are ready."};
       return {StrCat(name, ", ready?"),
-              StrCat("You get ", table.view.settings().preview_seconds(), " seconds to place it."),
+              StrCat("You get ", table.view.settings().preview_seconds(), " seconds to place it. ",
+                     table.can_play_audio
+                         ? "Keep a phone ready to scan, in case it has no preview."
+                         : "This computer plays no sound, so hold a phone ready to scan."),
               kAccent};
     case v1::PHASE_LISTENING:
-      if (!here) return {StrCat(name, " is listening…"), "Scan the QR code to listen along."};
-      return {StrCat(name, ", when is this song from?"), "Scan to listen, then choose a slot.",
+      if (!here)
+        return {StrCat(name, " is listening…"), audible ? "" : "Scan the QR code to listen along."};
+      return {StrCat(name, ", when is this song from?"),
+              audible ? "Listen, then choose a slot." : "Scan to listen, then choose a slot.",
               kAccent};
     case v1::PHASE_PLACED:
       return PlacedHeading(table);
@@ -163,23 +172,37 @@ void AddFieldVerdict(const char* field, const std::string& typed, v1::Verdict ve
 void AddVerdict(const Table& table, const v1::Attempt& attempt, int width, Lines& lines) {
   Line& line =
       lines.emplace_back(attempt.slot_right() ? " ✓ " : " ✗ ", attempt.slot_right() ? kGood : kBad);
-  line.Add(Line(table.Name(attempt.seat()), kBold).Clipped(14));
+  line.Add(Line(table.Name(attempt.seat()), kBold).Clipped(width - 15));
   line.Add(!attempt.has_slot()    ? ": no slot"
            : attempt.slot_right() ? ": right slot"
                                   : ": wrong slot");
 
   AddFieldVerdict("title", attempt.guess().title(), attempt.title_verdict(), width, lines);
   AddFieldVerdict("artist", attempt.guess().artist(), attempt.artist_verdict(), width, lines);
+  if (const int year = attempt.guess().year(); year != 0) {
+    AddFieldVerdict("year", StrCat(year),
+                    attempt.year_right() ? v1::VERDICT_RIGHT : v1::VERDICT_WRONG, width, lines);
+  }
   if (attempt.overridden()) lines.emplace_back("   ✓ The guess is accepted.", kGood);
 }
 
 }  // namespace
 
-Lines DrawHeading(const Table& table, const UiState& ui, int width) {
-  const Heading heading = HeadingOf(table, ui);
+Lines DrawHeading(const Table& table, const UiState& ui, int width, bool brief) {
+  Heading heading = HeadingOf(table, ui);
+  if (table.view.phase() == v1::PHASE_LISTENING && !table.silence.empty())
+    heading.advice = table.silence;
+  if (const int active = table.view.active_seat();
+      table.IsAway(active) && !table.view.turn().has_result()) {
+    heading.advice =
+        StrCat("Their connection has gone. ",
+               table.IsHost() ? "Press m to pass them over." : "The host can pass them over.");
+  }
   Lines lines = Wrap(heading.headline, heading.style, width, 2);
-  Append(Wrap(heading.advice, kPlain, width, 2), lines);
-  lines.push_back(DrawClock(table));
+  if (!brief) Append(Wrap(heading.advice, kPlain, width, 3), lines);
+  // The blank line gives way to a long name.
+  const Line clock = DrawClock(table);
+  if (clock.width() > 0 || (!brief && lines.size() < 3)) lines.push_back(clock);
   return lines;
 }
 
@@ -188,6 +211,7 @@ Lines DrawVerdicts(const Table& table, int width) {
   Lines lines;
   if (result.has_placement()) AddVerdict(table, result.placement(), width, lines);
   if (result.token_earned()) lines.emplace_back("   ● The name earns a token!", kGold);
+  if (result.token_lost()) lines.emplace_back("   ● The lost card costs a token.", kBad);
   if (result.has_challenge()) AddVerdict(table, result.challenge(), width, lines);
   return lines;
 }

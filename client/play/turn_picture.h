@@ -8,8 +8,9 @@
 
 namespace yearworm::play {
 
-// What is going on, what to do about it, and the countdown or else a blank line.
-Lines DrawHeading(const Table& table, const UiState& ui, int width);
+// What is going on, what to do about it, and the countdown or else a blank line. If
+// `brief`, only the first and any countdown.
+Lines DrawHeading(const Table& table, const UiState& ui, int width, bool brief);
 
 // Each player's slot and name, judged.
 Lines DrawVerdicts(const Table& table, int width);

@@ -10,7 +10,8 @@
 #include "absl/strings/str_join.h"
 #include "api/refusal.h"
 #include "client/cli/output.h"
-#include "client/text/describe.h"
+#include "client/text/moves.h"
+#include "client/text/people.h"
 #include "client/text/safe_text.h"
 
 namespace yearworm::play {
@@ -44,19 +45,19 @@ absl::StatusOr<Parts> SplitAtFlags(absl::string_view rest) {
     const absl::string_view word = TakeWord(rest);
     if (!is_flag) {
       absl::StrAppend(&parts[flag], parts[flag].empty() ? "" : " ", word);
-    } else if (word == "--title" || word == "--artist" || word == "--as") {
+    } else if (word == "--title" || word == "--artist" || word == "--year" || word == "--as") {
       flag.assign(word.data(), word.size());
     } else {
-      return UsageError(StrCat("A move takes --title, --artist and --as, but not ", word, "."));
+      return UsageError(
+          StrCat("A move takes --title, --artist, --year and --as, but not ", word, "."));
     }
   }
   return parts;
 }
 
-absl::StatusOr<int> SeatNamed(const Table& table, absl::string_view name) {
-  for (int seat = 0; seat < table.view.players_size(); ++seat) {
-    if (absl::EqualsIgnoreCase(table.Name(seat), name)) return seat;
-  }
+absl::StatusOr<client::Named> Someone(const Table& table, absl::string_view name) {
+  if (std::optional<client::Named> found = client::FindByName(table.view, name))
+    return *std::move(found);
   return UsageError(StrCat("Nobody in this match is called \"", name, "\"."));
 }
 
@@ -72,8 +73,8 @@ absl::StatusOr<std::optional<int>> ChooseMover(const Table& table, v1::MoveKind 
   if (seats.size() > 1 && (kind == v1::MOVE_KIND_CHALLENGE || kind == v1::MOVE_KIND_LEAVE)) {
     return UsageError("Say who with --as NAME.");
   }
-  const bool hosts_move = kind == v1::MOVE_KIND_REPLACE || kind == v1::MOVE_KIND_CORRECT ||
-                          (kind == v1::MOVE_KIND_REMOVE && table.IsHost());
+  const bool hosts_move =
+      client::IsHostsMove(kind) || (kind == v1::MOVE_KIND_REMOVE && table.IsHost());
   if (hosts_move || table.People().empty()) return std::nullopt;
   if (!seats.empty()) return seats.front();
   if (table.AllowedToHost(kind) != nullptr) return std::nullopt;
@@ -84,14 +85,18 @@ absl::StatusOr<std::optional<int>> ChooseMover(const Table& table, v1::MoveKind 
 
 absl::Status FillIn(const Table& table, Parts& parts, v1::Move& move) {
   const std::string& argument = parts[""];
-  if (!parts["--title"].empty() || !parts["--artist"].empty()) {
+  if (!parts["--title"].empty() || !parts["--artist"].empty() || !parts["--year"].empty()) {
     if (!move.has_guess() && !move.has_challenge()) {
-      return UsageError("Only guess and challenge take --title and --artist.");
+      return UsageError("Only guess and challenge take --title, --artist and --year.");
     }
     v1::Guess& guess =
         *(move.has_guess() ? move.mutable_guess() : move.mutable_challenge()->mutable_guess());
     guess.set_title(parts["--title"]);
     guess.set_artist(parts["--artist"]);
+    if (!parts["--year"].empty()) {
+      ASSIGN_OR_RETURN(const int year, Number(parts["--year"], "guess --year 1984"));
+      guess.set_year(year);
+    }
   }
   int number = 0;
   if (move.has_place()) {
@@ -101,16 +106,17 @@ absl::Status FillIn(const Table& table, Parts& parts, v1::Move& move) {
     ASSIGN_OR_RETURN(number, Number(argument, "correct 1984"));
     move.mutable_correct()->set_year(number);
   } else if (move.has_remove()) {
-    ASSIGN_OR_RETURN(number, SeatNamed(table, argument));
-    move.mutable_remove()->set_target_seat(number);
+    ASSIGN_OR_RETURN(const client::Named target, Someone(table, argument));
+    move.mutable_remove()->set_target_seat(target.seat);
+    move.mutable_remove()->set_target_player_id(target.player_id);
   } else if (argument.empty()) {
     return absl::OkStatus();
   } else if (move.has_challenge()) {
     ASSIGN_OR_RETURN(number, Number(argument, "challenge 0"));
     move.mutable_challenge()->set_slot(number);
   } else if (move.has_override()) {
-    ASSIGN_OR_RETURN(number, SeatNamed(table, argument));
-    move.mutable_override()->set_author_seat(number);
+    ASSIGN_OR_RETURN(const client::Named author, Someone(table, argument));
+    move.mutable_override()->set_author_seat(author.seat);
   } else {
     return UsageError(move.has_guess() ? "Write a guess as: guess --title TITLE --artist ARTIST"
                                        : StrCat("That move takes no \"", argument, "\"."));
@@ -118,14 +124,16 @@ absl::Status FillIn(const Table& table, Parts& parts, v1::Move& move) {
   return absl::OkStatus();
 }
 
-const char* ArgumentsOf(const Table& table, v1::MoveKind kind) {
+std::string ArgumentsOf(const Table& table, v1::MoveKind kind) {
+  const std::string name =
+      StrCat(" --title T --artist A", table.view.settings().year_to_win() ? " --year Y" : "");
   switch (kind) {
     case v1::MOVE_KIND_PLACE:
       return " SLOT";
     case v1::MOVE_KIND_GUESS:
-      return " --title T --artist A";
+      return name;
     case v1::MOVE_KIND_CHALLENGE:
-      return table.NeedsName() ? " SLOT --title T --artist A" : " SLOT";
+      return table.NeedsName() ? " SLOT" + name : " SLOT";
     default:
       return "";
   }
@@ -137,16 +145,16 @@ absl::StatusOr<std::vector<v1::Move>> ParseTypedMove(const Table& table, absl::s
   line = absl::StripAsciiWhitespace(line);
   if (!client::IsUtf8(line)) return UsageError("That line is not UTF-8 text.");
   const absl::string_view word = line.empty() ? "" : TakeWord(line);
-  v1::MoveKind kind = v1::MOVE_KIND_UNSPECIFIED;
-  std::ignore = v1::MoveKind_Parse("MOVE_KIND_" + absl::AsciiStrToUpper(word), &kind);
+  const v1::MoveKind kind = client::MoveKindOf(word);
   if (kind == v1::MOVE_KIND_UNSPECIFIED) {
     return UsageError(StrCat("\"", word.substr(0, 40), "\" is not a move. Type help for a list."));
   }
   ASSIGN_OR_RETURN(Parts parts, SplitAtFlags(line));
   std::vector<v1::Move> moves;
   if (!parts["--as"].empty()) {
-    ASSIGN_OR_RETURN(const int seat, SeatNamed(table, parts["--as"]));
-    moves.push_back(table.NewMove(kind, seat));
+    ASSIGN_OR_RETURN(const client::Named mover, Someone(table, parts["--as"]));
+    moves.push_back(table.NewMove(kind, mover.seat));
+    moves.back().set_player_id(mover.player_id);
   } else if (kind == v1::MOVE_KIND_PASS && !table.WhoMay(kind).empty()) {
     for (const int seat : table.WhoMay(kind)) moves.push_back(table.NewMove(kind, seat));
   } else {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/time/time.h"
+#include "client/play/keys.h"
 #include "yearworm/game/v1/move.pb.h"
 
 namespace yearworm::play {
@@ -15,7 +17,7 @@ struct Field {
   std::string text;
 };
 
-// Text that completes a move: a title and an artist, or a year. Only a key closes a form, never an
+// Text that completes a move: a title, an artist, a year. Only a key closes a form, never an
 // update, so that the rest of a word is not taken for commands.
 struct Form {
   std::string question;
@@ -26,15 +28,18 @@ struct Form {
   bool hidden = false;
 };
 
-// A page that covers the match until a key is pressed.
+// A page that covers the match.
 enum class Page { kNone, kHelp, kTimelines, kCode };
 
 struct UiState {
   // The slot that is pointed at. It starts unset, so that a stray Enter places no card.
   std::optional<int> cursor;
-  // Whether the last key was a digit, which the next one may extend.
-  bool typing_number = false;
-  int typed_number = 0;
+  // The characters since the last key of another kind. The first may have been taken for a command,
+  // and if a word follows, they all turn out to be the start of a guess.
+  std::string typed;
+  // The key before this one, and when it came.
+  Key last_key = kNoKey;
+  absl::Time last_key_time;
   // Who is choosing a slot for a challenge that has not been sent.
   std::optional<int> challenger;
   // The labels of the choices that lead to the open menu. Empty if there is none.
@@ -42,6 +47,8 @@ struct UiState {
   int menu_cursor = 0;
   std::optional<Form> form;
   Page page = Page::kNone;
+  // How many lines of a long page, or of the standings, are above the screen.
+  int scroll = 0;
   // Whether the active player has been asked for the name of this card.
   bool asked_for_name = false;
   // Whether a QR code without colours has its light and dark swapped.

@@ -1,11 +1,16 @@
 #include "client/text/describe.h"
 
+#include <algorithm>
+#include <vector>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "client/text/moves.h"
+#include "client/text/people.h"
 #include "client/text/safe_text.h"
 
 namespace yearworm::client {
@@ -28,23 +33,32 @@ std::string Count(int count, absl::string_view noun) {
   return StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
-std::string Names(const v1::Match& match, const google::protobuf::RepeatedField<int>& seats) {
-  std::string names;
-  for (int i = 0; i < seats.size(); ++i) {
-    const char* separator = i + 1 == seats.size() ? " and " : ", ";
-    StrAppend(&names, i == 0 ? "" : separator, NameOfSeat(match, seats[i]));
+// "Ann, Bo and Cy".
+std::string Listed(const std::vector<std::string>& names) {
+  std::string text;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const char* separator = i + 1 == names.size() ? " and " : ", ";
+    StrAppend(&text, i == 0 ? "" : separator, names[i]);
   }
-  return names;
+  return text;
+}
+
+std::string Names(const v1::Match& match, const google::protobuf::RepeatedField<int>& seats) {
+  std::vector<std::string> names;
+  for (const int seat : seats) names.push_back(NameOfSeat(match, seat));
+  return Listed(names);
 }
 
 std::string DescribeSettings(const v1::Settings& settings) {
   std::string text = DescribeMode(settings.mode());
   if (settings.has_target()) StrAppend(&text, ", to ", Count(settings.target(), "card"));
+  if (settings.rounds() > 0) StrAppend(&text, " or ", Count(settings.rounds(), "round"));
   if (!settings.decks().empty()) {
     StrAppend(&text, ", deck ", SafeText(absl::StrJoin(settings.decks(), " + ")));
   }
   if (settings.has_min_year()) StrAppend(&text, ", from ", settings.min_year());
   if (settings.has_max_year()) StrAppend(&text, ", until ", settings.max_year());
+  if (settings.exclude_explicit()) text += ", no explicit songs";
   if (settings.host_only_finish()) text += ", only the host may finish";
   if (settings.has_seed()) StrAppend(&text, ", shuffled by the seed ", settings.seed());
   return text;
@@ -56,8 +70,12 @@ std::string DescribeGuess(const v1::Attempt& attempt, const v1::Match& match) {
   std::string said = guess.title().empty() ? "a song" : StrCat("\"", SafeText(guess.title()), "\"");
   if (!guess.artist().empty()) StrAppend(&said, " by ", SafeText(guess.artist()));
   const char* verdict = attempt.near_miss() ? "a near miss" : "wrong";
+  const std::string year =
+      guess.year() == 0
+          ? ""
+          : StrCat(" The year ", guess.year(), attempt.year_right() ? " is right." : " is wrong.");
   return StrCat(" ", NameOfSeat(match, attempt.seat()), " named ", said, ": ",
-                attempt.name_right() ? "right" : verdict, ".");
+                attempt.name_right() ? "right" : verdict, ".", year);
 }
 
 std::string DescribeFate(const v1::Result& result, const v1::Match& match) {
@@ -90,6 +108,8 @@ std::string DescribeTokens(const Event::TokensChanged& tokens, const v1::Match& 
       return StrCat(name, " earns ", amount, " for the name", now);
     case v1::TOKEN_REASON_REFUND:
       return StrCat(name, " gets ", amount, " back", now);
+    case v1::TOKEN_REASON_CARD_LOST:
+      return StrCat("The lost card costs ", amount, ", which leaves ", tokens.tokens(), ".");
     case v1::TOKEN_REASON_SKIP:
     case v1::TOKEN_REASON_BUY:
     case v1::TOKEN_REASON_CHALLENGE:
@@ -128,11 +148,21 @@ std::string DescribeExpiry(v1::Clock clock) {
 
 // " (Ann and Bo)", or nothing if the token holds no seat.
 std::string HoldersOf(int access_id, const v1::Match& match) {
-  google::protobuf::RepeatedField<int> seats;
-  for (int seat = 0; seat < match.players_size(); ++seat) {
-    if (access_id != 0 && match.players(seat).access_id() == access_id) seats.Add(seat);
+  std::vector<std::string> names;
+  for (const v1::Player& player : match.players()) {
+    for (const v1::Member& person : PeopleIn(player)) {
+      if (access_id != 0 && person.access_id() == access_id)
+        names.push_back(SafeText(person.name()));
+    }
   }
-  return seats.empty() ? "" : StrCat(" (", Names(match, seats), ")");
+  return names.empty() ? "" : StrCat(" (", Listed(names), ")");
+}
+
+std::string NameOfMember(const v1::Match& match, int player_id) {
+  for (const Named& someone : EveryoneIn(match)) {
+    if (someone.player_id == player_id) return SafeText(someone.name);
+  }
+  return "A former member";
 }
 
 std::string DescribeEnd(v1::EndReason reason, const google::protobuf::RepeatedField<int>& winners,
@@ -143,6 +173,8 @@ std::string DescribeEnd(v1::EndReason reason, const google::protobuf::RepeatedFi
   if (reason == v1::END_REASON_NOBODY_LEFT) text += ": everyone has left";
   if (reason == v1::END_REASON_OPERATOR) text += ": an operator ended it";
   if (reason == v1::END_REASON_EXPIRED) text += ": it was idle for too long";
+  if (reason == v1::END_REASON_ROUNDS_PLAYED) text += ": all its rounds are played";
+  if (reason == v1::END_REASON_OUT_OF_TOKENS) text += ": the last token is lost";
   if (winners.empty()) return text + ".";
   return StrCat(text, ". ", Names(match, winners),
                 winners.size() == 1 ? " wins." : " share the win.");
@@ -161,7 +193,7 @@ void AppendTurn(const v1::Match& match, std::string& text) {
   const v1::Turn& turn = match.turn();
   StrAppend(&text, "\nTurn ", turn.number(), ", ", NameOfSeat(match, match.active_seat()), ": ",
             Words(v1::Phase_Name(match.phase()), "PHASE_"), ". ", Count(match.cards_left(), "card"),
-            " left.");
+            " left.", match.last_round() ? " This is the last round." : "");
   if (turn.has_result()) return StrAppend(&text, "\n", DescribeResult(turn.result(), match));
   if (turn.qr_payload_is_search()) {
     text += "\nThe song's link would give it away; `yearworm play` shows it as a QR code.";
@@ -183,6 +215,9 @@ void AppendPlayer(const v1::Match& match, const v1::Player& player, std::string&
     StrAppend(&text, ": ", Count(player.timeline_size(), "card"), ", ",
               Count(player.tokens(), "token"));
   }
+  std::vector<std::string> members;
+  for (const v1::Member& member : player.members()) members.push_back(SafeText(member.name()));
+  if (!members.empty()) StrAppend(&text, "\n  team of ", Listed(members));
   for (int i = 0; i < player.timeline_size(); ++i) {
     const v1::Card& card = player.timeline(i);
     absl::StrAppendFormat(&text, "\n  %2d < %d  \"%s\" by %s", i, card.year(),
@@ -207,6 +242,10 @@ std::string DescribeMode(v1::Mode mode) {
       return "PRO";
     case v1::MODE_QUICK_FIRE:
       return "Quick Fire";
+    case v1::MODE_EXPERT:
+      return "Expert";
+    case v1::MODE_CO_OP:
+      return "Co-op";
     default:
       return "Original";
   }
@@ -217,7 +256,22 @@ std::string NameOfSeat(const v1::Match& match, int seat) {
   return SafeText(match.players(seat).name());
 }
 
-std::string MoveWord(v1::MoveKind kind) { return Words(v1::MoveKind_Name(kind), "MOVE_KIND_"); }
+std::string DescribeAbsence(int access_id, const v1::Match& match) {
+  const std::string holders = HoldersOf(access_id, match);
+  return StrCat("A connection has gone", holders.empty() ? " (the host)" : holders, ".");
+}
+
+std::string DescribeShortDeck(const v1::Match& match) {
+  const v1::Settings& settings = match.settings();
+  // The leader wins about two cards in three turns.
+  int rounds = (settings.target() - 1) * 3 / 2;
+  if (settings.rounds() > 0) rounds = std::min(rounds, settings.rounds());
+  const int turns_left = match.cards_left() + 1;
+  if (match.turn().number() != 1 || turns_left >= rounds * match.players_size()) return "";
+  return StrCat("Only ", Count(turns_left, "song"), " to play, and this match needs about ",
+                rounds * match.players_size(),
+                ". It may end early: add a deck, or lower the target.");
+}
 
 std::string DescribeEvent(const Event& event, const v1::Match& match) {
   const auto who = [&match](const auto& detail) { return NameOfSeat(match, detail.seat()); };
@@ -235,6 +289,22 @@ std::string DescribeEvent(const Event& event, const v1::Match& match) {
     case Event::kPlayerDeparted:
       return StrCat(SafeText(event.player_departed().name()),
                     event.player_departed().removed() ? " is removed." : " leaves.");
+    case Event::kMemberJoined:
+      return StrCat(SafeText(event.member_joined().member().name()), " is in the team ",
+                    who(event.member_joined()), ".");
+    case Event::kMemberDeparted:
+      return StrCat(SafeText(event.member_departed().name()), event.member_departed().removed()
+                                                                  ? " is removed from the team."
+                                                                  : " leaves the team.");
+    case Event::kMemberMoved:
+      return StrCat(NameOfMember(match, event.member_moved().player_id()), " moves for ",
+                    who(event.member_moved()), ".");
+    case Event::kTurnTakenBack:
+      return StrCat("The host takes back ", who(event.turn_taken_back()), "'s turn.");
+    case Event::kPassedOver:
+      return StrCat("The host passes over ", who(event.passed_over()), ".");
+    case Event::kGuessWithdrawn:
+      return StrCat(who(event.guess_withdrawn()), " withdraws the guess.");
     case Event::kHostChanged:
       return StrCat("The match has a new host", HoldersOf(event.host_changed().access_id(), match),
                     ".");
@@ -252,6 +322,7 @@ std::string DescribeEvent(const Event& event, const v1::Match& match) {
       return StrCat("Turn ", event.turn_started().number(), " is ", who(event.turn_started()),
                     "'s.");
     case Event::kCardDrawn:
+      if (event.card_drawn().same_card()) return "The same card stays in play.";
       return StrCat("A card is drawn, leaving ", event.card_drawn().cards_left(), ".");
     case Event::kLinkReleased:
       return "The song can be played.";
@@ -329,6 +400,12 @@ std::string DescribePreview(const v1::PreviewMatchResponse& preview) {
             Count(preview.player_names_size(), "player"),
             preview.player_names().empty() ? "" : ": ",
             SafeText(absl::StrJoin(preview.player_names(), ", ")), ".\n");
+  for (const v1::TeamPreview& team : preview.teams()) {
+    StrAppend(
+        &text,
+        SafeText(StrCat(team.name(), " is a team: ", absl::StrJoin(team.member_names(), ", "))),
+        ".\n");
+  }
   if (preview.finished()) return text + "The match is over.";
   return StrCat(text, preview.started() ? "It has started" : "It has not started", ", and has ",
                 Count(preview.free_seats(), "free seat"), ".");

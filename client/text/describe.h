@@ -18,14 +18,17 @@ std::string DescribeEvent(const game::v1::Event& event, const game::v1::Match& m
 // "Waterloo" by ABBA (1974)
 std::string DescribeCard(const game::v1::Card& card);
 
-// Original, Chill, PRO or Quick Fire.
+// Such as "Quick Fire".
 std::string DescribeMode(game::v1::Mode mode);
 
 // The name in a seat, or "Seat 3" if `match` has no such seat.
 std::string NameOfSeat(const game::v1::Match& match, int seat);
 
-// The word for a move on the command line, such as "place".
-std::string MoveWord(game::v1::MoveKind kind);
+// Says that the connection of the token with this access id has gone.
+std::string DescribeAbsence(int access_id, const game::v1::Match& match);
+
+// A warning if a match that has just begun will probably run out of songs. Otherwise nothing.
+std::string DescribeShortDeck(const game::v1::Match& match);
 
 // The whole view, on several lines.
 std::string DescribeMatch(const game::v1::Match& match);

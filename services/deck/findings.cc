@@ -82,7 +82,8 @@ absl::StatusOr<v1::SongFinding> Findings::Ask(Connection& connection, const std:
                    "The deck service runs with --offline (YEARWORM_OFFLINE), so it cannot look "
                    "songs up.");
   }
-  const absl::StatusOr<SongFindings> found = services_->LookUp(song, {.deadline = absl::Now() + kSongTimeLimit, .turns = TurnsIn(connection)});
+  const absl::StatusOr<SongFindings> found = services_->LookUp(
+      song, {.deadline = absl::Now() + kSongTimeLimit, .turns = TurnsIn(connection)});
   v1::SongFinding finding;
   if (!found.ok()) {
     finding.set_problem(MessageOf(found.status()));

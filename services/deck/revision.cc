@@ -57,7 +57,7 @@ absl::StatusOr<Filter> Filter::From(const v1::SongFilter& filter) {
   if (filter.tags_size() > kMaxFilterTags) return BadFilter("A filter can name at most 50 tags.");
   Filter checked{.min_year = filter.has_min_year() ? filter.min_year() : kMinYear,
                  .max_year = filter.has_max_year() ? filter.max_year() : kMaxYear,
- .exclude_explicit = filter.exclude_explicit()};
+                 .exclude_explicit = filter.exclude_explicit()};
   for (const std::string& tag : filter.tags()) {
     if (tag.size() > kMaxTagBytes) return BadFilter("A tag has at most 60 characters.");
     checked.tags.push_back(NormalizeTag(tag));
@@ -76,7 +76,8 @@ std::vector<Pick> Select(const std::vector<const Catalogue*>& decks, const Filte
     int year;
   };
   absl::flat_hash_map<int64_t, Seen> seen;
-  const auto left_out = filter.exclude_explicit ? ExplicitSongs(decks) : absl::flat_hash_set<int64_t>();
+  const auto left_out =
+      filter.exclude_explicit ? ExplicitSongs(decks) : absl::flat_hash_set<int64_t>();
   std::vector<Pick> picks;
   for (size_t deck = 0; deck < decks.size(); ++deck) {
     const std::vector<bool> tagged = HasAnyTag(*decks[deck], filter.tags);

@@ -72,7 +72,7 @@ TEST(Input, OnlineAChallengeIsCalledAtOnce) {
   Table table = Placed({"Ann", "Bo"});
   table.view.mutable_players(0)->set_access_id(2);
   UiState ui;
-  EXPECT_THAT(Type(table, ui, "c"), ElementsAre("seat: 1 draw: 1 challenge { doubted_slot: 1 }"));
+  EXPECT_THAT(Type(table, ui, "c\r"), ElementsAre("seat: 1 draw: 1 challenge { doubted_slot: 1 }"));
 }
 
 TEST(Input, AMenuClosesWhenItsMoveIsNoLongerAllowed) {
@@ -90,7 +90,57 @@ TEST(Input, AFinishNeedsAYes) {
   Allow(table, 0, v1::MOVE_KIND_FINISH);
   UiState ui;
   EXPECT_THAT(Type(table, ui, "mf\r"), IsEmpty());
-  EXPECT_THAT(Type(table, ui, "mfy"), ElementsAre("seat: 0 finish { }"));
+  EXPECT_THAT(Type(table, ui, "mf2\r"), ElementsAre("seat: 0 finish { }"));
+}
+
+// Every paid or final move is on offer, to the active player or to someone else at the screen.
+Table WithEverythingOnOffer(bool may_guess) {
+  Table table = Placed({"Ann", "Bo"});
+  if (!may_guess) table.view.mutable_players(0)->mutable_allowed_moves()->DeleteSubrange(1, 1);
+  for (const v1::MoveKind kind : {v1::MOVE_KIND_SKIP, v1::MOVE_KIND_BUY, v1::MOVE_KIND_REPLACE,
+                                  v1::MOVE_KIND_FINISH, v1::MOVE_KIND_LEAVE}) {
+    Allow(table, 0, kind);
+  }
+  Allow(table, 1, v1::MOVE_KIND_OVERRIDE).add_seats(0);
+  return table;
+}
+
+TEST(Input, T1_NoWordOfTwoOrThreeLettersDoesMoreThanGuessEvenWithEnter) {
+  for (const bool may_guess : {true, false}) {
+    const Table table = WithEverythingOnOffer(may_guess);
+    // Other letters do what "z" does.
+    const std::string letters = "abcfgilmoqrstvxyz ";
+    for (const char first : letters) {
+      for (const char second : letters.substr(0, letters.size() - 1)) {
+        for (const char third : letters) {
+          UiState ui;
+          const std::string word = {first, second, third};
+          for (const std::string& move : Type(table, ui, word + "\r\r\r")) {
+            ASSERT_THAT(move, testing::HasSubstr(" guess {")) << word;
+          }
+        }
+      }
+    }
+  }
+}
+
+TEST(Input, T1_NoSingleKeyMakesAMove) {
+  const Table table = WithEverythingOnOffer(/*may_guess=*/true);
+  for (char key = '\t'; key <= '~'; ++key) {
+    UiState ui;
+    EXPECT_THAT(Type(table, ui, std::string(1, key)), IsEmpty()) << key;
+  }
+}
+
+TEST(Input, T2_OneEnterTooManyDoesNotClearAResult) {
+  Table table = Placed({"Ann"});
+  UiState ui;
+  EXPECT_THAT(Type(table, ui, "r\r"), ElementsAre("seat: 0 draw: 1 reveal { }"));
+  AllowNothing(table);
+  Allow(table, 0, v1::MOVE_KIND_NEXT);
+  EXPECT_THAT(Type(table, ui, "\r"), IsEmpty());
+  table.now += absl::Seconds(1);
+  EXPECT_THAT(Type(table, ui, "\r"), ElementsAre("seat: 0 draw: 1 next { }"));
 }
 
 TEST(TypedMove, QuotesAreOptional) {

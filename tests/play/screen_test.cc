@@ -69,9 +69,10 @@ TEST(Screen, EveryScreenFitsEveryWindow) {
 TEST(Screen, ThirtyCardsTwentyPlayersAndTheCodeShareEightyByTwentyFour) {
   const std::string text = TextOf(Crowded(30));
   for (int year = 1950; year < 1980; ++year) EXPECT_THAT(text, HasSubstr(absl::StrCat(year)));
-  EXPECT_THAT(text, HasSubstr("(30)"));
+  EXPECT_THAT(text, HasSubstr(" 30"));
   EXPECT_THAT(text, HasSubstr("█"));
   EXPECT_THAT(text, HasSubstr("q quit"));
+  for (int seat = 0; seat < 20; ++seat) EXPECT_THAT(text, HasSubstr(absl::StrCat("P", seat)));
 }
 
 TEST(Screen, TheLongestTimelineScrollsToTheCursor) {

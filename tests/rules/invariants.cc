@@ -123,7 +123,9 @@ void Invariants::FollowTakeBack(const v1::Event::TurnTakenBack& take_back, const
   if (take_back.has_owner_seat()) ++discarded_;
   Require(take_back.number() + 1 >= turn_starts_.rbegin()->first, "a take-back reaches one turn");
   const std::vector<v1::Player>& before = turn_starts_.at(take_back.number());
-  const auto same_card = [](const v1::Card& a, const v1::Card& b) { return a.title() == b.title(); };
+  const auto same_card = [](const v1::Card& a, const v1::Card& b) {
+    return a.title() == b.title();
+  };
   for (int seat = 0; seat < std::ssize(before); ++seat) {
     const v1::Player& now = view.players(seat);
     Require(now.tokens() == before[seat].tokens() &&

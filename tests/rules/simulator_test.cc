@@ -222,8 +222,7 @@ class Simulation {
     if (moves.empty()) return;
     // The first moves of a list are those of play, and the last the disruptive ones.
     const int index = std::min(Between(0, moves.size() - 1), Between(0, moves.size() - 1));
-    TryMove(host ? view_.host_access_id() : SomeoneIn(seat).access_id, seat,
-            moves[index].kind());
+    TryMove(host ? view_.host_access_id() : SomeoneIn(seat).access_id, seat, moves[index].kind());
   }
 
   void FillGuess(v1::Guess& guess) {

@@ -67,7 +67,8 @@ TestMatch::TestMatch(absl::string_view seats, const std::string& settings,
     const Join join = JoinOf(token);
     Command command{.action = join};
     if (log_.empty()) {
-      command.action = Create{"match", "CODE", join.token_hash, join.player_names, &chosen, {}, {}, join.team};
+      command.action =
+          Create{"match", "CODE", join.token_hash, join.player_names, &chosen, {}, {}, join.team};
     }
     if (Try(command) != "OK") throw std::invalid_argument(refusal_.ToString());
   }
@@ -206,7 +207,8 @@ const Person* TestMatch::FindMember(absl::string_view name) const {
 
 std::vector<std::string> TestMatch::Members(absl::string_view team) const {
   std::vector<std::string> names;
-  for (const v1::Member& member : view_.players(Seat(team)).members()) names.push_back(member.name());
+  for (const v1::Member& member : view_.players(Seat(team)).members())
+    names.push_back(member.name());
   return names;
 }
 

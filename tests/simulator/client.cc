@@ -207,8 +207,9 @@ std::optional<v1::Move> Client::ChooseMove(int access_id) {
   };
   for (const v1::Player& player : view.players()) {
     // Now and then a move of someone else's, to be refused.
-    const bool is_mine = player.access_id() == access_id ||
-                         std::ranges::count(player.members(), access_id, &v1::Member::access_id) > 0;
+    const bool is_mine =
+        player.access_id() == access_id ||
+        std::ranges::count(player.members(), access_id, &v1::Member::access_id) > 0;
     if (is_mine || (!world_.calm && world_.OneIn(10))) {
       weigh(player.allowed_moves());
     }

@@ -49,13 +49,30 @@ TEST_F(ClusterSimulator, EveryGuaranteeHoldsThroughEveryFault) {
   for (const auto& [what, times] : coverage) std::cout << " " << what << " " << times << ";";
   std::cout << "\n";
   if (count < 1000) return;
-  for (const char* what :
-       {"crash", "pause", "restore", "clock jump", "a failover lost a row", "rematch",
-        "a player was erased", "a snapshot replaced a history",
-        "a turn was taken back", "a seat was passed over", "a member moved for a team", "END_REASON_ROUNDS_PLAYED", "END_REASON_OUT_OF_TOKENS",
-"an acknowledged command was repeated", "DATABASE_UNAVAILABLE", "DECK_UNAVAILABLE",
-        "DRAINING", "HISTORY_CHANGED", "MATCH_TOO_NEW", "NOT_YOUR_TURN", "OVERLOADED",
-        "PLAYER_DEPARTED", "TOO_MANY_MATCHES", "WATCHER_TOO_SLOW"}) {
+  for (const char* what : {"crash",
+                           "pause",
+                           "restore",
+                           "clock jump",
+                           "a failover lost a row",
+                           "rematch",
+                           "a player was erased",
+                           "a snapshot replaced a history",
+                           "a turn was taken back",
+                           "a seat was passed over",
+                           "a member moved for a team",
+                           "END_REASON_ROUNDS_PLAYED",
+                           "END_REASON_OUT_OF_TOKENS",
+                           "an acknowledged command was repeated",
+                           "DATABASE_UNAVAILABLE",
+                           "DECK_UNAVAILABLE",
+                           "DRAINING",
+                           "HISTORY_CHANGED",
+                           "MATCH_TOO_NEW",
+                           "NOT_YOUR_TURN",
+                           "OVERLOADED",
+                           "PLAYER_DEPARTED",
+                           "TOO_MANY_MATCHES",
+                           "WATCHER_TOO_SLOW"}) {
     EXPECT_GT(coverage[what], 0) << what << " never happened";
   }
 }

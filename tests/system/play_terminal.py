@@ -76,6 +76,23 @@ class Terminal:
         self.tty.send(keys)
         return self.see(then)
 
+    def place(self, slot: int) -> None:
+        self.press(f"{slot}{ENTER}", then=f"chose slot {slot}")
+
+    def reveal(self, then: str = "Enter next") -> None:
+        self.see("r reveal")
+        self.press(f"r{ENTER}", then=then)
+
+    def confirm(self, keys: str, then: str = "") -> None:
+        """Opens a question with `keys`, and says yes."""
+        self.press(keys, then="▶ 1  No")
+        self.press(DOWN + ENTER, then=then)
+
+    def go_on(self, then: str = "") -> None:
+        """Presses Enter, late enough not to be taken for a double press."""
+        time.sleep(0.6)
+        self.press(ENTER, then=then)
+
     def resize(self, rows: int, columns: int) -> None:
         self.screen.resize(rows, columns)
         self.screen.erase_in_display(2)

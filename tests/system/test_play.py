@@ -7,70 +7,28 @@ from urllib.parse import unquote
 
 import pytest
 
-from harness.cli import Cli
-from play_terminal import CTRL_C, DARK, DOWN, ENTER, ESCAPE, LIGHT, Terminal
-
-TRACK = "https://open.spotify.com/track/"
-
-
-@pytest.fixture
-def play(cli, cleanup):
-    def start(*arguments, user=cli, **options):
-        return cleanup.enter_context(Terminal(user, *arguments, **options))
-    return start
+from play_fixtures import *  # noqa: F401,F403
+from play_fixtures import heard_year, import_deck, slot_for
+from play_terminal import CTRL_C, DARK, DOWN, ENTER, ESCAPE, LIGHT
 
 
-@pytest.fixture
-def songs(cli):
-    """What someone who knows every song would know from hearing it."""
-    return {song["qr_payload"]: song for song in cli.lines("deck", "export", "builtin")}
-
-
-def import_deck(cli, name, rows):
-    cli.run("deck", "import", "-", "--name", name,
-            stdin="title,artist,year,link\n" + "".join(f"{row}\n" for row in rows))
-
-
-@pytest.fixture(scope="module")
-def decades(stack, tmp_path_factory):
-    """A deck in which no two songs share a year, so that exactly one slot is right."""
-    rows = [f"Melody of {year},Orchestra {year},{year},{TRACK}{year:022}"
-            for year in range(1950, 2020)]
-    import_deck(Cli(tmp_path_factory.mktemp("home"), stack.client_env), "decades", rows)
-    return "decades"
-
-
-def slot_for(terminal, year):
-    """The right slot, from the years on the cards of the timeline on screen."""
-    years = re.findall(r"^ {6,7}(\d{4})  ", terminal.text, re.MULTILINE)
-    assert years, terminal.text
-    return sum(int(shown) <= year for shown in years)
-
-
-def heard_year(terminal):
-    return int(terminal.scan().removeprefix(TRACK))
-
-
-def place(terminal, slot):
-    terminal.press(f"{slot}{ENTER}", then=f"chose slot {slot}")
-
-
-@pytest.mark.parametrize("mode", ["original", "chill", "pro", "quick-fire"])
+@pytest.mark.parametrize("mode", ["original", "chill", "pro", "quick-fire", "expert"])
 def test_two_people_play_a_whole_match(play, songs, mode):
     terminal = play("Ann", "Bo", "--mode", mode, "--target", 3)
     for name, cards in [("Ann", 2), ("Bo", 2), ("Ann", 3), ("Bo", 3)]:
         if mode == "quick-fire":
             terminal.see(f"{name}, ready")
-            terminal.press(ENTER, then=r"\d+ s to place")
+            terminal.go_on(then=r"\d+ s to place")
         terminal.see(f"{name}, when is this song from")
         song = songs[terminal.scan()]
-        place(terminal, slot_for(terminal, song["year"]))
-        if mode == "pro" or name == "Ann":
-            terminal.press(f"g{song['title']}{ENTER}{song['artist']}{ENTER}", then="guess is in")
-        terminal.press(ENTER, then=f"{name} wins the card")
+        terminal.place(slot_for(terminal, song["year"]))
+        if mode in ("pro", "expert") or name == "Ann":
+            fields = [song["title"], song["artist"], *[song["year"]] * (mode == "expert")]
+            terminal.press("g" + "".join(f"{field}{ENTER}" for field in fields), then="guess is in")
+        terminal.reveal(then=f"{name} wins the card")
         terminal.see(f"That makes {cards} of 3")
-        terminal.press(ENTER)
-    terminal.see("Ann and Bo share the win" if mode == "pro" else "Ann wins the match")
+        terminal.go_on()
+    terminal.see("Ann and Bo share the win" if mode in ("pro", "expert") else "Ann wins the match")
     terminal.press("r", then="Bo, (ready|when is this song from)")
 
 
@@ -83,7 +41,8 @@ def test_it_asks_a_newcomer_for_names_mode_target_and_first_player(play):
     terminal.press("chill\r", then="Target")
     terminal.press("1\r", then="a number from 2 to 50")
     terminal.press("4\r", then="Who goes first")
-    terminal.press("2\r", then="Zoë, when is this song from")
+    terminal.press("2\r", then="Which songs")
+    terminal.press("\r\r", then="Zoë, when is this song from")
     terminal.see("Chill · first to 4")
     terminal.see(r"Disco \(bot\) 1/4 ●●●")
 
@@ -99,24 +58,23 @@ def test_two_terminals_and_a_spectator_play_online_with_a_challenge(play, new_cl
     ann.see("2 players")
     ann.press(ENTER, then="Ann, when is this song from")
     right = slot_for(ann, heard_year(ann))
-    place(ann, 1 - right)
+    ann.place(1 - right)
     ann.press("gHalf a tit")
     bo.see(r"\d+ s to challenge")
-    bo.press("c", then="where does it really go")
+    bo.press(f"c{ENTER}", then="where does it really go")
     ann.see("Bo challenges")
     ann.press("le", then="Half a title")
     bo.press(f"{right}{ENTER}", then="Who is right")
-    ann.press(ESCAPE, then="Enter reveal")
-    ann.press(ENTER)
+    ann.press(ESCAPE)
+    ann.reveal(then="")
     for terminal in (ann, bo, spectator):
         terminal.see("Bo steals the card")
-    bo.press(ENTER, then="Bo, when is this song from")
-    place(bo, 0)
+    bo.go_on(then="Bo, when is this song from")
+    bo.place(0)
     ann.see("Enter no challenge")
-    ann.press(ENTER)
-    bo.see("Enter reveal")
-    bo.press(ENTER, then="Enter next")
-    bo.press(ENTER)
+    ann.go_on()
+    bo.reveal()
+    bo.go_on()
     for terminal in (ann, bo, spectator):
         terminal.see("Bo wins the match")
     ann.press("r", then="Press Enter when everyone is in")
@@ -131,30 +89,31 @@ def test_a_shared_screen_asks_who_challenges_and_hides_a_pro_answer(play, decade
     terminal.see("Ann, when")
     year = heard_year(terminal)
     right = slot_for(terminal, year)
-    place(terminal, 1 - right)
+    terminal.place(1 - right)
     terminal.press("c", then="Who is challenging")
     terminal.press(DOWN + ENTER, then="Cy, where does it really go")
     terminal.press(f"{right}{ENTER}", then="Hidden until the reveal")
     terminal.press(f"Melodi of {year}{ENTER}Orchestra {year}", then=r"Artist +\*{14}")
     terminal.press(ENTER, then="Cy says here")
     assert b"Melodi" not in terminal.output
-    terminal.press(ENTER * 4, then="So close! Press a to accept Cy's")
-    terminal.press("a", then="Cy steals the card")
+    terminal.reveal(then="So close! Press a to accept Cy's")
+    terminal.press(f"a2{ENTER}", then="Cy steals the card")
 
 
 def test_the_table_can_replace_correct_remove_leave_and_finish(play, decades):
     terminal = play("Ann", "Bo", "Cy", "Di", "--deck", decades)
     terminal.see("65 songs left")
-    terminal.press("mr", then="64 songs left")
+    terminal.confirm("mr", then="64 songs left")
     terminal.see("Ann 1/10 ●● ")
-    terminal.press(f"0{ENTER}{ENTER}", then="Enter next")
-    terminal.press(f"mc1900{ENTER}", then=r"★  1900 ")
+    terminal.place(0)
+    terminal.reveal()
+    terminal.press(f"mc1900{ENTER}", then="★1900 ")
     terminal.press("mx4", then="Remove Di for good")
-    terminal.press("y", then=r"Cy 1/10 ●● +\n")
-    terminal.press("ml3y", then=r"Bo 1/10 ●● +\n")
+    terminal.confirm("", then=r"Cy 1/10 ●● +\n")
+    terminal.confirm("ml3", then=r"Bo 1/10 ●● +\n")
     terminal.press("mf", then="Finish the match for everyone")
     terminal.press(ENTER, then="Ann wins the card")
-    terminal.press("mfy", then="Ann wins the match")
+    terminal.confirm("mf", then="Ann wins the match")
     assert terminal.quit("q") == 0
     terminal.see("1. Ann: 2 cards, 2 tokens")
 
@@ -163,9 +122,9 @@ def test_a_person_gets_time_to_challenge_a_bot_and_to_read_its_result(play, deca
     terminal = play("Ann", "--bots", 1, "--first", "Disco (bot)", "--deck", decades)
     placed = int(terminal.see(r"\(bot\) chose slot (\d)")[1])
     terminal.see(r"1\d s to challenge")
-    terminal.press(f"c{1 - placed}{ENTER}", then="Ann: (right|wrong) slot")
+    terminal.press(f"c{ENTER}{1 - placed}{ENTER}", then="Ann: (right|wrong) slot")
     terminal.see("s to the next turn")
-    terminal.press(ENTER, then="Ann, when is this song from")
+    terminal.go_on(then="Ann, when is this song from")
 
 
 def test_bots_alone_finish_a_match(play):
@@ -177,14 +136,15 @@ def test_resume_returns_to_the_same_turn_after_everything_stopped(play, new_cli)
     first = play("Ann", "--bots", 1, "--starting-tokens", 0, user=user)
     first.see("Ann, when", timeout=90)
     link = first.scan()
-    place(first, 1)
+    first.place(1)
     assert first.quit() == 0
     first.see("yearworm play --resume")
     user.run("match", "media", "00000000-0000-4000-8000-000000000000", "--token", "x", status=3)
     second = play("--resume", "--bot-pace", 0.1, user=user)
     second.see("Ann chose slot 1", timeout=90)
     assert second.scan() == link
-    second.press(ENTER * 2, then=r"▶ Disco \(bot\)")
+    second.reveal()
+    second.go_on(then=r"▶ Disco \(bot\)")
     second.see("Ann, when")
 
 
@@ -217,7 +177,7 @@ def test_a_search_link_is_only_a_code_and_scans_however_long(play, cli, title, w
     terminal.resize(50, 140)
     terminal.see("Ann, when")
     assert terminal.scan() in links
-    assert b"spotify" not in terminal.output and "open link" not in terminal.text
+    assert b"spotify" not in terminal.output and "o open" not in terminal.text
 
 
 def test_it_follows_the_size_of_the_window(play, songs):
@@ -227,10 +187,10 @@ def test_it_follows_the_size_of_the_window(play, songs):
     terminal.resize(20, 56)
     terminal.see("No room for the QR code")
     terminal.see(re.escape(link))
-    terminal.press("v", then="Any key back")
+    terminal.press("v", then="Esc back")
     assert terminal.scan() == link
     terminal.resize(40, 120)
-    terminal.press(" ", then=r"songs left \n")
+    terminal.press(ESCAPE, then=r"songs left \n")
     assert terminal.scan() == link
 
 
@@ -238,7 +198,8 @@ def test_without_a_utf8_locale_it_writes_ascii_and_the_code_still_scans(play, so
     terminal = play("Zoë", rows=45, columns=120, env={"LC_ALL": "C"})
     terminal.see("Zoe, when")
     assert terminal.scan() in songs
-    terminal.press(f"0{ENTER}{ENTER}", then="Enter next")
+    terminal.place(0)
+    terminal.reveal()
     assert terminal.output.isascii()
 
 

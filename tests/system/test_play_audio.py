@@ -4,6 +4,7 @@ import pytest
 
 from harness.programs import is_running, wait_until
 from mock_music_services import MockMusicServices
+from music_files import make_folder
 from play_terminal import ENTER, Terminal
 
 
@@ -19,8 +20,8 @@ def fake_program(folder, name, body=""):
 def test_one_key_opens_the_link(cli, tmp_path):
     record = fake_program(tmp_path, "xdg-open", "exit 3")
     with Terminal(cli, "Ann", env={"PATH": str(tmp_path), "BROWSER": None}) as terminal:
-        terminal.see("o open link")
-        terminal.press("o", then="No browser could open the link")
+        terminal.see("o open")
+        terminal.press(f"o{ENTER}", then="No browser could open the link")
         assert record.read_text().split()[1:] == [terminal.scan()]
 
 
@@ -43,14 +44,38 @@ def test_quick_fire_plays_the_preview_without_its_tags(cleanup, start_stack, new
         wait_until(record.exists)
         process, *_, url = record.read_text().split()
         assert url.startswith(previews) and is_running(int(process))
-        terminal.press(f"0{ENTER}{ENTER}", then="wins the card")
+        terminal.place(0)
+        terminal.reveal(then="wins the card")
         assert not is_running(int(process))
         assert b"TAGS" not in terminal.output
 
 
-def test_quick_fire_needs_no_player_and_shows_its_time_out(cli, tmp_path):
-    with Terminal(cli, "Ann", "--mode", "quick-fire", "--preview-seconds", 1,
+@pytest.mark.parametrize("has_player, why", [(False, "install mpv"), (True, "has no preview")])
+def test_t6_quick_fire_warns_before_the_clock_and_says_why_it_is_silent(cli, tmp_path, has_player,
+                                                                        why):
+    if has_player:
+        fake_program(tmp_path, "mpv")
+    with Terminal(cli, "Ann", "--mode", "quick-fire", columns=140,
                   env={"PATH": str(tmp_path)}) as terminal:
-        terminal.see("Ann, ready")
-        terminal.press(ENTER, then="Time is up")
-        terminal.press(ENTER, then="did not place it in time")
+        terminal.see("phone ready to scan")
+        terminal.press(ENTER, then=f"No sound: .*{why}")
+
+
+def test_t6_the_opening_questions_allow_time_to_scan_where_nothing_can_play(cli, tmp_path):
+    with Terminal(cli, "--mode", "quick-fire", "--target", 3,
+                  env={"PATH": str(tmp_path)}) as terminal:
+        terminal.see("Player 1")
+        terminal.press(f"Ann{ENTER * 4}", then="You get 45 seconds")
+
+
+def test_a_clip_plays_by_itself_in_any_mode_until_its_card_is_turned(cli, tmp_path):
+    cli.run("deck", "import", make_folder(tmp_path / "music", 3), "--name", "terminal-clips")
+    record = fake_program(tmp_path, "ffplay", "exec /bin/sleep 60")
+    with Terminal(cli, "Ann", "--deck", "terminal-clips", env={"PATH": str(tmp_path)}) as terminal:
+        terminal.see("Listen, then choose a slot")
+        wait_until(record.exists)
+        process, *_, url = record.read_text().split()
+        assert url == terminal.scan() + "/audio"
+        terminal.place(0)
+        terminal.reveal()
+        assert not is_running(int(process))

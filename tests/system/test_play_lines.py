@@ -44,12 +44,38 @@ def test_a_script_waits_out_the_challenge_window(cli):
     assert updates[-1]["match"]["phase"] == "PHASE_RESULT"
 
 
-@pytest.mark.parametrize("mode", ["original", "chill", "pro", "quick-fire"])
+@pytest.mark.parametrize("mode", ["original", "chill", "pro", "quick-fire", "expert"])
 def test_bots_alone_finish_a_match_without_input(cli, mode):
     updates = cli.lines("play", "--bots", 4, "--mode", mode, "--target", 5)
     assert updates[-1]["match"]["finished"] and updates[-1]["match"]["winner_seats"]
     versions = [update["version"] for update in updates]
     assert versions == list(range(versions[0], versions[-1] + 1))
+
+
+@pytest.mark.parametrize("mode", ["pro", "expert", "co-op"])
+def test_t9_bots_that_may_read_the_deck_win_cards_by_name_and_the_table_is_told(cli, mode):
+    arguments = ("play", "--bots", 2, "--bot-level", "hard", "--mode", mode, "--starting-tokens", 2,
+                 "--target", 4, "--seed", 1)
+    text = cli.run(*arguments).stdout
+    assert "each knows 70% of its songs" in text and "keeps the card" in text
+    assert re.search(r'named ".*: right', text)
+
+
+def test_bots_know_more_at_each_level_and_nothing_without_a_credential(cli, new_cli, stack):
+    def names_given(user, level):
+        text = user.run("play", "--bots", 1, "--bot-level", level, "--target", 50, "--rounds", 40,
+                        "--seed", 1).stdout
+        return text.count("names the song")
+    assert 0 < names_given(cli, "easy") < names_given(cli, "medium") < names_given(cli, "hard") < 40
+    assert names_given(new_cli({**stack.client_env, "YEARWORM_ADMIN_TOKEN": None}), "hard") == 0
+
+
+def test_a_script_takes_back_passes_over_and_names_a_year(cli):
+    script = "buy\ntake-back\npass-over\nplace 0\nguess --title X --year 1066\nreveal\n"
+    done = cli.run("play", "Ann", "Bo", "--mode", "expert", stdin=script)
+    assert done.stderr == ""
+    for words in ("takes back Ann's turn", "passes over Ann", "The year 1066 is wrong"):
+        assert words in done.stdout
 
 
 def test_bots_from_two_terminals_finish_an_online_match(cli, new_cli, stack):

@@ -88,7 +88,8 @@ absl::Status CheckDeal(const v1::DealRequest& request) {
 
 std::string SelectionKey(const std::vector<std::shared_ptr<const Revision>>& revisions,
                          const Filter& filter) {
-  std::string key = absl::StrCat(filter.min_year, " to ", filter.max_year, filter.exclude_explicit ? " clean" : "", " of");
+  std::string key = absl::StrCat(filter.min_year, " to ", filter.max_year,
+                                 filter.exclude_explicit ? " clean" : "", " of");
   for (const auto& revision : revisions) absl::StrAppend(&key, " ", revision->id);
   for (const std::string& tag : filter.tags) absl::StrAppend(&key, "\n", tag);
   return key;

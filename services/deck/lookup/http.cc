@@ -26,8 +26,8 @@ int OnProgress(void* cancelled, curl_off_t, curl_off_t, curl_off_t, curl_off_t) 
 
 }  // namespace
 
-absl::StatusOr<HttpReply> HttpGet(const std::string& url, absl::string_view contact, absl::Duration timeout,
-                                  absl::FunctionRef<bool()> cancelled) {
+absl::StatusOr<HttpReply> HttpGet(const std::string& url, absl::string_view contact,
+                                  absl::Duration timeout, absl::FunctionRef<bool()> cancelled) {
   static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(
       kStarted == CURLE_OK ? curl_easy_init() : nullptr, curl_easy_cleanup);
@@ -35,8 +35,9 @@ absl::StatusOr<HttpReply> HttpGet(const std::string& url, absl::string_view cont
   if (curl == nullptr) return absl::UnavailableError("libcurl did not start");
 
   // MusicBrainz turns away callers that do not say who they are, in this form.
-  const std::string user_agent = absl::StrCat("Yearworm/" YEARWORM_VERSION " ( ",
-      contact.empty() ? "self-hosted music party game" : contact, " )");
+  const std::string user_agent =
+      absl::StrCat("Yearworm/" YEARWORM_VERSION " ( ",
+                   contact.empty() ? "self-hosted music party game" : contact, " )");
   HttpReply reply;
   // To libcurl, 0 means no limit.
   const long timeout_ms = std::max<long>(1, absl::ToInt64Milliseconds(timeout));

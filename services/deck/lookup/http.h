@@ -19,8 +19,8 @@ struct HttpReply {
 // Tells the server `contact`, which may be empty, as the way to reach whoever runs this program.
 // Blocks, and follows no redirect. Gives up within a second once `cancelled`. UNAVAILABLE, with the
 // cause in a few words, if no whole reply came. Thread-safe.
-absl::StatusOr<HttpReply> HttpGet(const std::string& url, absl::string_view contact, absl::Duration timeout,
-                                  absl::FunctionRef<bool()> cancelled);
+absl::StatusOr<HttpReply> HttpGet(const std::string& url, absl::string_view contact,
+                                  absl::Duration timeout, absl::FunctionRef<bool()> cancelled);
 
 }  // namespace yearworm::deck
 

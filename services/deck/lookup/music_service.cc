@@ -73,8 +73,7 @@ std::string Source(absl::string_view service, int64_t id) {
 }
 
 Recording FromMusicBrainz(const Json& entry) {
-  Recording recording = {.title = Text(entry, "title"),
-                         .remark = Text(entry, "disambiguation")};
+  Recording recording = {.title = Text(entry, "title"), .remark = Text(entry, "disambiguation")};
   std::string credit;
   for (const Json& artist : Field(entry, "artist-credit")) {
     std::string name = Text(artist, "name");
@@ -166,7 +165,8 @@ std::string Phrase(absl::string_view name) {
 }
 
 std::string RecordingSearch(absl::string_view query, int offset) {
-  return absl::StrCat("/ws/2/recording?query=", PercentEncoded(query), "&fmt=json&limit=", kMaxResults, "&offset=", offset);
+  return absl::StrCat("/ws/2/recording?query=", PercentEncoded(query),
+                      "&fmt=json&limit=", kMaxResults, "&offset=", offset);
 }
 
 }  // namespace
@@ -185,7 +185,8 @@ absl::StatusOr<SearchResults> MusicService::Search(const v1::Song& song, const P
   const std::string artist =
       song.main_artist().empty() ? WithoutGuests(song.artist()) : song.main_artist();
   if (kind_ == Kind::kMusicBrainz) {
-    std::string query = absl::StrCat("recording:", Phrase(title), " AND artist:", Phrase(artist), " AND status:official");
+    std::string query = absl::StrCat("recording:", Phrase(title), " AND artist:", Phrase(artist),
+                                     " AND status:official");
     if (page.before_year != 0) {
       absl::StrAppend(&query, " AND firstreleasedate:[* TO ", page.before_year - 1, "]");
     }
@@ -233,9 +234,9 @@ absl::StatusOr<SearchResults> MusicService::Call(const std::string& target,
   int failures = 0;
   for (int attempt = 0; attempt < kMaxAttempts && failures < kMaxFailures; ++attempt) {
     if (!pacer_.AwaitTurn(patience)) break;
-    const absl::StatusOr<HttpReply> reply =
-        HttpGet(url, options_.contact, std::min(options_.call_timeout, patience.deadline - absl::Now()),
-                [this] { return pacer_.stopped(); });
+    const absl::StatusOr<HttpReply> reply = HttpGet(
+        url, options_.contact, std::min(options_.call_timeout, patience.deadline - absl::Now()),
+        [this] { return pacer_.stopped(); });
     absl::StatusOr<SearchResults> results = reply.ok() ? ReadReply(kind_, *reply) : reply.status();
     const bool throttled = absl::IsResourceExhausted(results.status());
     if (options_.on_call) {

@@ -34,7 +34,8 @@ struct Patience {
 // Thread-safe. A caller gets a turn among this replica's callers, and then one among the replicas.
 class Pacer {
  public:
-  Pacer(absl::string_view service, absl::Duration interval) : service_(service), interval_(interval) {}
+  Pacer(absl::string_view service, absl::Duration interval)
+      : service_(service), interval_(interval) {}
 
   // Waits for a turn to call; urgent callers go first. False, as soon as that is certain, if no
   // turn comes before the deadline.

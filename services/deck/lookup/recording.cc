@@ -47,9 +47,10 @@ Likeness Compare(const v1::Song& song, const Recording& recording) {
   std::vector<std::string> artists = {song.artist(), song.main_artist(),
                                       WithoutGuests(song.artist())};
   artists.insert(artists.end(), song.other_artists().begin(), song.other_artists().end());
-  const bool same_title = ShareKey(titles, {recording.title, WithoutVersionSuffix(recording.title)});
-  const bool same_artist = ShareKey(artists,
-                {recording.credit, WithoutGuests(recording.credit), recording.first_artist});
+  const bool same_title =
+      ShareKey(titles, {recording.title, WithoutVersionSuffix(recording.title)});
+  const bool same_artist = ShareKey(
+      artists, {recording.credit, WithoutGuests(recording.credit), recording.first_artist});
   // An ISRC vouches for one name that is spelled otherwise. Codes are sometimes given out twice, so
   // it does not vouch for both.
   if (same_title + same_artist + recording.by_isrc < 2) return Likeness::kNone;

@@ -93,7 +93,7 @@ absl::StatusOr<SongFindings> SongLookup::LookUp(const v1::Song& song, const Pati
     const SearchResults results = OrNothing(itunes.Search(song, patience), findings.problem);
     if (ask_shops) KeepOlder(OldestYear(song, results.recordings), itunes, findings);
     const Recording* track = BestPreview(song, results.recordings);
-    if (track != nullptr && wants_preview)      findings.preview_source = track->source;
+    if (track != nullptr && wants_preview) findings.preview_source = track->source;
   }
   if (findings.year == 0 && findings.preview_source.empty() && !findings.problem.empty()) {
     return LookupUnavailable(findings.problem);
@@ -118,8 +118,8 @@ absl::StatusOr<Preview> SongLookup::ResolvePreview(const v1::Song& song, Patienc
   }
   for (MusicService* shop : shops) {
     if (shop == unreachable) continue;
-    const SearchResults results = OrNothing(
-        shop->Search(song, shop == shops.back() ? patience : Half(patience)), problem);
+    const SearchResults results =
+        OrNothing(shop->Search(song, shop == shops.back() ? patience : Half(patience)), problem);
     if (const Recording* track = BestPreview(song, results.recordings)) {
       return Preview{track->preview_url, track->source};
     }

@@ -72,8 +72,8 @@ class SongLookup {
   // answer.
   absl::StatusOr<SongFindings> LookUp(const v1::Song& song, const Patience& patience);
 
-  // Tries the song's preview source, and then a search by name. Returns by the deadline, and fails as
-  // LookUp does. Gets a service's next turn ahead of any waiting LookUp.
+  // Tries the song's preview source, and then a search by name. Returns by the deadline, and fails
+  // as LookUp does. Gets a service's next turn ahead of any waiting LookUp.
   absl::StatusOr<Preview> ResolvePreview(const v1::Song& song, Patience patience);
 
   // Makes running and later calls fail at once, for shutting down.

@@ -142,7 +142,8 @@ absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Rev
         QuerySongs(connection, kSlice, revision,
                    {absl::StrCat(first), absl::StrCat(first + width), absl::StrCat(filter.min_year),
                     absl::StrCat(filter.max_year), TextArray(filter.tags), TextArray(words),
-                    absl::StrCat(count - songs.size()), absl::StrCat(kMaxPageBytes), filter.exclude_explicit ? "true" : "false"}));
+                    absl::StrCat(count - songs.size()), absl::StrCat(kMaxPageBytes),
+                    filter.exclude_explicit ? "true" : "false"}));
     for (StoredSong& stored : slice) {
       if (!songs.empty()) bytes_before_last += songs.back().song.ByteSizeLong();
       songs.push_back(std::move(stored));
@@ -221,7 +222,7 @@ absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& 
                                    .position = static_cast<int>(rows.Int(row, 1)),
                                    .year = static_cast<int>(rows.Int(row, 2)),
                                    .song_id = rows.Int(row, 4),
- .explicit_lyrics = rows.Bool(row, 5)});
+                                   .explicit_lyrics = rows.Bool(row, 5)});
     }
   }
   if (static_cast<int>(catalogue.entries.size()) != revision.song_count()) {
@@ -317,8 +318,8 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
     messages.AddBytes(message);
   }
   std::vector<std::string> columns;
-  for (ArrayParameter* column :
-       {&positions, &years, &ids, &fingerprints, &tags, &search_texts, &messages, &explicit_marks}) {
+  for (ArrayParameter* column : {&positions, &years, &ids, &fingerprints, &tags, &search_texts,
+                                 &messages, &explicit_marks}) {
     columns.push_back(std::move(*column).Finish());
   }
   RETURN_IF_ERROR(QueryRevision(connection, kInsert, revision, std::move(columns)).status());

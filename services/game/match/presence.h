@@ -18,7 +18,8 @@ namespace yearworm::game {
 //
 // A signal can get lost, so "gone" is repeated for as long as a token is away.
 //
-// Call Settle() after each of the other functions, and again when it asks for it. Times are uptimes.
+// Call Settle() after each of the other functions, and again when it asks for it. Times are
+// uptimes.
 class Presence {
  public:
   // Long enough for a client to reload its page, or to move to another replica.

@@ -12,8 +12,9 @@ namespace {
 
 using std::chrono::steady_clock;
 
-// A payload is the sender's id, then " MATCH:VERSION" for each change. A greeting has none. A signal
-// of presence has a letter and an access id for VERSION, as in "g3", which release 1 passes over.
+// A payload is the sender's id, then " MATCH:VERSION" for each change. A greeting has none. A
+// signal of presence has a letter and an access id for VERSION, as in "g3", which release 1 passes
+// over.
 constexpr char kChannel[] = "yearworm_game";
 // PostgreSQL allows 7,999 bytes.
 constexpr size_t kFullPayloadBytes = 7900;
