@@ -99,6 +99,8 @@ std::optional<Choice> MainChoice(const Table& table, const UiState& ui) {
     return Simple(kEnter, "name the song", Action::kAskName, {*guess});
   }
   if (const auto next = ByAnyone(table, v1::MOVE_KIND_NEXT)) return Send(kEnter, "next", *next);
+  // A pass is final, and only hastens a reveal that has to wait.
+  if (ByAnyone(table, v1::MOVE_KIND_REVEAL).has_value()) return std::nullopt;
   std::vector<v1::Move> passes;
   for (const int seat : table.WhoMay(v1::MOVE_KIND_PASS)) {
     passes.push_back(table.NewMove(v1::MOVE_KIND_PASS, seat));

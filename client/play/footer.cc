@@ -12,6 +12,7 @@ using absl::StrCat;
 
 constexpr int kWholeName = 64;
 constexpr int kShortestName = 3;
+constexpr int kRoomForMainKeys = 70;
 
 enum class Detail { kAll, kCounts, kCards };
 
@@ -107,7 +108,11 @@ Lines DrawFooter(const Table& table, const UiState& ui, const Display& display, 
   const bool in_turn = table.InPlay() && ui.page == Page::kNone;
   const bool cramped = display.rows < 20;
   const int room = cramped ? 1 : 2;
-  Lines lines = with_players ? DrawPlayers(table, width, room) : Lines();
+  // A crowd takes a line from the keys.
+  const bool crowded =
+      with_players && !cramped && width >= kRoomForMainKeys && table.view.turn_order_size() > 14;
+  const int key_lines = crowded ? 1 : 2;
+  Lines lines = with_players ? DrawPlayers(table, width, crowded ? 3 : room) : Lines();
   Lines remarks = Wrap(ui.notice, kBad, width, 2);
   if (in_turn && !cramped) {
     constexpr char kLegend[] = "Beside each name: cards won, and a ● for each token to spend.";
@@ -118,8 +123,8 @@ Lines DrawFooter(const Table& table, const UiState& ui, const Display& display, 
   // In a very small window, a notice takes the players' place.
   if (cramped && !remarks.empty()) lines.clear();
   Append(remarks, lines);
-  Lines keys = DrawKeys(DialogHints(table, ui, display), width, 2);
-  if (in_turn) keys.resize(2);
+  Lines keys = DrawKeys(DialogHints(table, ui, display), width, key_lines);
+  if (in_turn) keys.resize(key_lines);
   Append(keys, lines);
   return lines;
 }

@@ -137,6 +137,13 @@ bool IsDigit(Key key) { return key >= '0' && key <= '9'; }
 
 bool IsNumber(absl::string_view text) { return std::ranges::all_of(text, absl::ascii_isdigit); }
 
+// Whether the action only opens something, so that its key may yet turn out to begin a word.
+bool MayBeUndone(Action action) {
+  return action == Action::kOpenMenu || action == Action::kShowHelp ||
+         action == Action::kShowTimelines || action == Action::kShowCode ||
+         action == Action::kSwapCode;
+}
+
 // `ui.typed` is no command, so it becomes the start of a guess, or else is ignored. Whatever its
 // first letters opened is closed again.
 Effect TakeForWords(const Table& table, UiState& ui) {
@@ -170,7 +177,7 @@ Effect HandleMenuKey(const Table& table, const Choice& menu, Key key, UiState& u
     ui.menu_cursor = option - menu.options.data();
     return {};
   }
-  if (option->action != Action::kOpenMenu) ui.typed.clear();
+  if (!MayBeUndone(option->action)) ui.typed.clear();
   return Choose(table, *option, ui);
 }
 
@@ -272,8 +279,7 @@ Effect HandleKey(const Table& table, Key key, UiState& ui) {
     // A command comes first, or straight after a slot's number.
     if (choice == nullptr || !(key == ' ' ? before.empty() : IsNumber(before)))
       return TakeForWords(table, ui);
-    if (choice->action == Action::kToggleAudio || choice->action == Action::kAskName)
-      ui.typed.clear();
+    if (!MayBeUndone(choice->action)) ui.typed.clear();
   } else if (key == kEnter && !IsNumber(before)) {
     // It only ends words that were ignored.
     return {};

@@ -244,8 +244,8 @@ absl::StatusOr<Seating> Resume(const Arguments& arguments, Questions& questions,
                    client::OpenWithAny(game, last.match_id, tokens));
   const auto accepted =
       std::ranges::find(tokens, opened.client.token(), &client::SavedToken::token);
-  std::vector<SavedSeat> seats;
-  ASSIGN_OR_RETURN(seats.emplace_back(), OpenSeat(game, environment, last.match_id, *accepted));
+  ASSIGN_OR_RETURN(const SavedSeat latest, OpenSeat(game, environment, last.match_id, *accepted));
+  std::vector<SavedSeat> seats = {latest};
   if (environment.token().empty()) AddFreeSeats(game, environment, last.match_id, seats);
   if (seats.size() == 1 && seats.front().use == SeatUse::kInUse && !arguments.Has("--match") &&
       environment.token().empty()) {

@@ -1,4 +1,4 @@
-import { networkInterfaces } from "node:os";
+import { hostname, networkInterfaces } from "node:os";
 import { defineConfig } from "vite";
 import { routesTo } from "./services.ts";
 
@@ -18,6 +18,8 @@ env.VITE_DECK_URLS = env.VITE_API_URL || deck?.paths.join();
 const server = {
   host: env.YEARWORM_WEB_HOST ?? "0.0.0.0",
   port: Number(env.YEARWORM_WEB_PORT ?? 7480),
+  // Vite serves any IP address, but only the host names that it is told.
+  allowedHosts: [env.VITE_LAN_HOST, hostname(), ".local", ".lan"],
   proxy: { ...game?.proxy, ...deck?.proxy },
 };
 

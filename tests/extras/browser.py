@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
@@ -13,7 +14,23 @@ from harness import qr
 from harness.programs import environment, wait_until
 
 TV = {"width": 1280, "height": 720, "mobile": False}
-PHONE = {"width": 375, "height": 667, "mobile": True}
+PHONE = {"width": 320, "height": 568, "mobile": True}
+
+_FIND_BUTTON = """
+const [within, label] = arguments;
+const button = [...document.querySelectorAll(`${within}button:not([aria-disabled=true])`)]
+  .find((each) => each.textContent.includes(label));
+button?.scrollIntoView({block: "center"});
+const box = button?.getBoundingClientRect();
+return box && {x: box.x + box.width / 2, y: box.y + box.height / 2};"""
+
+_FIND_HIDDEN = """
+return [...document.querySelectorAll(arguments[0])].filter((each) => {
+  const box = each.getBoundingClientRect();
+  const top = document.elementFromPoint(box.x + box.width / 2, box.bottom - 2);
+  return box.top < 0 || box.right > innerWidth || each.scrollWidth > each.clientWidth + 1
+    || !(each.contains(top) || top?.contains(each));
+}).map((each) => each.textContent);"""
 
 
 def start_chromium():
@@ -36,6 +53,8 @@ class Page:
     def __init__(self, driver, device, url, folder):
         self._driver = driver
         self._folder = folder
+        # The seconds between the two taps of each press. None: one tap.
+        self.double_tap = None
         driver.switch_to.new_window("window")
         self._window = driver.current_window_handle
         driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
@@ -64,24 +83,34 @@ class Page:
             raise AssertionError(f"{error}\n{self.script('return document.body.innerText')}")
 
     def press(self, label):
-        self.find("button", label).click()
+        """Taps a button once it takes taps. With `double_tap`, it taps that spot again."""
+        within = "[role=dialog] " if self.script("return document.querySelector('.cover')") else ""
+        spot = wait_until(lambda: self.driver.execute_script(_FIND_BUTTON, within, label),
+                          what=f"a button {label!r}")
+        for pause in [0] if self.double_tap is None else [0, self.double_tap]:
+            time.sleep(pause)
+            self.tap(spot)
+        return spot
+
+    def tap(self, spot):
+        for kind in ("mousePressed", "mouseReleased"):
+            self.driver.execute_cdp_cmd("Input.dispatchMouseEvent",
+                                        {"type": kind, "button": "left", "clickCount": 1, **spot})
 
     def dialog(self):
-        """The question that the last press opened."""
+        """The browser's own question, which the last press opened."""
         return self._driver.switch_to.alert
 
     def press_in_menu(self, label, typed=None):
-        self.find("summary").click()
+        self.press("More")
         self.press(label)
-        dialog = self.dialog()
         if typed:
-            dialog.send_keys(typed)
-        dialog.accept()
+            self.fill("#answer", typed)
+        self.press("Correct it" if typed else "Yes")
 
-    def pick(self, label):
-        slot = self.find(".slot", label)
-        self._driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", slot)
-        slot.click()
+    def hidden(self, selector):
+        """The text of the elements that are off the screen, or are cut short."""
+        return self.driver.execute_script(_FIND_HIDDEN, selector)
 
     def fill(self, selector, text):
         field = self.find(selector)

@@ -2,97 +2,19 @@
 
 import contextlib
 import http.client
-import io
 import json
 import os
 import signal
 import subprocess
 import time
-import wave
-
-import pytest
 
 from app_keys import PUBLIC_KEY
-from browser import PHONE, TV, Page, start_chromium
+from browser import PHONE, TV
 from harness import api
 from harness.programs import BIN_DIR, ROOT, environment, free_port, wait_until
-from mock_music_services import MockMusicServices
-from npm_package import copy_sources
 from play_terminal import ENTER, Terminal
-
-
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    """The example beside the SDK and the protos, and nothing else of the project."""
-    top = copy_sources(tmp_path_factory.mktemp("web"), "examples/web")
-    subprocess.run(["npm", "ci"], cwd=top / "examples/web", check=True)
-    return top / "examples/web"
-
-
-def urls_of(stack):
-    return {"YEARWORM_GAME_URL": ",".join(replica.http_url for replica in stack.games),
-            "YEARWORM_DECK_URL": stack.deck.http_url}
-
-
-@pytest.fixture
-def open_page(app, spawn, cleanup, tmp_path):
-    """Starts the app by its documented command, and returns a way to open pages on it."""
-    def start(env):
-        port = free_port()
-        server = spawn(app / "run", port=port, env={
-            "YEARWORM_WEB_HOST": "127.0.0.1", "YEARWORM_WEB_PORT": port,
-            "VITE_LAN_HOST": "party.test", "__VITE_ADDITIONAL_SERVER_ALLOWED_HOSTS": "party.test",
-            **env})
-        driver = cleanup.enter_context(start_chromium())
-
-        def page(device, url=f"http://localhost:{port}/"):
-            return Page(driver, device, url, tmp_path)
-        page.server = server
-        return page
-    return start
-
-
-class Party:
-    """A table on the TV, and a tester who knows the answers."""
-
-    def __init__(self, page, cli, mode, target):
-        self.page = page
-        self.cli = cli
-        self.songs = {song["qr_payload"]: song for song in cli.lines("deck", "export", "builtin")}
-        self.tv = page(TV)
-        self.tv.picture("tv-home")
-        self.tv.fill("[name=mode]", str(mode))
-        self.tv.fill("[name=target]", str(target))
-        self.tv.press("Open a table")
-        self.join_link = self.tv.scan("tv-empty-lobby")
-        self.code = self.tv.find(".code").text
-        [session] = json.loads(self.tv.script("return localStorage['yearworm.sessions']"))
-        self.match_id, self.token = session["matchId"], session["accessToken"]
-
-    def join(self, name):
-        phone = self.page(PHONE, self.join_link)
-        assert phone.script("return crypto.randomUUID") is None
-        phone.fill("[name=name]", name)
-        phone.picture("phone-join")
-        phone.press("Join")
-        phone.find("h1", "You're in")
-        return phone
-
-    def view(self):
-        return self.cli.json("match", "show", self.match_id, "--token", self.token)["match"]
-
-    def song(self):
-        return self.songs[self.view()["turn"]["qr_payload"]]
-
-    def slots(self):
-        """A right slot of the active timeline and, unless all are right, a wrong one."""
-        view, year = self.view(), self.song()["year"]
-        years = [card["year"] for card in view["players"][view["active_seat"]]["timeline"]]
-        labels = [f"{years[0]} or earlier", *(f"{a} to {b}" for a, b in zip(years, years[1:])),
-                  f"{years[-1]} or later"]
-        right = sum(each < year for each in years)
-        wrong = labels[0] if year > years[0] else labels[-1] if year < years[-1] else None
-        return right, labels[right], wrong
+from web_party import *  # noqa: F401,F403
+from web_party import MusicWithSound, Party, urls_of
 
 
 def test_the_app_passes_its_type_checker_and_linter(app):
@@ -146,7 +68,7 @@ def test_a_tv_two_phones_and_a_terminal_finish_a_match_through_a_reload_and_a_ki
     ann.picture("phone-listening")
     ann.fill("#title", song["title"] + "x")
     ann.fill("#artist", song["artist"])
-    ann.pick(wrong)
+    ann.press(wrong)
     bo.press("Challenge")
     bo.find(".slot")
     for page in (tv, bo):
@@ -154,7 +76,7 @@ def test_a_tv_two_phones_and_a_terminal_finish_a_match_through_a_reload_and_a_ki
         page.find(".countdown", "to answer")
     bo.picture("phone-challenge")
     stack.game.kill()
-    bo.pick(right)
+    bo.press(right)
     tv.find(".doubt", "Bo")
     tv.picture("tv-challenge")
     ann.press("Reveal")
@@ -168,20 +90,20 @@ def test_a_tv_two_phones_and_a_terminal_finish_a_match_through_a_reload_and_a_ki
     ann.press("Next")
 
     bo.press("Skip")
-    tv.find(".note", "That was")
+    tv.find(".note", "Thrown out")
     phones = {"Ann": ann, "Bo": bo}
     while not (view := party.view())["finished"]:
         name = view["players"][view["active_seat"]]["name"]
         slot, label, _ = party.slots()
-        cy.see(name if name != "Cy" else "guess the name")
+        cy.see(name if name != "Cy" else "g guess")
         if name == "Ann" and view["players"][0]["tokens"] >= 3:
             ann.press("Buy")
         elif name == "Cy":
             cy.press(str(slot), "place it here")
-            cy.press(ENTER, "Enter +reveal")
-            cy.press(ENTER, "Enter +next")
+            cy.press(ENTER)
+            cy.reveal()
         else:
-            phones[name].pick(label)
+            phones[name].press(label)
             tv.find("h1", f"{name} has placed the card")
             tv.picture(f"tv-turn-{view['turn']['number']}")
             phones[name].press("Reveal")
@@ -217,37 +139,38 @@ def test_phones_and_the_host_can_make_the_other_moves(stack, cli, open_page):
     tv.find("h1", "about to press play")
     tv.picture("tv-ready")
     tv.press_in_menu("Replace")
-    ann.find(".note", "That was")
+    ann.find(".note", "Thrown out")
     ann.press("Play the song")
     assert 0 < int(tv.find(".countdown b").text) <= 30
-    ann.pick("or earlier")
+    ann.press("or earlier")
     cy.press("Pass")
     bo.press("Challenge")
     bo.fill("#artist", party.song()["artist"])
     bo.picture("phone-named-challenge")
-    bo.pick("or later")
+    bo.press("or later")
+    bo.press("Send the answer")
     ann.press("Reveal")
     tv.find(".turned")
     tv.press_in_menu("Correct the year", "2999")
     tv.find("h1", "<img src=x> steals the card")
 
     tv.press_in_menu("Move Ann")
-    new_phone = party.page(PHONE, tv.scan("tv-handover", ".handover .qr"))
+    new_phone = party.page(PHONE, tv.scan("tv-handover", "[role=dialog] .qr"))
     new_phone.find("header", "Ann")
-    ann.find("h1", "no longer")
+    ann.find("header", "no longer")
     tv.press("Done")
-    cy.find("summary").click()
+    cy.press("More")
     cy.picture("phone-menu")
-    cy.find("summary").click()
+    cy.press("Cancel")
     cy.press_in_menu("Leave")
-    cy.find("h1", "no longer")
+    cy.find("header", "no longer")
     tv.press_in_menu("Remove <img")
     bo.find("h1", "You were removed")
     new_phone.press_in_menu("Finish")
     tv.find("h1", "Ann wins!")
 
 
-def test_removing_and_moving_a_player_hit_the_one_named_though_seats_close_up(
+def test_w5_removing_and_moving_a_player_hit_the_one_named_though_seats_close_up(
         stack, cli, open_page):
     party = Party(open_page(urls_of(stack)), cli, api.game.MODE_ORIGINAL, 10)
     tv, stub = party.tv, stack.game.stub
@@ -256,19 +179,18 @@ def test_removing_and_moving_a_player_hit_the_one_named_though_seats_close_up(
               for name in ("Ann", "Bo", "Cy", "Di", "Ed")}
 
     def confirm_after_a_departure(label, leaver):
-        tv.find("summary").click()
+        tv.press("More")
         tv.press(label)
-        question = tv.dialog()
         stub.SubmitMove(api.game.SubmitMoveRequest(match_id=party.match_id, move={"leave": {}}),
                         metadata=api.bearer(guests[leaver].access_token))
-        question.accept()
+        tv.press("Yes")
 
     tv.find(".guests", "Ed")
     confirm_after_a_departure("Remove Bo", leaver="Ann")
     wait_until(lambda: len(tv.find(".guests").text.split()) == 3, what="the removal")
     assert tv.find(".guests").text.split() == ["Cy", "Di", "Ed"]
     confirm_after_a_departure("Move Di", leaver="Cy")
-    tv.find(".handover", "Only Di")
+    tv.find("[role=dialog]", "Only Di")
     assert [(each["name"], each["access_id"] == guests[each["name"]].access_id)
             for each in party.view()["players"]] == [("Di", False), ("Ed", True)]
 
@@ -314,22 +236,11 @@ def test_a_screen_with_a_public_key_remembers_its_songs_until_it_is_told_to_forg
     assert [each.matches for each in standings()] == [3]
     tv.picture("tv-home-with-memory")
     tv.script("const real = fetch; fetch = (url, init) => (sent = [...init.body], real(url, init))")
-    tv.press("Forget them")
+    tv.find("button", "Forget them").click()
     tv.dialog().accept()
     tv.find("[role=status]", "Forgotten")
     assert api.game.ResetGroupRequest.FromString(bytes(tv.script("return sent"))).heard_songs
     assert not standings()
-
-
-class MusicWithSound(MockMusicServices):
-    def _decide(self, call):
-        if call.service != "audio":
-            return super()._decide(call)
-        sound = io.BytesIO()
-        with wave.open(sound, "wb") as writer:
-            writer.setparams((1, 1, 8000, 0, "NONE", ""))
-            writer.writeframes(bytes(range(0, 256, 16)) * 15000)
-        return 200, sound.getvalue(), ("Content-Type", "audio/wav")
 
 
 def test_a_crowded_table_plays_the_preview_until_the_card_is_turned(start_stack, new_cli, open_page,
@@ -343,12 +254,11 @@ def test_a_crowded_table_plays_the_preview_until_the_card_is_turned(start_stack,
     joined = stack.game.stub.JoinMatch(
         api.game.JoinMatchRequest(join_code=party.code, player_names=names))
     party.tv.press("Start")
-    party.tv.find("audio")
     wait_until(lambda: party.tv.script("return document.querySelector('audio').currentTime > 0"))
     party.tv.picture("tv-crowded")
     party.cli.run("move", party.match_id, "buy", "--token", joined.access_token)
     party.tv.find(".turned")
-    assert party.tv.script("return document.querySelector('audio')") is None
+    assert party.tv.script("return document.querySelector('audio').paused")
 
 
 def test_a_quiet_stream_stays_up_for_over_a_minute(start_stack, new_cli, open_page, start_traefik,

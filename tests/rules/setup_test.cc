@@ -60,8 +60,13 @@ TEST(Setup, S1_ASettingOutOfRangeIsRefusedByName) {
   }
   for (const std::string setting :
        {"mode: 9", "name_bonus: 9", "name_to_win: 9", "min_year: 1999 max_year: 1980", "tags: ''",
-        "decks: '\\033[2J'", "decks: ['1', '2', '3', '4', '5', '6', '7', '8', '9']"}) {
+        "decks: '\\033[2J'", "rounds: 101"}) {
     EXPECT_EQ(m.Try("host set " + setting), "BAD_SETTING") << setting;
+  }
+  std::string decks;
+  for (int deck = 1; deck <= 101; ++deck) {
+    decks += " decks: '" + std::to_string(deck) + "'";
+    EXPECT_EQ(m.Try("host set" + decks), deck <= 100 ? "OK" : "BAD_SETTING");
   }
   EXPECT_EQ(m.Try("host set tags: '" + std::string(100'000, 'x') + "'"), "BAD_SETTING");
 }

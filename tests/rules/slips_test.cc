@@ -57,7 +57,7 @@ TEST(TakeBack, A9_ASkipsTokenComesBackAndTheShownCardStaysOut) {
 TEST(TakeBack, A9_IsTheHostsAloneNeedsACardAndShowsInTheHistory) {
   TestMatch match = Started("Ann Bo", "", {1970, 1980, 1990, 2000});
   match.Do("Ann place 1; Ann reveal");
-  EXPECT_EQ(match.Try("Bo take_back"), "NOT_HOST");
+  EXPECT_EQ(match.Try("Bo take_back"), "HOST_ONLY");
   match.Do("host take_back");
   EXPECT_TRUE(match.log().back().events(0).has_turn_taken_back());
   match.Do("Ann place 1; Ann reveal");
@@ -67,7 +67,7 @@ TEST(TakeBack, A9_IsTheHostsAloneNeedsACardAndShowsInTheHistory) {
 TEST(PassOver, A10_EndsTheTurnAndThePlayerStays) {
   TestMatch match = Playing("Ann Bo Cy", "first_player: 'Bo'", {1970, 1980, 1985, 1990});
   match.Do("Bo place 0; Cy challenge");
-  EXPECT_EQ(match.Try("Cy pass_over"), "NOT_HOST");
+  EXPECT_EQ(match.Try("Cy pass_over"), "HOST_ONLY");
   match.Do("host pass_over");
   EXPECT_EQ(match.Active(), "Cy");
   EXPECT_EQ(match.Tokens("Cy"), 2);

@@ -34,7 +34,7 @@ TEST(Teams, G1_ATeamStaysUntilItsLastMemberLeaves) {
   TestMatch match = Playing("Owls:Ann Owls:Bo Owls:Di Cy", "", {1970, 1980, 1990});
   match.Do("Ann leave");
   EXPECT_EQ(match.view().host_access_id(), 2);
-  EXPECT_EQ(match.Try("Cy remove Di"), "NOT_HOST");
+  EXPECT_EQ(match.Try("Cy remove Di"), "HOST_ONLY");
   match.Do("host remove Di");
   EXPECT_THAT(match.Members("Owls"), ElementsAre("Bo"));
   EXPECT_EQ(match.Active(), "Owls");

@@ -101,7 +101,7 @@ def test_arguments_are_taken_literally(cli):
     match.move("guess", "--title=", "--artist", "--help", "--as", "[Ann]")
     match.move("place", 0)
     guess = match.move("reveal")["turn"]["result"]["placement"]["guess"]
-    assert guess == {"title": "", "artist": "--help"}
+    assert guess == {"title": "", "artist": "--help", "year": 0}
     cli.run("play", "[Ann]", "--target", 3, "move", "--deck", "known-answers", "Cy")
     players = cli.json("match", "show", cli.lines("admin", "list", "--limit", 1)[0]["match_id"])
     assert [player["name"] for player in players["match"]["players"]] == ["[Ann]", "move", "Cy"]

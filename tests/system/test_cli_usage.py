@@ -106,7 +106,7 @@ def test_a_script_command_exits_with_3_and_starts_nothing_if_no_server_runs(user
     ("group f", ["forget"]),
     ("person matches ID --state u", ["unfinished"]),
     ("--server localhost : 7410 mo", ["move"]),
-    ("match create --mode ''", ["original", "chill", "pro", "quick-fire"]),
+    ("match create --mode ''", ["original", "chill", "pro", "quick-fire", "expert", "co-op"]),
     ("match create --mode = q", ["quick-fire"]),
     ("match create --target 5 --pl", ["--players"]),
     ("move --as play M re", ["reveal", "remove", "replace"]),

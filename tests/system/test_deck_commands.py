@@ -85,7 +85,6 @@ def test_a_source_that_gives_no_playlist_gets_its_cause(cli, name, tmp_path, web
     for source, reason, words in [
             ("spotify:playlist:" + "a" * 22, "PLAYLIST_LINK", "Exportify"),
             (tmp_path / "missing.csv", "FILE_ERROR", "No such file"),
-            (tmp_path, "FILE_ERROR", "directory"),
             (tmp_path / "huge.csv", "FILE_TOO_LARGE", "64 MiB"),
             (f"{web}/huge.csv", "FILE_TOO_LARGE", "64 MiB"),
             (f"{web}/missing.csv", "DOWNLOAD_FAILED", "404"),

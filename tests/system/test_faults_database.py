@@ -11,10 +11,11 @@ from faults import songs, stored_database
 from faults.crowd import Crowd
 from faults.ledger import Caller, Table, new_id
 from faults.proxy import Proxy
-from harness.api import bearer, game, open_channel, refused
+from harness.api import bearer, deck, game, open_channel, refused
 from harness.apps import APP_KEYS, BOT_KEY, AppMatch, call
 from harness.postgres import query
 from harness.programs import wait_until
+from music_files import fetch
 
 
 def test_postgres_is_killed_under_load_and_nothing_needs_a_restart(start_postgres, start_stack,
@@ -198,6 +199,12 @@ def test_a_stored_database_opens_and_its_matches_go_on(dump, database_url, start
             # Likewise, a lobby shows the default of a setting that came later.
             if view.phase == game.PHASE_LOBBY:
                 view.settings.host_only_finish = False
+        if dump.stem < "1.3":
+            # The view had no rounds yet, and listed fewer kinds of move.
+            read.ClearField("round")
+            read.ClearField("last_round")
+            for moves in (read.host_moves, *(player.allowed_moves for player in read.players)):
+                del moves[sum(move.kind <= game.MOVE_KIND_CORRECT for move in moves):]
         assert read == view
         if "creation" in match:
             retried = caller.call(
@@ -218,6 +225,23 @@ def test_a_stored_database_opens_and_its_matches_go_on(dump, database_url, start
         request_id=new_id(), join_code=stored["lobby"]["view"]["joinCode"], player_names=["Cy"]))
     assert len(ask("lobby", "StartMatch").players) == 3
     assert ask("finished", "CreateRematch", seat=1).settings.first_player == "Bo"
+
+
+def test_a_stored_team_year_clip_and_explicit_mark_are_whole(database_url, start_stack):
+    query(database_url, (stored_database.FOLDER / "1.3.sql").read_text())
+    stack = start_stack(database_url, game_flags=["--idle-match-seconds", 2_000_000_000])
+    match = json.loads((stored_database.FOLDER / "1.3.json").read_text())["teams"]
+    view = call(stack.game, "SubmitMove", match["tokens"][0], match_id=match["view"]["matchId"],
+                move={"reveal": {}}).match
+    assert view.turn.result.placement.guess.year == 1066 and view.players[0].tokens == 3
+    assert [member.name for member in view.players[1].members] == ["Bo", "Cy"]
+
+    def deal(**filters):
+        request = deck.DealRequest(decks=[stored_database.CLIP_DECK], count=1, shuffle_key=b"key",
+                                   filter=filters)
+        return stack.deck.stub.Deal(request, metadata=bearer(stack.admin_token)).songs
+    assert fetch(deal()[0].qr_payload + "/audio").body == stored_database.CLIP
+    assert not deal(exclude_explicit=True)
 
 
 def test_a_stored_apps_deck_group_and_people_are_whole(database_url, start_stack):

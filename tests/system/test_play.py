@@ -44,7 +44,7 @@ def test_it_asks_a_newcomer_for_names_mode_target_and_first_player(play):
     terminal.press("2\r", then="Which songs")
     terminal.press("\r\r", then="Zoë, when is this song from")
     terminal.see("Chill · first to 4")
-    terminal.see(r"Disco \(bot\) 1/4 ●●●")
+    terminal.see(r"Disco \(bot\) +1 card ●●●")
 
 
 def test_two_terminals_and_a_spectator_play_online_with_a_challenge(play, new_cli, stack, decades):

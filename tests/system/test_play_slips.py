@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pack_mirror import PackMirror, pack_of
+from pack_mirror import PackMirror, song as pack_song
 from play_fixtures import *  # noqa: F401,F403
 from play_fixtures import heard_year, import_deck, slot_for
 from play_terminal import DOWN, ENTER, ESCAPE
@@ -161,7 +161,7 @@ def test_t8_six_players_on_fifty_songs_are_warned(play, cli):
 
 def test_t9_the_opening_questions_offer_decks_packs_and_decades(play, cli, decades, tmp_path):
     with PackMirror(tmp_path) as mirror:
-        mirror.add("asked-for", pack_of([(f"Tune {n}", f"Duo {n}", 1970 + n) for n in range(30)]))
+        mirror.add("asked-for.json", [pack_song(f"Tune {n}", 1970 + n) for n in range(30)])
         terminal = play("--mode", "chill", "--target", 3, "--first", "Ann", rows=100,
                         env=mirror.env)
         terminal.see("Player 1")

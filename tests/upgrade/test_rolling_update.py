@@ -78,6 +78,23 @@ def test_an_old_deck_replica_edits_shared_decks_and_never_sees_an_apps(start_old
         old.stub.Deal(deck.DealRequest(decks=["private"]), metadata=bearer(ADMIN_TOKEN))
 
 
+@pytest.mark.parametrize("mode", ["original", "chill", "pro", "quick-fire"])
+def test_release_ones_terminal_plays_and_watches_each_old_mode(stack, cli, tmp_path, mode):
+    env = environment({"YEARWORM_HOME": str(tmp_path), "YEARWORM_SERVER": stack.game.address})
+
+    def old(*words):
+        return subprocess.check_output([OLD / "yearworm", *words], env=env, text=True, timeout=120,
+                                       stdin=subprocess.DEVNULL)
+    assert "The match is over" in old("play", "--bots", "3", "--mode", mode, "--target", "3")
+
+    lobby = cli.json("match", "create", "--players", "Ann,Bo", "--team", "Owls", "--mode", mode)
+    old("match", "join", lobby["join_code"], "--name", "Cy")
+    cli.run("match", "start", lobby["match_id"])
+    for move in ("pass-over", "take-back", "finish"):
+        cli.run("move", lobby["match_id"], move)
+    assert "The match is over" in old("match", "watch", lobby["match_id"], "--after", "0")
+
+
 def test_release_ones_client_plays_and_reads_a_match_with_all_that_is_new(start_stack, tmp_path):
     stack = start_stack(env=APP_KEYS)
     match = AppMatch(stack.game, BOT_KEY, group="pub", person_ids=["ann", "bo"]).do("LockMatch")

@@ -11,6 +11,11 @@ export const yearworm = new Yearworm({
   appKey: import.meta.env.VITE_PUBLIC_APP_KEY,
 });
 
+export async function deckNames(): Promise<string[]> {
+  const { decks } = await yearworm.deck.listDecks({ pageSize: 1000 });
+  return decks.map(({ name }) => name);
+}
+
 /** A sentence for the player. */
 export const explain = (error: unknown): string =>
   error instanceof Refusal || error instanceof NoAnswer ? error.message : `That failed: ${error}`;

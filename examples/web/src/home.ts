@@ -1,15 +1,21 @@
-// The ways into a match: open a table, join by code, take over a seat, or come back.
-import { Mode } from "@yearworm/client";
+// The ways into a match: open a table or a lobby, join by code, take over a seat, or come back.
 import { html, nothing } from "lit-html";
-import { explain, yearworm } from "./api.ts";
+import { deckNames, explain, yearworm } from "./api.ts";
 import { forget, group, hasGroup } from "./group.ts";
 import { addressOf, enter, savedMatches } from "./saved.ts";
 import { MODES } from "./wording.ts";
+
+const namesIn = (text: string) =>
+  text
+    .split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
 
 export class Home {
   private decks = ["builtin"];
   private error = "";
   private busy = false;
+  private seats = 0;
   private forgotten = false;
 
   constructor(
@@ -24,7 +30,7 @@ export class Home {
     const code = this.address.get("join");
     const earlier = savedMatches()
       .filter((each) => !code || each.joinCode === code)
-      .slice(0, code ? 3 : 1);
+      .slice(0, code ? 3 : 5);
     return html`<main class="home">
       <h1 class="logo">Yearworm</h1>
       <p class="dim">Hear a song. Guess when it came out. Build your timeline.</p>
@@ -45,13 +51,22 @@ export class Home {
         decks: [field("deck")],
         allowLateJoins: true,
       };
-      enter(await yearworm.createMatch({ settings, group: group() }), "");
+      const playerNames = namesIn(field("players"));
+      enter(await yearworm.createMatch({ settings, playerNames, group: group() }));
+    };
+    const onNames = (event: Event) => {
+      this.seats = namesIn((event.target as HTMLInputElement).value).length;
+      this.redraw();
     };
     return html`<form class="panel" @submit=${this.submit(create)}>
-      <h2>On the big screen</h2>
+      <h2>Start a match</h2>
+      <label>Who plays on this device?
+        <input name="players" placeholder="Ann, or Ann, Bo, Cy" autocomplete="off" @input=${onNames} />
+        <small class="dim">Nobody: it is the TV. One name: others join with their phones. Several: pass it round.</small>
+      </label>
       <label>Mode
         <select name="mode">
-          ${[Mode.ORIGINAL, Mode.CHILL, Mode.PRO, Mode.QUICK_FIRE].map(
+          ${[...MODES.keys()].map(
             (mode) => html`<option value=${mode}>${MODES.get(mode)?.join(": ")}</option>`,
           )}
         </select>
@@ -60,7 +75,7 @@ export class Home {
         <select name="deck">${this.decks.map((name) => html`<option value=${name}>${name}</option>`)}</select>
       </label>
       <label>Cards to win <input name="target" type="number" value="10" required /></label>
-      <button class="primary" ?disabled=${this.busy}>Open a table</button>
+      <button class="primary" ?disabled=${this.busy}>${this.seats ? "Open a lobby" : "Open a table"}</button>
       ${this.memory()}
     </form>`;
   }
@@ -82,13 +97,17 @@ export class Home {
 
   private joinForm(code: string) {
     const join = async (field: (name: string) => string) => {
-      const name = field("name");
-      enter(await yearworm.joinMatch(field("code"), name ? [name] : []), name);
+      enter(
+        await yearworm.joinMatch(field("code"), namesIn(field("name")), { team: field("team") }),
+      );
     };
     return html`<form class="panel" autocomplete="off" @submit=${this.submit(join)}>
-      <h2>On your phone</h2>
+      <h2>Join a match</h2>
       <label>Match code <input name="code" value=${code} autocapitalize="characters" required /></label>
-      <label>Your name <input name="name" placeholder="Leave empty to watch" /></label>
+      <label>Your name <input name="name" placeholder="Leave empty to watch" />
+        <small class="dim">To share this phone, put commas between the names.</small>
+      </label>
+      <label>Team <input name="team" placeholder="Leave empty to play alone" /></label>
       <button class="primary" ?disabled=${this.busy}>Join</button>
     </form>`;
   }
@@ -111,14 +130,13 @@ export class Home {
   }
 
   private async listDecks() {
-    const { decks } = await yearworm.deck.listDecks({});
-    this.decks = [...new Set([...this.decks, ...decks.map((each) => each.name)])];
+    this.decks = [...new Set([...this.decks, ...(await deckNames())])];
     this.redraw();
   }
 
   private async takeOverSeat() {
     const matchId = this.address.get("match") ?? "";
     const accessToken = this.address.get("token") ?? "";
-    enter(await yearworm.openMatch({ matchId, accessToken }), this.address.get("name") ?? "");
+    enter(await yearworm.openMatch({ matchId, accessToken }));
   }
 }

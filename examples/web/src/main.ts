@@ -1,10 +1,11 @@
 // Chooses a screen by the page's address, and draws it again whenever something changes.
 import { html, nothing, render } from "lit-html";
+import { dialog } from "./controls.ts";
 import { Home } from "./home.ts";
 import { phone } from "./phone.ts";
 import { Room } from "./room.ts";
 import { addressOf, savedMatches } from "./saved.ts";
-import { table } from "./table.ts";
+import { fitBoard, table } from "./table.ts";
 
 let current: Home | Room;
 
@@ -19,13 +20,19 @@ function screen() {
     </main>`;
   }
   const banner = connected ? notice : "Reconnecting…";
-  return html`${saved.name ? phone(current, match) : table(current, match)}
+  const isTable = !saved.name && innerWidth >= 800;
+  current.noteScene(match);
+  return html`${(isTable ? table : phone)(current, match)} ${dialog(current)}
     ${banner ? html`<p class="banner" role="alert">${banner}</p>` : nothing}`;
 }
 
 function redraw() {
   render(screen(), document.body);
+  fitBoard();
 }
+
+// Keeps the screen on. Browsers allow that only over HTTPS or on localhost.
+const stayAwake = () => navigator.wakeLock?.request().catch(() => {});
 
 function route() {
   if (current instanceof Room) current.close();
@@ -37,6 +44,9 @@ function route() {
 }
 
 addEventListener("hashchange", route);
+addEventListener("resize", redraw);
+document.addEventListener("visibilitychange", stayAwake);
+stayAwake();
 setInterval(
   () => current instanceof Room && current.session?.view.deadlines.length && redraw(),
   250,

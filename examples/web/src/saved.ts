@@ -1,10 +1,11 @@
 // What this browser remembers of its matches. The page's address names one, so a reload finds it.
 import type { Credentials, MatchSession } from "@yearworm/client";
+import { peopleIn } from "./wording.ts";
 
 export interface SavedMatch extends Credentials {
   joinCode: string;
   accessId: number;
-  /** The player's name. Empty for a table. */
+  /** The names of this device's players. Empty for a table. */
   name: string;
 }
 
@@ -15,7 +16,9 @@ export const savedMatches = (): SavedMatch[] => JSON.parse(localStorage.getItem(
 export const addressOf = ({ matchId, accessId }: SavedMatch) => `#match=${matchId}&as=${accessId}`;
 
 /** Saves the session's credentials, and shows its match. */
-export function enter({ credentials, accessId, view }: MatchSession, name: string) {
+export function enter({ credentials, accessId, view }: MatchSession) {
+  const mine = view.players.flatMap(peopleIn).filter((each) => each.accessId === accessId);
+  const name = mine.map((each) => each.name).join(", ");
   const saved = { ...credentials, joinCode: view.joinCode, accessId, name };
   const others = savedMatches().filter((each) => addressOf(each) !== addressOf(saved));
   localStorage.setItem(KEY, JSON.stringify([saved, ...others].slice(0, 20)));

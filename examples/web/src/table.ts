@@ -3,18 +3,11 @@ import { type Match, Phase } from "@yearworm/client";
 import { html, nothing } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import { controls } from "./controls.ts";
-import { preview, qrCode } from "./media.ts";
-import { card, guests, standings, status, timeline, tokens } from "./parts.ts";
+import { player, qrCode } from "./media.ts";
+import { card, guests, invitation, standings, status, timeline, tokens, who } from "./parts.ts";
 import type { Room } from "./room.ts";
-import { linkFor } from "./saved.ts";
 import { count, summary } from "./wording.ts";
 import "./table.css";
-
-function invitation({ joinCode }: Match) {
-  return html`${qrCode(linkFor({ join: joinCode }), "Scan to join")}
-    <p class="dim">or open ${new URL(linkFor({})).host} and type</p>
-    <p class="code">${joinCode}</p>`;
-}
 
 const instructions = ({ joinCode }: Match) =>
   html`<ol class="steps">
@@ -24,9 +17,9 @@ const instructions = ({ joinCode }: Match) =>
     </ol>
     <p class="dim">To join from a terminal: <code>yearworm play --join ${joinCode}</code></p>`;
 
-function cardInPlay(room: Room, { turn, phase }: Match) {
+function cardInPlay(room: Room, match: Match) {
+  const { turn } = match;
   if (!turn) return nothing;
-  const audible = turn.qrPayload && !turn.result && phase !== Phase.TIMED_OUT;
   // Keyed, so that a new card arrives face down instead of turning back.
   return html`${keyed(
     turn.draw,
@@ -37,19 +30,19 @@ function cardInPlay(room: Room, { turn, phase }: Match) {
       ${turn.result?.card ? card(turn.result.card, "front") : nothing}
     </div>`,
   )}
-  ${audible && room.session ? preview(room.session) : nothing}`;
+  ${player(room, match, false)}`;
 }
 
-function timelines(match: Match) {
+function timelines(room: Room, match: Match) {
   return html`<div class="rows ${match.turnOrder.length > 4 ? "crowded" : ""}">
     ${match.turnOrder.map((seat) => {
-      const player = match.players[seat];
-      if (!player) return nothing;
+      const seated = match.players[seat];
+      if (!seated) return nothing;
       return html`<section class="row ${seat === match.activeSeat ? "active" : ""}">
         <h2>
-          <span class="name">${player.name}</span>
-          <span class="dim">${player.timeline.length}/${match.settings?.target}</span>
-          ${tokens(player)}
+          ${who(room, seated)}
+          <span class="dim">${seated.timeline.length}/${match.settings?.target}</span>
+          ${tokens(seated)}
         </h2>
         ${timeline(match, seat)}
       </section>`;
@@ -59,13 +52,23 @@ function timelines(match: Match) {
 
 function stage(room: Room, match: Match) {
   if (match.phase === Phase.LOBBY) {
-    return [invitation(match), [guests(match), instructions(match)]];
+    return [invitation(match), [guests(room, match), instructions(match)]];
   }
-  if (match.finished) return [html`<p class="trophy">★</p>`, standings(match)];
-  return [cardInPlay(room, match), timelines(match)];
+  if (match.finished) return [html`<p class="trophy">★</p>`, standings(room, match)];
+  return [cardInPlay(room, match), timelines(room, match)];
+}
+
+/** Shrinks the board's text until all of it is on the screen, since nobody scrolls a TV. */
+export function fitBoard() {
+  const board = document.querySelector<HTMLElement>(".board");
+  for (let percent = 100; board && percent >= 40; percent -= 4) {
+    board.style.fontSize = `${percent}%`;
+    if (board.scrollHeight <= board.clientHeight) return;
+  }
 }
 
 export function table(room: Room, match: Match) {
+  room.speaker.follow(room.live, true);
   const [left, right] = stage(room, match);
   const playing = match.phase !== Phase.LOBBY && !match.finished;
   return html`<main class="table" data-version=${match.version}>

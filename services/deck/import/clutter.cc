@@ -125,7 +125,8 @@ std::string WithoutMarkup(absl::string_view text) {
       }
     }
   }
-  return plain;
+  // A name that is nothing but a tag is meant as it stands.
+  return absl::StripAsciiWhitespace(plain).empty() ? std::string(text) : plain;
 }
 
 std::string PlainTitle(absl::string_view title) {

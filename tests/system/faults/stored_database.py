@@ -1,6 +1,6 @@
 """Writes a database of the built release into stored/, where a test keeps opening it for good.
 
-    cd tests/system && python3 -m faults.stored_database 1.2
+    cd tests/system && python3 -m faults.stored_database 1.3
 
 Add one when a release changes what is stored, and never write an old one again.
 """
@@ -15,7 +15,7 @@ from google.protobuf import json_format
 
 from faults import songs
 from faults.crowd import make_some_move
-from faults.ledger import Caller, Table
+from faults.ledger import Caller, Table, new_id
 from harness.api import bearer, deck, game
 from harness.apps import APP_KEYS, BOT_KEY, AppMatch, call
 from harness.postgres import Postgres, program
@@ -25,6 +25,9 @@ FOLDER = Path(__file__).parent.parent / "stored"
 SONGS = 30
 APP_SONGS = 12
 GROUP = "pub quiz"
+CLIP_DECK = "clipped"
+# The service checks only how a clip begins.
+CLIP = b"\0\0\0\x18ftypM4A stored"
 # Comments, psql's own commands, and a setting that PostgreSQL 15 and 16 lack.
 _LEFT_OUT = ("--", "\\", "SET transaction_timeout")
 
@@ -43,7 +46,24 @@ def _play(caller: Caller) -> dict[str, Table]:
     running.move(0, place={"slot": 1 - right})
     running.move(1, challenge={"slot": right, "guess": {"title": songs.title(number),
                                                         "artist": songs.artist(number)}})
-    return {"finished": finished, "running": running, "lobby": Table(caller, decks=[songs.DECK])}
+
+    # In Expert, with a team, a turn that was taken back, and a secret year.
+    teams = Table(caller, decks=[songs.DECK], mode=game.MODE_EXPERT, rounds=3)
+    caller.call("JoinMatch", game.JoinMatchRequest(
+        request_id=new_id(), join_code=teams.view.join_code, player_names=["Cy"], team="Bo"))
+    teams.start()
+    for move in ({"buy": {}}, {"take_back": {}}, {"place": {"slot": 0}}, {"guess": {"year": 1066}}):
+        teams.move(0, **move)
+    return {"finished": finished, "running": running, "teams": teams,
+            "lobby": Table(caller, decks=[songs.DECK])}
+
+
+def _store_a_clip(stack: Stack) -> None:
+    token = bearer(stack.admin_token)
+    stack.deck.stub.CreateDeck(deck.CreateDeckRequest(deck=CLIP_DECK), metadata=token)
+    song = {"title": "Hum", "artist": "Nobody", "year": 1999, "explicit_lyrics": True}
+    stack.deck.stub.EditSongs(deck.EditSongsRequest(
+        deck=CLIP_DECK, edits=[{"add": song, "clip": {"audio": CLIP}}]), metadata=token)
 
 
 def _play_as_app(stack: Stack) -> None:
@@ -62,6 +82,7 @@ def main(release: str) -> None:
     with Postgres() as server, Stack(server.create_database()) as stack:
         songs.import_deck(stack.deck, range(SONGS))
         tables = _play(Caller(stack.games))
+        _store_a_clip(stack)
         for service in (stack.deck, stack.game):
             service.env.update(APP_KEYS)
             service.restart()
