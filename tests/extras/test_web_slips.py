@@ -66,10 +66,17 @@ def test_w1_a_second_persons_next_spends_nothing(page, cli):
     party.tv.press("Start")
     ann.press("Buy")
     bo.find("button:not([aria-disabled=true])", "Next")
-    spot = ann.press("Next")
-    bo.find("button", "Buy")
-    for x in (spot["x"], 60, 180):
-        bo.tap({**spot, "x": x})
+    # The page times Bo's late taps itself, so that a slow machine does not make them later.
+    bo.script("""
+        const tap = () => [...document.querySelectorAll('button')]
+          .filter((each) => /Buy|Skip/.test(each.textContent)).map((each) => each.click()).length;
+        new MutationObserver((_, observer) => {
+          if (!(window.taps = tap())) return;
+          observer.disconnect();
+          setTimeout(tap, 100);
+        }).observe(document.body, {childList: true, subtree: true, characterData: true});""")
+    ann.press("Next")
+    wait_until(lambda: bo.script("return window.taps"))
     bo.find("button:not([aria-disabled=true])", "Buy")
     assert party.view()["players"][1]["tokens"] == 3 and party.view()["turn"]["draw"] == 2
 

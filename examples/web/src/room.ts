@@ -45,6 +45,9 @@ export class Room {
   private sceneTime = 0;
   private calls = 0;
   private closed = false;
+  /** The screen does not show the last update yet. */
+  private behind = false;
+  private restUntil = 0;
   private noticeTimer = 0;
 
   constructor(
@@ -87,7 +90,8 @@ export class Room {
 
   /** A button that ignores taps while a change is on its way, or the screen has just changed. */
   button(label: string, act: () => unknown, look = "plain") {
-    const waiting = () => this.calls > 0 || performance.now() - this.sceneTime < SETTLING_MS;
+    const waiting = () =>
+      this.calls > 0 || this.behind || performance.now() - this.sceneTime < SETTLING_MS;
     const onClick = () => {
       if (waiting()) return;
       this.settle();
@@ -173,7 +177,22 @@ export class Room {
       if (snapshot) this.sendGuess();
       // A rematch gets an address of its own, so that a reload finds it.
       if (session.view.matchId !== this.saved.matchId) enter(session);
-      this.redraw();
+      this.drawUpdate();
     }
+  }
+
+  /** A device that has been asleep gets many updates at once, and must not draw each of them. */
+  private drawUpdate() {
+    if (this.behind) return;
+    const draw = () => {
+      const start = performance.now();
+      this.behind = false;
+      this.redraw();
+      this.restUntil = 2 * performance.now() - start;
+    };
+    const restMs = this.restUntil - performance.now();
+    if (restMs <= 0) return draw();
+    this.behind = true;
+    setTimeout(draw, restMs);
   }
 }
