@@ -1,8 +1,8 @@
-# The conventions of the API that both its ends share: refusals, timestamps, connections and
-# QR codes.
+# The conventions of the API that both its ends share: refusals, timestamps, connections,
+# routing and QR codes.
 
 yearworm_library(yearworm_api
-  SOURCES refusal.cc timestamp.cc
+  SOURCES refusal.cc routing.cc timestamp.cc
   DEPS protobuf::libprotobuf)
 
 yearworm_library(yearworm_qr_symbol SOURCES qr_symbol.cc)

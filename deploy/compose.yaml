@@ -32,6 +32,14 @@ services:
       # The proxy gets three quarters of these, and needs one for each browser that follows a match.
       YEARWORM_MAX_HTTP_CONNECTIONS: "20000"
     ulimits: {nofile: 262144}
+
+  # Brings the calls of a match to one game replica. To have four: up --scale game=4
+  router:
+    image: haproxy:3.2
+    restart: unless-stopped
+    environment: {GAME_REPLICAS: game}
+    volumes: ["./k8s/production/router.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro"]
+    ulimits: {nofile: 262144}
     # For the operator. Players come through the proxy.
     ports: ["127.0.0.1:7410:7410", "127.0.0.1:7412:7412"]
 

@@ -92,6 +92,17 @@ absl::StatusOr<std::vector<std::string>> Environment::GameAddresses(IfStopped if
   return Locate("game", server_, if_stopped);
 }
 
+absl::StatusOr<std::vector<std::string>> Environment::GameHttpAddresses() {
+  ASSIGN_OR_RETURN(std::vector<std::string> addresses, GameAddresses(IfStopped::kFail));
+  ASSIGN_OR_RETURN(const auto local, local_->Find("game", /*start=*/false));
+  ASSIGN_OR_RETURN(const auto local_http, local_->Find("game_http", /*start=*/false));
+  for (std::string& address : addresses) {
+    const size_t index = std::ranges::find(local, DialAddress(address)) - local.begin();
+    if (index < local_http.size()) address = local_http[index];
+  }
+  return addresses;
+}
+
 absl::StatusOr<std::shared_ptr<Connection>> Environment::Deck(IfStopped if_stopped) {
   if (deck_server_.empty() && !server_.empty()) {
     // A deck changed here would never reach a game service elsewhere.

@@ -55,6 +55,9 @@ class Environment {
   // A client without a token, on connections of its own.
   absl::StatusOr<GameClient> Game(IfStopped if_stopped);
   absl::StatusOr<std::vector<std::string>> GameAddresses(IfStopped if_stopped);
+  // The HTTP port of each of those. For a server that is not a local one it is the same address,
+  // which is right for a proxy.
+  absl::StatusOr<std::vector<std::string>> GameHttpAddresses();
 
   // If --server names a server that is not the local one, --deck-server is needed too.
   absl::StatusOr<std::shared_ptr<Connection>> Deck(IfStopped if_stopped);

@@ -14,6 +14,7 @@
 #include "api/grpc_status.h"
 #include "api/library_versions.h"
 #include "api/refusal.h"
+#include "api/routing.h"
 #include "grpcpp/grpcpp.h"
 
 namespace yearworm::client {
@@ -24,6 +25,7 @@ constexpr absl::Duration kPatienceWithClosedPorts = absl::Milliseconds(1500);
 constexpr absl::Duration kFirstPause = absl::Milliseconds(40);
 constexpr absl::Duration kLongestPause = absl::Milliseconds(400);
 constexpr absl::Duration kLongestTry = absl::Seconds(30);
+constexpr absl::Duration kAvoidFailed = absl::Minutes(1);
 constexpr size_t kMaxTokenBytes = 1024;
 
 // A service gives every refusal a reason. Any other failure arose on the way.
@@ -90,7 +92,7 @@ absl::Status Connection::SetAddresses(std::vector<std::string> addresses) {
   }
   addresses_ = std::move(addresses);
   channels_ = std::move(channels);
-  current_ = 0;
+  failure_times_.assign(channels_.size(), absl::InfinitePast());
   return absl::OkStatus();
 }
 
@@ -99,20 +101,27 @@ std::vector<std::string> Connection::addresses() const {
   return addresses_;
 }
 
-std::shared_ptr<grpc::Channel> Connection::channel() const {
+std::shared_ptr<grpc::Channel> Connection::channel(absl::string_view match_id) const {
   const std::lock_guard lock(mutex_);
-  return channels_[current_]->Get();
+  if (IsRoutable(match_id)) {
+    for (const size_t index : RankReplicas(match_id, channels_.size())) {
+      if (absl::Now() - failure_times_[index] > kAvoidFailed) return channels_[index]->Get();
+    }
+  }
+  return channels_[std::ranges::min_element(failure_times_) - failure_times_.begin()]->Get();
 }
 
 void Connection::Abandon(const std::shared_ptr<grpc::Channel>& failed) {
   const std::lock_guard lock(mutex_);
-  if (channels_[current_]->Is(failed)) current_ = (current_ + 1) % channels_.size();
+  for (size_t index = 0; index < channels_.size(); ++index) {
+    if (channels_[index]->Is(failed)) failure_times_[index] = absl::Now();
+  }
 }
 
 absl::Status Connection::Call(const CallOptions& options, const Try& attempt) {
   Retrier retrier(*this, options);
   while (true) {
-    const std::shared_ptr<grpc::Channel> replica = channel();
+    const std::shared_ptr<grpc::Channel> replica = channel(options.match_id);
     absl::Status status = options.repeatable ? absl::OkStatus() : AwaitConnection(*replica);
     if (status.ok()) {
       grpc::ClientContext context;
@@ -141,6 +150,7 @@ absl::Status Retrier::Authorize(grpc::ClientContext& context) const {
                    "That is not a token: it is too long, or has characters that no token has.");
   }
   if (!token.empty()) context.AddMetadata("authorization", "Bearer " + token);
+  if (IsRoutable(options_.match_id)) context.AddMetadata(kMatchHeader, options_.match_id);
   return absl::OkStatus();
 }
 
@@ -201,7 +211,7 @@ void Retrier::Pause(absl::Duration at_least) {
   // The jitter keeps the clients of a dead replica from all coming back at once.
   const absl::Duration base = std::min(kFirstPause * (1 << std::min(rounds_++, 8)), kLongestPause);
   const absl::Duration pause = base * (50 + randombytes_uniform(51)) / 100;
-  const std::shared_ptr<grpc::Channel> next = connection_.channel();
+  const std::shared_ptr<grpc::Channel> next = connection_.channel(options_.match_id);
   const absl::Time start = absl::Now();
   if (next->GetState(/*try_to_connect=*/true) != GRPC_CHANNEL_READY) {
     // gRPC completes a connection only while some thread waits inside it.

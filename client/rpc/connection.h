@@ -30,6 +30,8 @@ std::string NewRequestId();
 struct CallOptions {
   // Sent as the bearer, unless empty.
   std::string token;
+  // The match that the call is about, if any. It chooses the replica, here and in a proxy.
+  std::string match_id;
   // The deadline of the first try. It doubles once every replica has missed it, so that a slow
   // answer still arrives.
   absl::Duration try_timeout = absl::Milliseconds(1200);
@@ -45,7 +47,8 @@ struct CallOptions {
   std::stop_token stop;
 };
 
-// Thread-safe. It stays with one replica until that fails, and then moves to the next.
+// Thread-safe. A match's calls go to the replica that it hashes to, unless that has failed lately.
+// Other calls stay with one replica until that fails, and then move to the next.
 class Connection {
  public:
   using Try =
@@ -68,8 +71,8 @@ class Connection {
 
   std::vector<std::string> addresses() const;
 
-  // The replica in use.
-  std::shared_ptr<grpc::Channel> channel() const;
+  // The replica to try next.
+  std::shared_ptr<grpc::Channel> channel(absl::string_view match_id = {}) const;
 
   // Use Open.
   Connection(std::string service, TlsOptions tls, Relocate relocate);
@@ -78,7 +81,7 @@ class Connection {
   friend class Retrier;
 
   absl::Status SetAddresses(std::vector<std::string> addresses);
-  // Moves on to the next replica, unless another thread has already.
+  // Makes calls go elsewhere.
   void Abandon(const std::shared_ptr<grpc::Channel>& failed);
 
   const std::string service_;
@@ -89,7 +92,8 @@ class Connection {
   mutable std::mutex mutex_;
   std::vector<std::string> addresses_;
   std::vector<std::unique_ptr<RenewingChannel>> channels_;
-  size_t current_ = 0;
+  // When each replica last failed.
+  std::vector<absl::Time> failure_times_;
 };
 
 // Decides whether, when and where one call or stream is tried again. Not thread-safe. Its arguments
@@ -98,7 +102,7 @@ class Retrier {
  public:
   Retrier(Connection& connection, const CallOptions& options);
 
-  // Adds the credential to a try, or refuses one that no header could carry.
+  // Adds the credential and the match to a try. Refuses a credential that no header could carry.
   absl::Status Authorize(grpc::ClientContext& context) const;
 
   // How long the next try may take to be answered.

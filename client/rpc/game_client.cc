@@ -26,10 +26,11 @@ constexpr absl::Duration kMediaTimeout = absl::Seconds(8);
 constexpr absl::Duration kErasureTimeout = absl::Minutes(10);
 
 template <typename Stub, typename Request, typename Response>
-absl::StatusOr<Response> Unary(Connection& connection, const CallOptions& options,
+absl::StatusOr<Response> Unary(Connection& connection, CallOptions options,
                                grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                             Response*),
                                const Request& request) {
+  if constexpr (requires { request.match_id(); }) options.match_id = request.match_id();
   Response response;
   RETURN_IF_ERROR(connection.Call(
       options, [&](const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context) {
@@ -164,7 +165,9 @@ GameClient GameClient::WithPatience(absl::Duration patience) const {
 }
 
 absl::Status GameClient::Watch(v1::WatchMatchRequest request, const WatchObserver& observer) const {
-  Retrier retrier(*connection_, options_);
+  CallOptions options = options_;
+  options.match_id = request.match_id();
+  Retrier retrier(*connection_, options);
   bool in_outage = false;
   const auto deliver = [&](const v1::WatchMatchResponse& response) {
     retrier.Answered();
@@ -178,8 +181,8 @@ absl::Status GameClient::Watch(v1::WatchMatchRequest request, const WatchObserve
     }
   };
   while (true) {
-    const std::shared_ptr<grpc::Channel> channel = connection_->channel();
-    absl::Status status = ReadStream(*connection_, channel, options_, retrier, request, deliver);
+    const std::shared_ptr<grpc::Channel> channel = connection_->channel(options.match_id);
+    absl::Status status = ReadStream(*connection_, channel, options, retrier, request, deliver);
     if (status.ok()) return status;
     if (retrier.IsTransient(status) && !options_.stop.stop_requested() &&
         !std::exchange(in_outage, true) && observer.on_reconnecting) {

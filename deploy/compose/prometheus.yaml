@@ -4,6 +4,6 @@ rule_files: [alerts.yaml]
 # The dashboard and the alerts rely on these job names.
 scrape_configs:
   - job_name: yearworm-game
-    static_configs: [{targets: ["game:7411"]}]
+    dns_sd_configs: [{names: [game], type: A, port: 7411}]
   - job_name: yearworm-deck
     static_configs: [{targets: ["deck:7421"]}]

@@ -84,9 +84,9 @@ http:
       headers: {customRequestHeaders: {te: trailers}}
   services:
     game-grpc:
-      loadBalancer: {servers: [{url: "h2c://game:7410"}]}
+      loadBalancer: {servers: [{url: "h2c://router:7410"}]}
     game-http:
-      loadBalancer: {servers: [{url: "http://game:7412"}]}
+      loadBalancer: {servers: [{url: "http://router:7412"}]}
     deck-grpc:
       loadBalancer: {servers: [{url: "h2c://deck:7420"}]}
     deck-http:

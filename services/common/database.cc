@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "api/refusal.h"
 #include "services/common/log.h"
 
@@ -295,11 +296,11 @@ absl::Status Connection::InTransaction(const std::function<absl::Status()>& body
   return status;
 }
 
-absl::StatusOr<std::vector<std::string>> Connection::AwaitNotifications(const std::string& channel,
-                                                                        absl::Duration timeout) {
+absl::StatusOr<std::vector<std::string>> Connection::AwaitNotifications(
+    const std::vector<std::string>& channels, absl::Duration timeout) {
   RETURN_IF_ERROR(Connect());
   if (!session_->listening) {
-    RETURN_IF_ERROR(RunScript("LISTEN " + channel));
+    RETURN_IF_ERROR(RunScript("LISTEN " + absl::StrJoin(channels, "; LISTEN ")));
     session_->listening = true;
   }
   std::vector<std::string> payloads;

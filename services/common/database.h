@@ -104,10 +104,10 @@ class Connection {
   // Commits what `body` did if it returns OK, and rolls it back otherwise.
   absl::Status InTransaction(const std::function<absl::Status()>& body);
 
-  // Waits up to `timeout` for notifications on `channel`, and returns their payloads. Listens from
+  // Waits up to `timeout` for notifications on `channels`, and returns their payloads. Listens from
   // the first call on; a failure means that some may have been missed.
-  absl::StatusOr<std::vector<std::string>> AwaitNotifications(const std::string& channel,
-                                                              absl::Duration timeout);
+  absl::StatusOr<std::vector<std::string>> AwaitNotifications(
+      const std::vector<std::string>& channels, absl::Duration timeout);
 
   // Makes the next statement begin a new session.
   void Close();

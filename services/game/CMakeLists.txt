@@ -16,8 +16,9 @@ yearworm_library(yearworm_game_app
   DEPS yearworm_game_match)
 
 yearworm_library(yearworm_game_postgres
-  SOURCES postgres/change_feed.cc postgres/directory_statements.cc postgres/group_statements.cc
-          postgres/log_statements.cc postgres/postgres_log.cc postgres/write_statements.cc
+  SOURCES postgres/audiences.cc postgres/change_feed.cc postgres/directory_statements.cc
+          postgres/group_statements.cc postgres/log_statements.cc postgres/postgres_log.cc
+          postgres/row_seal.cc postgres/write_statements.cc
   DEPS yearworm_game_match)
 file(GLOB migrations CONFIGURE_DEPENDS postgres/migrations/*.sql)
 yearworm_embed(yearworm_game_postgres yearworm::game::MatchLogMigrations ${migrations})

@@ -16,6 +16,7 @@ import yaml
 from app_keys import APPS
 from harness.fixtures import *  # noqa: F401,F403
 from harness.programs import ROOT, environment, free_port, wait_until
+from harness.router import Router
 from harness.stack import Stack
 
 
@@ -56,23 +57,23 @@ def spawn(cleanup, tmp_path):
 
 
 class Traefik:
-    """The Compose file's proxy in front of a stack's first replica. Ready once constructed.
+    """The Compose file's proxy and router, in front of a stack's first replica.
 
     `address` is for gRPC, and `http_url` is the same port. The services decide which web pages may
     call, so for a browser, start the stack with YEARWORM_ALLOWED_ORIGINS. `routes` may be changed
     before a restart.
     """
 
-    def __init__(self, spawn, folder, stack, flags):
+    def __init__(self, spawn, folder, stack, router, flags):
         self._spawn = spawn
         self._port = free_port()
         self.address = f"127.0.0.1:{self._port}"
         self.http_url = f"http://{self.address}"
         self._routes_file = folder / f"routes-{self._port}.yaml"
         self.routes = ((ROOT / "deploy/compose/routes.yaml").read_text()
-                       .replace("game:7410", stack.game.address)
+                       .replace("router:7410", router.address)
                        .replace("deck:7420", stack.deck.address)
-                       .replace("http://game:7412", stack.game.http_url)
+                       .replace("http://router:7412", router.http_url)
                        .replace("http://deck:7422", stack.deck.http_url))
         compose = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())
         self._flags = [flag.replace(":7400", self.address)
@@ -94,9 +95,10 @@ class Traefik:
 
 
 @pytest.fixture
-def start_traefik(spawn, tmp_path):
+def start_traefik(spawn, tmp_path, cleanup):
     """Takes a stack, and flags that override the Compose file's."""
-    return lambda stack, *flags: Traefik(spawn, tmp_path, stack, flags)
+    return lambda stack, *flags: Traefik(
+        spawn, tmp_path, stack, cleanup.enter_context(Router(stack)), flags)
 
 
 @pytest.fixture(scope="session")

@@ -30,6 +30,7 @@ def test_every_query_has_data_after_a_load_run(start_stack, new_cli, spawn, tmp_
     config["global"] = {"scrape_interval": "1s", "evaluation_interval": "1s"}
     config["rule_files"] = [str(MONITORING / "alerts.yaml")]
     for job, service in zip(config["scrape_configs"], (stack.game, stack.deck)):
+        job.pop("dns_sd_configs", None)
         job["static_configs"] = [{"targets": [urllib.parse.urlsplit(service.metrics_url).netloc]}]
     (tmp_path / "prometheus.yaml").write_text(yaml.safe_dump(config))
     port = free_port()

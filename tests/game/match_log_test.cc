@@ -299,11 +299,13 @@ TEST_P(MatchLogContract, ARowOfANewerReleaseIsNotRead) {
   EXPECT_THAT(Versions(ReadPage(1, 0, 1).value()), ElementsAre(1));
 }
 
-TEST_P(MatchLogContract, AnotherReplicaHearsOfCommits) {
+TEST_P(MatchLogContract, AReplicaThatWatchesHearsOfCommits) {
   // A notification may be lost, as before the other has begun to listen, so rows keep coming.
   const auto heard = std::make_shared<std::promise<void>>();
   const auto commit_next = std::make_shared<std::function<void(int)>>();
-  *commit_next = [&log = backend_->log(), weak = std::weak_ptr(commit_next)](int version) {
+  *commit_next = [&log = backend_->log(), &other = backend_->log(1),
+                  weak = std::weak_ptr(commit_next)](int version) {
+    other.SetInterest(Id(1), Interest::kWatched);
     log.Commit(RowAt(1, version), [weak, version](const absl::Status&, const Append&) {
       if (const auto again = weak.lock()) (*again)(version + 1);
     });
@@ -316,6 +318,8 @@ TEST_P(MatchLogContract, AnotherReplicaHearsOfCommits) {
           *first = change;
           heard->set_value();
         });
+        backend_->log().SetInterest(Id(1), Interest::kHeld);
+        backend_->log(1).SetInterest(Id(1), Interest::kHeld);
         (*commit_next)(1);
       },
       heard->get_future());

@@ -53,7 +53,12 @@ absl::Status MemoryLog::Insert(const Append& append) {
     }
     return DatabaseUnavailable();
   }
-  database_.Notify(process_, {append.after.match_id, append.row.version});
+  Change change{append.after.match_id, append.row.version};
+  // As with a row that is too large to be carried, some changes come without theirs.
+  if (!world_.OneIn(4)) {
+    change.next = std::make_shared<NextRow>(NextRow{append.after.fingerprint, append.row});
+  }
+  database_.Notify(process_, change);
   return absl::OkStatus();
 }
 
@@ -126,7 +131,17 @@ void MemoryLog::RunProbe(std::vector<Position> positions, Done<Probe> done) {
 }
 
 void MemoryLog::Listen(std::function<void(const Change&)> listener) {
-  database_.Listen(process_, std::move(listener));
+  database_.Listen(process_, [this, listener = std::move(listener)](Change change) {
+    if (outdated) change.next = nullptr;
+    if (change.presence || change.version == kAnyVersion || watched_.contains(change.match_id)) {
+      listener(change);
+    }
+  });
+}
+
+void MemoryLog::SetInterest(const std::string& match_id, Interest interest) {
+  watched_.erase(match_id);
+  if (interest == Interest::kWatched) watched_.insert(match_id);
 }
 
 void MemoryLog::Announce(const std::string& match_id, PresenceSignal signal) {

@@ -2,6 +2,8 @@
 #ifndef YEARWORM_TESTS_SIMULATOR_MEMORY_LOG_H_
 #define YEARWORM_TESTS_SIMULATOR_MEMORY_LOG_H_
 
+#include <set>
+
 #include "services/game/match/match_log.h"
 #include "tests/simulator/memory_database.h"
 
@@ -19,6 +21,7 @@ class MemoryLog final : public MatchLog {
   void ReadPage(const std::string& match_id, int after, int through, Done<Page> done) override;
   void RunProbe(std::vector<Position> positions, Done<Probe> done) override;
   void Listen(std::function<void(const Change&)> listener) override;
+  void SetInterest(const std::string& match_id, Interest interest) override;
   void Announce(const std::string& match_id, PresenceSignal signal) override;
   void FindByJoinCode(const std::string& owner, const std::string& join_code,
                       Done<std::string> done) override;
@@ -56,6 +59,7 @@ class MemoryLog final : public MatchLog {
   World& world_;
   MemoryDatabase& database_;
   Process& process_;
+  std::set<std::string> watched_;
 };
 
 }  // namespace yearworm::game::simulator

@@ -1,5 +1,6 @@
 """`yearworm load`: what it counts and reports. How fast the server is, is not tested here."""
 
+import re
 import time
 
 import pytest
@@ -9,17 +10,22 @@ from harness.programs import wait_until
 SMALL = ("--matches", 4, "--players", 3, "--target", 3, "--warm-up-seconds", 0)
 
 
+def http_ports(stack):
+    return "--http-server", ",".join(replica.http_url for replica in stack.games)
+
+
 def moves_made(stack):
     return sum(value for replica in stack.games for name, value in replica.metrics().items()
                if name.startswith("yearworm_game_moves_total"))
 
 
-@pytest.mark.parametrize("transport", [(), ("--unary", "--all-views")])
+@pytest.mark.parametrize("transport", [(), ("--unary", "--all-views"),
+                                       ("--transport", "websocket")])
 def test_bots_play_whole_matches_over_two_replicas_and_leave_none_unfinished(
         start_stack, new_cli, transport):
     stack = start_stack(replicas=2)
     report = new_cli(stack.client_env).json("load", *SMALL, "--seconds", 4, "--closed-loop",
-                                            *transport)
+                                            *transport, *http_ports(stack))
     assert report["errors"] == report["lost_updates"] == 0
     assert 0 < report["commands"] <= moves_made(stack)
     assert report["commands_per_second"] == pytest.approx(report["commands"] / 4, abs=0.1)
@@ -75,3 +81,23 @@ def test_a_run_that_cannot_begin_says_why(cli, start_stack, new_cli):
     stack.game.stop()
     refusal = new_cli(stack.client_env).refusal("load", "--closed-loop", "--matches", 1, status=3)
     assert refusal["reason"] == "SERVER_UNREACHABLE"
+
+
+def test_websockets_say_what_they_need(cli):
+    over_websocket = ("load", "--closed-loop", "--transport", "websocket")
+    assert "--http-server" in cli.refusal(*over_websocket, "--matches", 1)["message"]
+    assert "--unary" in cli.refusal(*over_websocket, "--unary", status=2)["message"]
+
+
+def test_matches_end_one_by_one_and_the_report_plots_the_run(start_stack, new_cli, tmp_path):
+    stack = start_stack()
+    cli, page = new_cli(stack.client_env), tmp_path / "report.html"
+    assert "--report" in cli.refusal("load", "--closed-loop", "--report", tmp_path)["message"]
+    report = cli.json("load", "--matches", 100, "--players", 1, "--rate", 1000, "--seconds", 2,
+                      "--warm-up-seconds", 0, "--report", page)
+    # No match can be won in its 20 moves.
+    assert 0 < report["matches_finished"] < 60
+    html = page.read_text()
+    assert f"{report['commands']} in all" in html and not re.search("src=|href=|<script", html)
+    [done, _refused, *latencies] = re.findall(r'points="(.*)"', html)
+    assert len(done.split()) == 20 and len(latencies) == 3 and all(latencies)

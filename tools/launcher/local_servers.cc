@@ -111,7 +111,11 @@ class Stack {
     Record notice = {{"deck", DialAddress(report_.deck.address)},
                      {"admin_token", report_.admin_token},
                      {"database", own_database_ ? "own" : "other"}};
-    for (const Endpoint& game : report_.games) notice["game"] += DialAddress(game.address) + ",";
+    for (const Endpoint& game : report_.games) {
+      notice["game"] += DialAddress(game.address) + ",";
+      if (game.http_url.empty()) continue;
+      notice["game_http"] += DialAddress(game.http_url.substr(game.http_url.rfind('/') + 1)) + ",";
+    }
     return notice;
   }
 

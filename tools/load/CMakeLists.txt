@@ -4,7 +4,8 @@ pkg_check_modules(HTTP2 REQUIRED IMPORTED_TARGET libnghttp2 openssl)
 yearworm_library(yearworm_load_command SOURCES load_command.cc DEPS yearworm_client_cli)
 
 yearworm_library(yearworm_load_driver
-  SOURCES bot_match.cc envelope.cc link.cc load_run.cc network.cc socket.cc
+  SOURCES bot_match.cc envelope.cc grpc_link.cc html_report.cc load_run.cc network.cc socket.cc
+          websocket_link.cc
   DEPS yearworm_client_bots yearworm_client_cli PkgConfig::HTTP2)
 
 yearworm_program(yearworm-load SOURCES main.cc DEPS yearworm_load_command yearworm_load_driver)

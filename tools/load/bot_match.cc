@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
-#include "api/timestamp.h"
 #include "client/bots/bot.h"
 
 namespace yearworm::client {
@@ -17,6 +16,8 @@ constexpr int kLongestSilenceSeconds = 40;
 constexpr int kSecondsBeforeNudge = 2;
 // A finished match's streams end by themselves, unless a proxy holds that back.
 constexpr int kSecondsToClose = 2;
+// Bots place at random, so it takes several turns to win a card.
+constexpr int kMovesPerCard = 9;
 
 std::string BotName(size_t seat) { return absl::StrCat("Bot ", seat + 1); }
 
@@ -26,15 +27,6 @@ bool Parse(absl::string_view bytes, google::protobuf::Message& message) {
 
 absl::Status Garbled() {
   return Refusal(absl::StatusCode::kDataLoss, "GARBLED", "The server's message cannot be decoded.");
-}
-
-absl::Status StatusOf(const v1::MoveAnswer& answer) {
-  if (!answer.has_refusal()) return absl::OkStatus();
-  const v1::Refusal& refusal = answer.refusal();
-  absl::Status status =
-      Refusal(static_cast<absl::StatusCode>(refusal.code()), refusal.reason(), refusal.message());
-  if (!refusal.has_retry_delay()) return status;
-  return WithRetryDelay(std::move(status), FromProto(refusal.retry_delay()));
 }
 
 }  // namespace
@@ -50,7 +42,7 @@ BotMatch::BotMatch(Network& network, const LoadPlan& plan, LoadResult& result,
 template <typename Response, typename Next>
 void BotMatch::SetUpCall(const char* method, const Seat& seat, const std::string& token,
                          const google::protobuf::Message& request, Next next) {
-  network_.Call(method, seat.connection, token, request,
+  network_.Call(method, seat.route, token, request,
                 [self = shared_from_this(), next](const absl::Status& status, auto bytes) {
                   Response response;
                   if (!status.ok()) return self->Fail(status);
@@ -65,12 +57,13 @@ void BotMatch::SetUp() {
   request.set_request_id(network_.NewRequestId());
   request.add_player_names(BotName(0));
   *request.mutable_settings() = plan_.settings;
-  seats_.push_back({.connection = first_connection_});
-  SetUpCall<v1::CreateMatchResponse>("CreateMatch", seats_[0], plan_.app_key, request,
-                                     [this](const auto& created) {
-                                       seats_[0].token = created.access_token();
-                                       JoinOrStart();
-                                     });
+  seats_.push_back({.route = {first_connection_}});
+  SetUpCall<v1::CreateMatchResponse>(
+      "CreateMatch", seats_[0], plan_.app_key, request, [this](const auto& created) {
+        seats_[0].token = created.access_token();
+        seats_[0].route = network_.RouteTo(view_.match_id(), first_connection_);
+        JoinOrStart();
+      });
 }
 
 void BotMatch::JoinOrStart() {
@@ -79,12 +72,15 @@ void BotMatch::JoinOrStart() {
     request.set_request_id(network_.NewRequestId());
     request.set_join_code(view_.join_code());
     request.add_player_names(BotName(seats_.size()));
-    seats_.push_back({.connection = first_connection_ + seats_.size()});
-    return SetUpCall<v1::JoinMatchResponse>("JoinMatch", seats_.back(), "", request,
-                                            [this](const auto& joined) {
-                                              seats_.back().token = joined.access_token();
-                                              JoinOrStart();
-                                            });
+    seats_.push_back({.route = {first_connection_ + seats_.size()}});
+    return SetUpCall<v1::JoinMatchResponse>(
+        "JoinMatch", seats_.back(), "", request, [this](const auto& joined) {
+          // Whoever joins has only the code, and learns the id now.
+          Seat& seat = seats_.back();
+          seat.token = joined.access_token();
+          seat.route = network_.RouteTo(view_.match_id(), seat.route.connection);
+          JoinOrStart();
+        });
   }
   v1::StartMatchRequest request;
   request.set_match_id(view_.match_id());
@@ -108,7 +104,7 @@ void BotMatch::Watch(int seat) {
   seats_[seat].silent_seconds = seats_[seat].overdue_seconds = 0;
   const auto self = shared_from_this();
   seats_[seat].stream = network_.Open(
-      plan_.unary ? "WatchMatch" : "PlayMatch", seats_[seat].connection, seats_[seat].token,
+      plan_.unary ? "WatchMatch" : "PlayMatch", seats_[seat].route, seats_[seat].token,
       plan_.unary ? request.watch().SerializeAsString() : request.SerializeAsString(), !plan_.unary,
       {.on_message = [self, seat](absl::string_view message) { self->OnMessage(seat, message); },
        .on_close = [self, seat](const absl::Status& status) { self->OnClose(seat, status); }});
@@ -149,7 +145,8 @@ void BotMatch::OnMessage(int seat, absl::string_view message) {
   if (envelope->answer && move_ && move_->on_stream) {
     v1::MoveAnswer answer;
     if (!Parse(*envelope->answer, answer)) return Fail(Garbled());
-    const absl::Status status = StatusOf(answer);
+    const absl::Status status =
+        answer.has_refusal() ? StatusOf(answer.refusal()) : absl::OkStatus();
     if (!absl::IsUnavailable(status)) return OnAnswer(status, answer.version());
     move_->on_stream = false;
     return network_.At(network_.RetryTime(), [self = shared_from_this()] { self->Submit(); });
@@ -185,7 +182,7 @@ void BotMatch::OnClose(int seat, const absl::Status& status) {
   }
   if (status.ok() || HasSeenTheEnd(closed)) return;
   if (!absl::IsUnavailable(status) && ReasonOf(status) != "OVERLOADED") return Fail(status);
-  ++closed.connection;
+  ++closed.route.connection;
   network_.At(network_.RetryTime(), [self = shared_from_this(), seat] { self->Watch(seat); });
 }
 
@@ -214,6 +211,10 @@ bool BotMatch::Move() {
   return false;
 }
 
+int BotMatch::UsualLength() const {
+  return kMovesPerCard * plan_.players * view_.settings().target();
+}
+
 void BotMatch::Finish() {
   v1::Move move;
   move.mutable_finish();
@@ -238,8 +239,9 @@ void BotMatch::Submit() {
   request.set_request_id(move_->request.move().request_id());
   *request.mutable_move() = move_->request.move().move();
   const Seat& seat = seats_[move_->seat];
-  network_.Call("SubmitMove", seat.connection + network_.random()() % plan_.addresses.size(),
-                seat.token, request,
+  Route route = seat.route;
+  if (!plan_.routed) route.connection += network_.random()() % plan_.addresses.size();
+  network_.Call("SubmitMove", route, seat.token, request,
                 [self = shared_from_this()](const absl::Status& status, absl::string_view bytes) {
                   v1::SubmitMoveResponse response;
                   if (!Parse(bytes, response)) return self->Fail(Garbled());

@@ -40,13 +40,16 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
 
   // For an idle match. Returns false if every bot is waiting for a clock.
   bool Move();
+  // About how many moves a match like this one has. Valid once it has been set up.
+  int UsualLength() const;
+  int version() const { return view_.version(); }
   // For an idle match: plays `finish`.
   void Finish();
 
  private:
   struct Seat {
     std::string token;
-    size_t connection = 0;
+    Route route;
     std::optional<CallHandle> stream;
     bool watching = false;
     int version = 0;

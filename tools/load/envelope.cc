@@ -1,7 +1,8 @@
 #include "tools/load/envelope.h"
 
+#include "api/refusal.h"
+#include "api/timestamp.h"
 #include "google/protobuf/wire_format_lite.h"
-#include "yearworm/game/v1/game_service.pb.h"
 
 namespace yearworm::client {
 namespace {
@@ -55,6 +56,24 @@ std::optional<Envelope> ReadEnvelope(absl::string_view message) {
          if (field == Update::kMatchFieldNumber) envelope.view = bytes;
        }));
   return whole ? std::optional(envelope) : std::nullopt;
+}
+
+std::optional<absl::Status> ReadStreamEnd(absl::string_view message) {
+  bool ends = false;
+  ForEachField(message, [&](int field, uint64_t, absl::string_view) {
+    ends |= field == PlayMatchResponse::kEndFieldNumber;
+  });
+  if (!ends) return std::nullopt;
+  PlayMatchResponse last;
+  if (!last.ParseFromArray(message.data(), message.size())) return std::nullopt;
+  return last.end().has_refusal() ? StatusOf(last.end().refusal()) : absl::OkStatus();
+}
+
+absl::Status StatusOf(const game::v1::Refusal& refusal) {
+  absl::Status status =
+      Refusal(static_cast<absl::StatusCode>(refusal.code()), refusal.reason(), refusal.message());
+  if (!refusal.has_retry_delay()) return status;
+  return WithRetryDelay(std::move(status), FromProto(refusal.retry_delay()));
 }
 
 }  // namespace yearworm::client

@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "yearworm/game/v1/game_service.pb.h"
 
 namespace yearworm::client {
 
@@ -25,6 +27,11 @@ struct Envelope {
 
 // Nothing if `message` is not a serialised PlayMatchResponse or WatchMatchResponse.
 std::optional<Envelope> ReadEnvelope(absl::string_view message);
+
+// How the stream ends, if `message` is the last one of a WebSocket.
+std::optional<absl::Status> ReadStreamEnd(absl::string_view message);
+
+absl::Status StatusOf(const game::v1::Refusal& refusal);
 
 }  // namespace yearworm::client
 

@@ -12,9 +12,10 @@ namespace {
 
 using std::chrono::seconds;
 
-// Matches that begin together end together. Without a bound, their successors would be a burst of
-// load that nobody asked for.
+// Without a bound, the set-ups at the start would be a burst of load that nobody asked for.
 constexpr int kSetUpsAtOnce = 64;
+// The report's plots have ten points a second, up to this many.
+constexpr int64_t kMaxIntervals = 200;
 constexpr auto kProgressInterval = seconds(5);
 // How long the moves under way at the end have to reach every player.
 constexpr auto kGrace = seconds(15);
@@ -52,6 +53,9 @@ class LoadRun {
     int generation = 0;
     bool setting_up = false;
     bool ever_ready = false;
+    // The first match is finished early, at this random version. Otherwise all the matches would
+    // end together, as they began.
+    int last_version = INT32_MAX;
     // At a fixed rate: how many moves have come due here, and how many of them were sent.
     int64_t moves_due = 0;
     int64_t moves_sent = 0;
@@ -77,6 +81,7 @@ class LoadRun {
   }
 
   void Play() {
+    result_.intervals.resize(std::min(10 * absl::ToInt64Seconds(plan_.duration), kMaxIntervals));
     phase_ = Phase::kPlaying;
     start_ = Now();
     measure_from_ = start_ + absl::ToChronoNanoseconds(plan_.warm_up);
@@ -138,6 +143,7 @@ class LoadRun {
 
   void Replace(int table) {
     tables_[table].match.reset();
+    tables_[table].last_version = INT32_MAX;
     ++tables_[table].generation;
     empty_tables_.push_back(table);
     BeginSetUps();
@@ -176,7 +182,13 @@ class LoadRun {
 
   void OnIdle(int table) {
     EndSetUp(table);
-    if (!std::exchange(tables_[table].ever_ready, true)) ++tables_ready_;
+    if (!std::exchange(tables_[table].ever_ready, true)) {
+      ++tables_ready_;
+      const BotMatch& match = *tables_[table].match;
+      tables_[table].last_version =
+          match.version() +
+          std::uniform_int_distribution(0, match.UsualLength())(network_.random());
+    }
     Proceed(table);
   }
 
@@ -191,9 +203,10 @@ class LoadRun {
       return Replace(index);
     }
     table.sent = Now();
-    if (phase_ == Phase::kFinishing) {
+    if (phase_ == Phase::kPlaying && plan_.rate && table.moves_sent == table.moves_due) return;
+    if (phase_ == Phase::kFinishing || table.match->version() >= table.last_version) {
       table.match->Finish();
-    } else if ((plan_.rate && table.moves_sent == table.moves_due) || !table.match->Move()) {
+    } else if (!table.match->Move()) {
       return;
     }
     table.due = plan_.rate ? DueTime(table.moves_sent++ * plan_.matches + index) : table.sent;
@@ -209,9 +222,20 @@ class LoadRun {
     if (!status.ok()) ++result_.errors_by_reason[ReasonOf(status)];
     if (const std::optional<absl::Duration> wait = RetryDelayOf(status)) BackOff(index, *wait);
     if (now < measure_from_) return;
-    if (!status.ok()) return result_.refusal_latencies.Add(absl::FromChrono(now - table.sent));
+    if (!status.ok()) {
+      if (now < measure_until_) ++IntervalAt(now).refusals;
+      return result_.refusal_latencies.Add(absl::FromChrono(now - table.sent));
+    }
     result_.latencies.Add(absl::FromChrono(now - due));
-    if (now < measure_until_) ++result_.moves;
+    if (now >= measure_until_) return;
+    ++result_.moves;
+    ++IntervalAt(now).moves;
+    IntervalAt(now).latencies.Add(absl::FromChrono(now - due));
+  }
+
+  LoadResult::Interval& IntervalAt(Instant time) {
+    const auto count = static_cast<int64_t>(result_.intervals.size());
+    return result_.intervals[(time - measure_from_) * count / (measure_until_ - measure_from_)];
   }
 
   // As a real client would. The moves that are due by then are given up, and not sent in a burst.

@@ -1,10 +1,14 @@
 // yearworm-load: turns the flags into a plan, runs it, and prints what it measured.
+#include <fstream>
+
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "api/refusal.h"
 #include "client/cli/environment.h"
 #include "client/cli/run.h"
 #include "client/cli/settings_flags.h"
+#include "tools/load/html_report.h"
 #include "tools/load/load_command.h"
 #include "tools/load/load_run.h"
 
@@ -15,11 +19,29 @@ constexpr int kMaxDefaultConnections = 256;
 // The driver works on one thread, so it cannot use more than one core.
 constexpr double kDriverLimitShare = 0.9;
 
+absl::Status PlanWebSockets(const Arguments& arguments, Environment& environment, LoadPlan& plan) {
+  if (plan.unary || arguments.Has("--connections")) {
+    return UsageError(
+        "Over WebSocket, each player has a connection and moves on it. Leave out --unary and "
+        "--connections.");
+  }
+  plan.connections = plan.addresses.size();
+  ASSIGN_OR_RETURN(std::vector<std::string> urls, environment.GameHttpAddresses());
+  if (arguments.Has("--http-server")) urls = arguments.CommaList("--http-server");
+  for (const std::string& url : urls) {
+    const absl::string_view address = absl::StripSuffix(url, "/");
+    plan.websocket_addresses.emplace_back(address.substr(address.rfind('/') + 1));
+  }
+  if (urls.size() == plan.addresses.size()) return absl::OkStatus();
+  return UsageError("Give --http-server one HOST:PORT for each server, in the same order.");
+}
+
 absl::StatusOr<LoadPlan> PlanFrom(const Arguments& arguments, Environment& environment) {
   if (arguments.Has("--rate") == arguments.Has("--closed-loop")) {
     return UsageError("Give either --rate PER_SECOND or --closed-loop.");
   }
-  LoadPlan plan{.tls = environment.tls(),
+  LoadPlan plan{.routed = arguments.Text("--routing") == "match",
+                .tls = environment.tls(),
                 .app_key = environment.app_key(),
                 .matches = static_cast<int>(arguments.Integer("--matches").value_or(50)),
                 .players = static_cast<int>(arguments.Integer("--players").value_or(4)),
@@ -35,6 +57,9 @@ absl::StatusOr<LoadPlan> PlanFrom(const Arguments& arguments, Environment& envir
   // Waiting for challengers would measure the clock and not the server.
   if (!plan.settings.has_challenge_window_seconds()) plan.settings.set_challenge_window_seconds(0);
   ASSIGN_OR_RETURN(plan.addresses, environment.GameAddresses(IfStopped::kFail));
+  if (arguments.Text("--transport") == "websocket") {
+    RETURN_IF_ERROR(PlanWebSockets(arguments, environment, plan));
+  }
   return plan;
 }
 
@@ -58,8 +83,9 @@ std::string AsJson(const LoadPlan& plan, const LoadResult& result) {
       absl::StrJoin(result.errors_by_reason, ",", entry),
       result.refusal_latencies.Milliseconds(0.99), result.lost_updates, result.retries,
       result.matches_finished, plan.matches, plan.matches * plan.players,
-      plan.connections + result.extra_connections, result.driver_cpu_share,
-      result.driver_cpu_share > kDriverLimitShare ? "true" : "false");
+      plan.connections + result.extra_connections +
+          (plan.over_websocket() ? plan.matches * plan.players : 0),
+      result.driver_cpu_share, result.driver_cpu_share > kDriverLimitShare ? "true" : "false");
 }
 
 std::string AsText(const LoadPlan& plan, const LoadResult& result) {
@@ -106,6 +132,10 @@ std::vector<std::string> MissedThresholds(const Arguments& arguments, const Load
 absl::Status Load(const Arguments& arguments, Environment& environment) {
   const Output& output = environment.output();
   ASSIGN_OR_RETURN(const LoadPlan plan, PlanFrom(arguments, environment));
+  const std::string report = arguments.Text("--report");
+  const absl::Status unwritable = absl::FailedPreconditionError(
+      absl::StrCat("Cannot write ", report, ". Give --report a file in a folder that you own."));
+  if (arguments.Has("--report") && !std::ofstream(report, std::ios::app)) return unwritable;
   ASSIGN_OR_RETURN(const LoadResult result,
                    RunLoad(plan, [&](const std::string& line) { output.Note(line); }));
   if (result.extra_connections > 0) {
@@ -114,6 +144,10 @@ absl::Status Load(const Arguments& arguments, Environment& environment) {
         result.extra_connections, plan.connections));
   }
   output.Line(output.json() ? AsJson(plan, result) : AsText(plan, result));
+  if (!report.empty() &&
+      !(std::ofstream(report) << HtmlReport(plan, result, AsText(plan, result)) << std::flush)) {
+    return unwritable;
+  }
   const std::vector<std::string> missed = MissedThresholds(arguments, plan, result);
   if (missed.empty()) return absl::OkStatus();
   output.Note("Missed: " + absl::StrJoin(missed, ", ") + ".");

@@ -9,7 +9,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "api/routing.h"
 #include "client/rpc/connection.h"
+#include "tools/load/websocket_link.h"
 
 namespace yearworm::client {
 namespace {
@@ -28,7 +30,7 @@ constexpr auto kPatienceAtFirst = seconds(2);
 
 struct Network::PendingCall {
   const char* method;
-  size_t connection;
+  Route route;
   std::string token;
   std::string request;
   Reply reply;
@@ -58,6 +60,7 @@ void Network::RunUntil(Instant deadline, const std::function<bool()>& done) {
     }
     Flush();
     std::erase_if(retired_, [](const auto& link) { return !link->has_calls(); });
+    closed_websockets_.clear();
     if (now >= deadline || (done && done())) return;
     Poll(timers_.empty() ? deadline : std::min(deadline, timers_.begin()->first));
   }
@@ -90,11 +93,11 @@ void Network::Flush() {
   }
 }
 
-const std::shared_ptr<Link>& Network::LinkWithRoom(size_t connection) {
+const std::shared_ptr<GrpcLink>& Network::LinkWithRoom(size_t connection) {
   connection %= links_.size();
-  std::vector<std::shared_ptr<Link>>& links = links_[connection];
+  std::vector<std::shared_ptr<GrpcLink>>& links = links_[connection];
   // A name's addresses are used in turn at first. After a failure, any other may be better.
-  for (std::shared_ptr<Link>& link : links) {
+  for (std::shared_ptr<GrpcLink>& link : links) {
     if (!link->usable()) retired_.push_back(std::exchange(link, Connect(connection, random_())));
     if (link->has_room()) return link;
   }
@@ -103,22 +106,50 @@ const std::shared_ptr<Link>& Network::LinkWithRoom(size_t connection) {
       Connect(connection, connection / plan_.addresses.size() + links.size()));
 }
 
-std::shared_ptr<Link> Network::Connect(size_t connection, size_t choice) {
+std::shared_ptr<GrpcLink> Network::Connect(size_t connection, size_t choice) {
   const std::string address(
       absl::StripPrefix(plan_.addresses[connection % plan_.addresses.size()], "dns:///"));
-  auto link = std::make_shared<Link>(address, choice, tls_, stream_limit_);
-  epoll_event event{.events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET,
-                    .data = {.ptr = link.get()}};
-  epoll_ctl(poller_, EPOLL_CTL_ADD, link->descriptor(), &event);
+  auto link = std::make_shared<GrpcLink>(address, choice, tls_, stream_limit_);
+  Register(*link);
   return link;
 }
 
-CallHandle Network::Open(const char* method, size_t connection, const std::string& token,
+void Network::Register(Link& link) {
+  epoll_event event{.events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, .data = {.ptr = &link}};
+  epoll_ctl(poller_, EPOLL_CTL_ADD, link.descriptor(), &event);
+}
+
+Route Network::RouteTo(const std::string& match_id, size_t connection) const {
+  if (!plan_.routed) return {connection};
+  const size_t replicas = plan_.addresses.size();
+  return {RankReplicas(match_id, replicas)[0] + connection % (links_.size() / replicas) * replicas,
+          match_id};
+}
+
+CallHandle Network::Open(const char* method, const Route& route, const std::string& token,
                          absl::string_view request, bool two_way, CallHandlers handlers) {
-  const std::shared_ptr<Link>& link = LinkWithRoom(connection);
+  const CallHead head{absl::StrCat(kService, method), token, route.match_id};
+  if (two_way && plan_.over_websocket()) {
+    return OpenWebSocket(route.connection, head, request, std::move(handlers));
+  }
+  const std::shared_ptr<GrpcLink>& link = LinkWithRoom(route.connection);
   unflushed_.push_back(link.get());
-  return {link,
-          link->Open(absl::StrCat(kService, method), token, request, two_way, std::move(handlers))};
+  return {link, link->Open(head, request, two_way, std::move(handlers))};
+}
+
+CallHandle Network::OpenWebSocket(size_t connection, const CallHead& head,
+                                  absl::string_view request, CallHandlers handlers) {
+  const std::vector<std::string>& addresses = plan_.websocket_addresses;
+  const auto place = websockets_.emplace(websockets_.end());
+  handlers.on_close = [this, place, on_close = std::move(handlers.on_close)](const auto& status) {
+    closed_websockets_.splice(closed_websockets_.end(), websockets_, place);
+    on_close(status);
+  };
+  *place = std::make_shared<WebSocketLink>(addresses[connection % addresses.size()], random_(),
+                                           tls_, random_, head, request, std::move(handlers));
+  Register(**place);
+  unflushed_.push_back(place->get());
+  return {*place};
 }
 
 void Network::Send(const CallHandle& call, absl::string_view message) {
@@ -142,10 +173,10 @@ void Network::Nudge(const CallHandle& call) {
   }
 }
 
-void Network::Call(const char* method, size_t connection, const std::string& token,
+void Network::Call(const char* method, const Route& route, const std::string& token,
                    const google::protobuf::Message& request, Reply reply) {
   Try(std::make_shared<PendingCall>(
-      PendingCall{method, connection, token, request.SerializeAsString(), std::move(reply)}));
+      PendingCall{method, route, token, request.SerializeAsString(), std::move(reply)}));
 }
 
 void Network::Try(const std::shared_ptr<PendingCall>& call) {
@@ -154,13 +185,13 @@ void Network::Try(const std::shared_ptr<PendingCall>& call) {
     if (!absl::IsUnavailable(status)) {
       ever_answered_ = true;
     } else if (Now() - call->start < (ever_answered_ ? kPatience : kPatienceAtFirst)) {
-      ++call->connection;
+      ++call->route.connection;
       return At(RetryTime(), [this, call] { Try(call); });
     }
     call->reply(status, call->response);
   };
   const CallHandle handle = Open(
-      call->method, call->connection, call->token, call->request, /*two_way=*/false,
+      call->method, call->route, call->token, call->request, /*two_way=*/false,
       {[call](absl::string_view message) { call->response = std::string{message}; }, on_close});
   call->timeout = timers_.emplace(Now() + kTryTimeout, [this, call, handle] {
     call->timeout.reset();

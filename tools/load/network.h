@@ -6,19 +6,27 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <random>
 #include <string>
 #include <vector>
 
-#include "tools/load/link.h"
+#include "tools/load/grpc_link.h"
 #include "tools/load/plan.h"
 
 namespace yearworm::client {
 
 using Instant = std::chrono::steady_clock::time_point;
 inline Instant Now() { return std::chrono::steady_clock::now(); }
+
+struct Route {
+  // Any number. The next one leads to the next address.
+  size_t connection = 0;
+  // Empty: a proxy is not told of the match.
+  std::string match_id;
+};
 
 // An open call. Using one that has closed does nothing.
 struct CallHandle {
@@ -44,11 +52,14 @@ class Network {
   Instant RetryTime();
 
   // Calls a method of GameService. While it is UNAVAILABLE, tries again on the next connection.
-  void Call(const char* method, size_t connection, const std::string& token,
+  void Call(const char* method, const Route& route, const std::string& token,
             const google::protobuf::Message& request, Reply reply);
 
-  // Opens a stream, as Link::Open() does.
-  CallHandle Open(const char* method, size_t connection, const std::string& token,
+  // The way to a match for a player who would otherwise use `connection`.
+  Route RouteTo(const std::string& match_id, size_t connection) const;
+
+  // Opens a stream, as GrpcLink::Open() does, or as a WebSocket if the plan says so.
+  CallHandle Open(const char* method, const Route& route, const std::string& token,
                   absl::string_view request, bool two_way, CallHandlers handlers);
   void Send(const CallHandle& call, absl::string_view message);
   void Cancel(const CallHandle& call);
@@ -61,8 +72,11 @@ class Network {
  private:
   struct PendingCall;
   void Try(const std::shared_ptr<PendingCall>& call);
-  const std::shared_ptr<Link>& LinkWithRoom(size_t connection);
-  std::shared_ptr<Link> Connect(size_t connection, size_t choice);
+  const std::shared_ptr<GrpcLink>& LinkWithRoom(size_t connection);
+  std::shared_ptr<GrpcLink> Connect(size_t connection, size_t choice);
+  CallHandle OpenWebSocket(size_t connection, const CallHead& head, absl::string_view request,
+                           CallHandlers handlers);
+  void Register(Link& link);
   void Poll(Instant deadline);
   void Flush();
 
@@ -73,9 +87,12 @@ class Network {
   // The lowest limit of calls on one connection that any server has announced.
   size_t stream_limit_ = SIZE_MAX;
   // For each of the plan's connections, its link and those that take its overflow.
-  std::vector<std::vector<std::shared_ptr<Link>>> links_;
+  std::vector<std::vector<std::shared_ptr<GrpcLink>>> links_;
   // Those that take no new calls, and may still have some.
-  std::vector<std::shared_ptr<Link>> retired_;
+  std::vector<std::shared_ptr<GrpcLink>> retired_;
+  std::list<std::shared_ptr<Link>> websockets_;
+  // Kept until nothing points to them any more.
+  std::list<std::shared_ptr<Link>> closed_websockets_;
   std::vector<Link*> unflushed_;
   std::multimap<Instant, std::function<void()>> timers_;
   std::mt19937_64 random_{std::random_device()()};

@@ -15,9 +15,16 @@
 namespace yearworm::client {
 
 struct LoadPlan {
+  bool over_websocket() const { return !websocket_addresses.empty(); }
+
+  // Of the gRPC ports, and of the HTTP ports if the streams are WebSockets.
   std::vector<std::string> addresses;
+  std::vector<std::string> websocket_addresses;
+  // Whether a match's calls name it to a proxy, and go to the address that it hashes to.
+  bool routed = false;
   TlsOptions tls;
   std::string app_key;
+  // For gRPC. A WebSocket has one of its own.
   int connections = 0;
   int matches = 0;
   int players = 0;
@@ -33,6 +40,14 @@ struct LoadPlan {
 };
 
 struct LoadResult {
+  struct Interval {
+    int64_t moves = 0;
+    int64_t refusals = 0;
+    Latencies latencies;
+  };
+
+  // The measured time in equal parts. A move counts in the part in which it was done.
+  std::vector<Interval> intervals;
   // These count the measured time only.
   int64_t moves = 0;
   int64_t matches_finished = 0;

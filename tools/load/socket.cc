@@ -51,12 +51,11 @@ absl::StatusOr<TlsContext> MakeTlsContext(const TlsOptions& options) {
   SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
   SSL_CTX_set_mode(context.get(),
                    SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
-  constexpr unsigned char kHttp2[] = {2, 'h', '2'};
-  SSL_CTX_set_alpn_protos(context.get(), kHttp2, sizeof(kHttp2));
   return context;
 }
 
-Socket::Socket(const std::string& address, size_t choice, const TlsContext& tls) {
+Socket::Socket(const std::string& address, size_t choice, const TlsContext& tls,
+               const std::string& protocol) {
   const size_t colon = address.rfind(':');
   const std::string host = absl::StrReplaceAll(address.substr(0, colon), {{"[", ""}, {"]", ""}});
   const std::string port = colon == std::string::npos ? "443" : address.substr(colon + 1);
@@ -66,6 +65,8 @@ Socket::Socket(const std::string& address, size_t choice, const TlsContext& tls)
   SSL_set_fd(tls_, descriptor_);
   SSL_set_tlsext_host_name(tls_, host.c_str());
   SSL_set1_host(tls_, host.c_str());
+  const std::string protocols = static_cast<char>(protocol.size()) + protocol;
+  SSL_set_alpn_protos(tls_, reinterpret_cast<const uint8_t*>(protocols.data()), protocols.size());
   SSL_set_connect_state(tls_);
 }
 

@@ -22,8 +22,9 @@ absl::StatusOr<TlsContext> MakeTlsContext(const TlsOptions& options);
 class Socket {
  public:
   // Begins to connect to HOST:PORT. If the name has several addresses, `choice` picks one. Any
-  // failure shows at the first Read() or Write().
-  Socket(const std::string& address, size_t choice, const TlsContext& tls);
+  // failure shows at the first Read() or Write(). TLS tells the server of the `protocol`.
+  Socket(const std::string& address, size_t choice, const TlsContext& tls,
+         const std::string& protocol);
   Socket(const Socket&) = delete;
   Socket& operator=(const Socket&) = delete;
   ~Socket();

@@ -7,7 +7,7 @@ resources:
   - ../production
 patches:
   - path: use-database.yaml
-    target: {kind: Deployment}
+    target: {kind: Deployment, name: yearworm-(game|deck)}
   - target: {kind: Deployment, name: yearworm-game}
     patch: |-
       - op: add

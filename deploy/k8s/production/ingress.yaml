@@ -17,14 +17,14 @@ spec:
         Host(`yearworm.example.com`)
         && PathRegexp(`^/yearworm\.game\.v1\.GameService/\w+$`)
         && HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
-      services: [{name: yearworm-game, port: grpc, scheme: h2c}]
+      services: [{name: yearworm-router, port: grpc, scheme: h2c}]
     - kind: Rule
       match: >-
         Host(`yearworm.example.com`)
         && PathRegexp(`^/yearworm\.game\.v1\.GameService/\w+$`)
         && !HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
       middlewares: [{name: game-connections}, {name: whole-requests}, {name: allow-credentials}]
-      services: [{name: yearworm-game, port: http, scheme: http}]
+      services: [{name: yearworm-router, port: http, scheme: http}]
     - kind: Rule
       match: >-
         Host(`yearworm.example.com`)
@@ -68,7 +68,7 @@ spec:
     - kind: Rule
       match: Host(`yearworm.example.com`) && PathPrefix(`/grpc.`)
       middlewares: [{name: grpc-web}, {name: te-trailers}]
-      services: [{name: yearworm-game, port: grpc, scheme: h2c}]
+      services: [{name: yearworm-router, port: grpc, scheme: h2c}]
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

@@ -9,11 +9,14 @@ resources:
   - ../base
   - database.yaml
   - ingress.yaml
+  - router.yaml
   - scraping.yaml
   - alerts.yaml
+configMapGenerator:
+  - {name: yearworm-router, files: [haproxy.cfg=router.cfg]}
 patches:
   - path: use-database.yaml
-    target: {kind: Deployment}
+    target: {kind: Deployment, name: yearworm-(game|deck)}
   # Rate limits go by the address that Traefik saw, rather than by Traefik's own.
   - target: {kind: Deployment, name: yearworm-game}
     patch: |-

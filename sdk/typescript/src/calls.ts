@@ -16,7 +16,7 @@ import { extraTimeMs, isRead, isRepeatable } from "./call_traits.js";
 import { NoAnswer } from "./errors.js";
 import type { CallOptions, TimeLimits } from "./options.js";
 import { randomSecret } from "./random_secret.js";
-import type { Replicas } from "./replicas.js";
+import { matchOf, type Replicas } from "./replicas.js";
 import { refusalOfCall } from "./wire_refusals.js";
 
 type Methods<S extends DescService> = S["method"];
@@ -47,13 +47,15 @@ async function call(
 ) {
   const request = prepare(method.input, fields);
   const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
+  const matchId = matchOf(request);
+  if (matchId) headers.set("yearworm-match", matchId);
   const extraMs = extraTimeMs(method, request);
   // A slow call gets time for a second try.
   const retryForMs = limits.retryForMs && limits.retryForMs + (isRepeatable(method) ? extraMs : 0);
   const giveUpTime = performance.now() + retryForMs;
   let mayHaveChanged = false;
   for (let failures = 1; ; failures++) {
-    const baseUrl = replicas.current;
+    const baseUrl = replicas.choose(matchId);
     try {
       const transport = createConnectTransport({ baseUrl, useBinaryFormat: true });
       const timeoutMs = limits.tryTimeoutMs + extraMs;

@@ -41,6 +41,7 @@ export class Stream {
   /** Connects at once. The owner must call drop() in the end. */
   constructor(
     baseUrl: string,
+    matchId: string | undefined,
     request: MessageInitShape<typeof PlayMatchRequestSchema>,
     clock: ServerClock,
     limits: TimeLimits,
@@ -49,8 +50,10 @@ export class Stream {
     this.#clock = clock;
     this.#limits = limits;
     this.#options = options;
+    // For a proxy to route by.
+    const query = matchId ? `?match=${matchId}` : "";
     this.#hangUp = openSocket(
-      `${baseUrl.replace(/^http/, "ws")}/${GameService.typeName}/PlayMatch`,
+      `${baseUrl.replace(/^http/, "ws")}/${GameService.typeName}/PlayMatch${query}`,
       "yearworm.v1.proto",
       toBinary(PlayMatchRequestSchema, create(PlayMatchRequestSchema, request)),
       { onMessage: (bytes) => this.#receive(bytes), onClose: () => this.#end("broken") },

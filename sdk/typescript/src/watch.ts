@@ -4,7 +4,7 @@ import { backoffMs, isTransient, pause } from "./backoff.js";
 import { Refusal } from "./errors.js";
 import { type Update, WatchMatchRequestSchema } from "./gen/yearworm/game/v1/game_service_pb.js";
 import type { TimeLimits, WatchOptions } from "./options.js";
-import type { Replicas } from "./replicas.js";
+import { matchOf, type Replicas } from "./replicas.js";
 import type { ServerClock } from "./server_clock.js";
 import { type Ending, Stream } from "./stream.js";
 
@@ -19,6 +19,7 @@ export async function* watch(
   { token, signal, onConnection: report, onPresence: reportAway }: WatchOptions,
 ): AsyncGenerator<Update, void> {
   const position = { ...create(WatchMatchRequestSchema, request) };
+  const matchId = matchOf(position);
   let reported: boolean | undefined;
   const onConnection = (connected: boolean) => {
     if (connected === reported) return;
@@ -34,9 +35,10 @@ export async function* watch(
 
   for (let failures = 0; ; ) {
     signal?.throwIfAborted();
-    const url = replicas.current;
+    const url = replicas.choose(matchId);
     const stream = new Stream(
       url,
+      matchId,
       { accessToken: token, kind: { case: "watch", value: position } },
       clock,
       limits,

@@ -35,6 +35,8 @@ GameMetrics::GameMetrics(Metrics& metrics)
           Metrics::LatencyBuckets())),
       conflicts(metrics.Counter("yearworm_game_conflicts_total",
                                 "Rows that lost a race, and were decided again.")),
+      rows_heard(metrics.Counter("yearworm_game_rows_heard_total",
+                                 "Rows that other replicas told this one of.")),
       cache_hits(CacheLookups(metrics, "hit")),
       cache_misses(CacheLookups(metrics, "miss")),
       history_resets(

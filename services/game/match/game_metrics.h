@@ -34,6 +34,7 @@ class GameMetrics {
   prometheus::Histogram& commit_batch_rows;
   prometheus::Histogram& delivery_lag;
   prometheus::Counter& conflicts;
+  prometheus::Counter& rows_heard;
   prometheus::Counter& cache_hits;
   prometheus::Counter& cache_misses;
   prometheus::Counter& history_resets;

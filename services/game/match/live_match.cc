@@ -18,6 +18,8 @@ constexpr int kMaxDeals = 8;
 // After this many answers in a row, other matches get a turn.
 constexpr int kMaxStepsInARow = 4;
 constexpr absl::Duration kTimeOutRetryDelay = absl::Milliseconds(500);
+// Long enough for a client that polls, or has lost its connection, to come back.
+constexpr absl::Duration kKeepInterest = absl::Seconds(5);
 
 // Drawn anew for each try, since another match may have the code.
 void DrawJoinCode(rules::Command& command, Scheduler& random) {
@@ -65,13 +67,41 @@ void LiveMatch::Enqueue(MatchRequest request) {
   Advance();
 }
 
-void LiveMatch::NoteVersion(int version) {
+void LiveMatch::NoteVersion(int version, const NextRow* next) {
+  // A watcher may call the cache, which may retire this match on the way.
+  const auto self = shared_from_this();
+  if (next != nullptr && !busy_ && !loading_ && settled() && version == position_.version + 1 &&
+      next->fingerprint_before == position_.fingerprint) {
+    busy_ = true;
+    ApplyRow(next->row);
+    Publish(next->row);
+    busy_ = false;
+    return Advance();
+  }
   rumoured_version_ = std::max(rumoured_version_, version);
   // With nobody waiting, the next request catches up. But an erasure must reach the copy now.
   if (in_use() || version == kAnyVersion) Advance();
 }
 
+void LiveMatch::NoteMissedChange() {
+  if (interest_ == Interest::kWatched) SetInterest(Interest::kWatched);
+  NoteVersion(kAnyVersion, nullptr);
+}
+
+void LiveMatch::LoseInterestIfQuiet() {
+  if (interest_ == Interest::kWatched && !watched() &&
+      context_.scheduler.Uptime() - last_use_ > kKeepInterest) {
+    SetInterest(Interest::kHeld);
+  }
+}
+
+void LiveMatch::SetInterest(Interest interest) {
+  interest_ = interest;
+  context_.log.SetInterest(position_.match_id, interest);
+}
+
 absl::Status LiveMatch::Subscribe(const std::shared_ptr<Watcher>& watcher, int access_id) {
+  if (interest_ == Interest::kHeld) SetInterest(Interest::kWatched);
   return watchers_.Add(watcher, access_id, state_);
 }
 
@@ -143,6 +173,7 @@ size_t LiveMatch::EstimateBytes() const {
 
 void LiveMatch::Retire(const absl::Status& why) {
   retired_ = true;
+  SetInterest(Interest::kNone);
   if (timer_) context_.scheduler.Cancel(*timer_);
   EndWatchers(why);
   FailJobs(why);
@@ -437,6 +468,7 @@ void LiveMatch::Confirm() {
 }
 
 void LiveMatch::ApplyRow(const Row& row) {
+  if (interest_ == Interest::kNone && !retired_) SetInterest(Interest::kHeld);
   // In the lobby, any row may change what a start needs.
   if (!rules::IsStarted(state_) || row.outcome.secret().dealt_size() > 0) supply_.Forget();
   rules::Apply(row.outcome, state_);

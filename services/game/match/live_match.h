@@ -28,8 +28,12 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   // Requests are answered in order of arrival, with one database operation in flight.
   void Enqueue(MatchRequest request);
 
-  // A hint that the log has reached `version`.
-  void NoteVersion(int version);
+  // A hint that the log has reached `version`. `next`, which may be null, is that version's row.
+  void NoteVersion(int version, const NextRow* next);
+  // The sweep has found that the log is ahead, and nobody had said so.
+  void NoteMissedChange();
+  // Stops hearing of other replicas' rows, if nobody has watched for a while.
+  void LoseInterestIfQuiet();
 
   absl::Status Subscribe(const std::shared_ptr<Watcher>& watcher, int access_id);
   void Unsubscribe(const Watcher& watcher);
@@ -103,6 +107,7 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   void Confirm();
   void ApplyRow(const Row& row);
   void Publish(const Row& row);
+  void SetInterest(Interest interest);
   void ScheduleTimeOut();
   void SettlePresence();
   Job TakeJob();
@@ -129,6 +134,7 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   // The jobs up to this number may be answered from the copy.
   uint64_t jobs_checked_ = 0;
   int rumoured_version_ = 0;
+  Interest interest_ = Interest::kNone;
   // An operation is in flight, or a task has been posted, that will call Advance().
   bool busy_ = false;
   bool advancing_ = false;

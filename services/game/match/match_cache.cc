@@ -9,6 +9,8 @@ namespace yearworm::game {
 namespace {
 
 constexpr absl::Duration kSweepInterval = absl::Seconds(1);
+// A replica that holds more matches than its probes can check in a second takes longer.
+constexpr size_t kMaxSweptAtOnce = 500;
 constexpr absl::Duration kKeepUnused = absl::Minutes(3);
 constexpr absl::Duration kKeepFinished = absl::Seconds(2);
 // The database counts as out of reach after this many failed probes in a row, or one this slow.
@@ -109,13 +111,17 @@ absl::StatusOr<LiveMatch*> MatchCache::Find(absl::string_view match_id,
   return slice.emplace(*id, std::move(entry)).first->second.match.get();
 }
 
+LiveMatch* MatchCache::Held(const std::string& match_id) {
+  const Slice& slice = SliceOf(match_id);
+  const auto known = slice.find(match_id);
+  return known == slice.end() ? nullptr : known->second.match.get();
+}
+
 void MatchCache::Note(const Change& change) {
-  const Slice& slice = SliceOf(change.match_id);
-  const auto known = slice.find(change.match_id);
-  if (known == slice.end()) return;
-  LiveMatch& match = *known->second.match;
-  if (change.presence) return match.NotePresence(*change.presence);
-  match.NoteVersion(change.version);
+  LiveMatch* match = Held(change.match_id);
+  if (match == nullptr) return;
+  if (change.presence) return match->NotePresence(*change.presence);
+  match->NoteVersion(change.version, change.next.get());
 }
 
 void MatchCache::Forget(const std::string& match_id, const absl::Status& why) {
@@ -144,6 +150,7 @@ void MatchCache::Evict(Slice& slice, bool all_unused) {
   std::erase_if(slice, [&](const auto& item) {
     LiveMatch& match = *item.second.match;
     if (match.in_use()) return false;
+    match.LoseInterestIfQuiet();
     const absl::Duration keep = rules::IsFinished(match.state()) ? kKeepFinished : kKeepUnused;
     if (!all_unused && now - match.last_use() < keep) return false;
     match.Retire(absl::OkStatus());
@@ -186,10 +193,14 @@ void MatchCache::Measure(Slice& slice) {
 
 void MatchCache::RunProbe(const Slice& slice) {
   const absl::Duration now = context_.scheduler.Uptime();
+  const size_t rounds = slice.size() / kMaxSweptAtOnce + 1;
+  const size_t round = probes_ / kSlices % rounds;
   std::vector<Position> positions;
   for (const auto& [id, entry] : slice) {
-    if (entry.match->watched() && now - entry.match->last_check() > kSweepInterval / 2) {
-      positions.push_back(entry.match->position());
+    const LiveMatch& match = *entry.match;
+    if (match.watched() && now - match.last_check() > kSweepInterval / 2 &&
+        std::hash<std::string>()(id) / kSlices % rounds == round) {
+      positions.push_back(match.position());
     }
   }
   probe_start_ = now;
@@ -209,7 +220,9 @@ void MatchCache::OnProbe(const absl::StatusOr<Probe>& probe) {
   context_.clock.Adjust(probe->clock);
   context_.id_key = probe->id_key;
   SetAvailable(true);
-  for (const std::string& id : probe->changed_matches) Note({id, kAnyVersion});
+  for (const std::string& id : probe->changed_matches) {
+    if (LiveMatch* match = Held(id)) match->NoteMissedChange();
+  }
 }
 
 void MatchCache::SetAvailable(bool available) {

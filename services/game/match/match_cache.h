@@ -26,8 +26,8 @@ inline constexpr size_t kItemAllowance = 256;
 // Owned by a shared_ptr. Loads a match once however many ask, and evicts those that nobody uses.
 //
 // Ten times a second it probes the database. A probe reads the clock, and checks a tenth of the
-// watched matches for rows whose notification was lost. While probes fail, the replica takes no
-// calls and has no watchers.
+// watched matches for rows whose notification was lost. That check is "the sweep". While probes
+// fail, the replica takes no calls and has no watchers.
 class MatchCache : public std::enable_shared_from_this<MatchCache> {
  public:
   MatchCache(Scheduler& scheduler, MatchLog& log, CardSource& cards, GameMetrics& metrics,
@@ -64,6 +64,8 @@ class MatchCache : public std::enable_shared_from_this<MatchCache> {
 
   Slice& SliceOf(const std::string& match_id);
   absl::StatusOr<LiveMatch*> Find(absl::string_view match_id, const std::string& network);
+  // Null if the match is not in the cache.
+  LiveMatch* Held(const std::string& match_id);
   void Note(const Change& change);
   void Forget(const std::string& match_id, const absl::Status& why);
   void Tick();

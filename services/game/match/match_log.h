@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -118,11 +119,28 @@ struct PresenceSignal {
   int access_id = 0;
 };
 
+// A durable row, with the fingerprint of the one that it follows.
+struct NextRow {
+  uint64_t fingerprint_before = 0;
+  Row row;
+};
+
 // A hint that a match's log has reached a version or, with `presence`, of who is connected.
 struct Change {
   std::string match_id;
   int version = 0;
   std::optional<PresenceSignal> presence;
+  // The row of that version, which spares a read. May be null.
+  std::shared_ptr<const NextRow> next;
+};
+
+// What a replica has to do with a match.
+enum class Interest {
+  kNone,
+  // It has a copy, and may commit rows that other replicas have to hear of.
+  kHeld,
+  // It has watchers too, who wait for the rows that other replicas commit.
+  kWatched,
 };
 
 // What a replica needs to know of a database that can take its writes.
@@ -197,8 +215,12 @@ class MatchLog {
 
   // Fails unless the database can take writes. One may be in flight.
   virtual void RunProbe(std::vector<Position> positions, Done<Probe> done) = 0;
-  // `listener` hears of the rows that other replicas commit. A change can be late, or get lost.
+  // `listener` hears of the rows that other replicas commit to the matches that are watched here,
+  // and of every erasure. A change can be late, or get lost.
   virtual void Listen(std::function<void(const Change&)> listener) = 0;
+  // A match is kHeld first. Say kWatched again after a change was lost, since the other replicas
+  // may not know of it.
+  virtual void SetInterest(const std::string& match_id, Interest interest) = 0;
   // Passes the signal to the other replicas' listeners. It writes nothing, and can get lost too.
   virtual void Announce(const std::string& match_id, PresenceSignal signal) = 0;
 

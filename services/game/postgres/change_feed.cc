@@ -1,7 +1,10 @@
 #include "services/game/postgres/change_feed.h"
 
+#include <algorithm>
+#include <map>
 #include <random>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -10,45 +13,51 @@
 namespace yearworm::game {
 namespace {
 
-using std::chrono::steady_clock;
-
-// A payload is the sender's id, then " MATCH:VERSION" for each change. A greeting has none. A
-// signal of presence has a letter and an access id for VERSION, as in "g3", which release 1 passes
-// over.
-constexpr char kChannel[] = "yearworm_game";
+// A payload is the sender's id, and then " MATCH:NEWS" for each Word. A greeting has none. NEWS is
+// one of Word's own kinds; or a version alone; or a signal of presence, as a letter and an access
+// id, such as "g3". Release 1 reads the versions, and passes over the rest.
+constexpr char kCommonChannel[] = "yearworm_game";
+// The ids of release 1 begin with a digit.
+constexpr char kIdPrefix[] = "r";
 // PostgreSQL allows 7,999 bytes.
-constexpr size_t kFullPayloadBytes = 7900;
-constexpr size_t kMaxUnsentChanges = 50'000;
-constexpr auto kGreetingInterval = std::chrono::seconds(1);
-constexpr auto kAloneAfter = std::chrono::seconds(3);
+constexpr size_t kMaxPayloadBytes = 7900;
+constexpr size_t kMaxUnsentBytes = 8 << 20;
+constexpr size_t kMaxWordsAtOnce = 10'000;
+constexpr absl::Duration kGreetingInterval = absl::Seconds(1);
 constexpr absl::Duration kListenSlice = absl::Milliseconds(100);
+// Each statement that notifies wakes PostgreSQL's process for every replica, whatever its channels.
+// So after one, a replica rests this long for each replica that is running. However many they are,
+// they then send at most 500 such statements a second between them.
+constexpr absl::Duration kRestPerReplica = absl::Milliseconds(2);
+constexpr absl::Duration kLongestRest = absl::Milliseconds(100);
 
-void Notify(Connection& connection, const std::string& payload) {
-  connection.Query("SELECT pg_notify($1, $2)", {kChannel, payload}).IgnoreError();
+constexpr char kNotify[] =
+    "SELECT count(pg_notify(channel, payload)) "
+    "FROM unnest($1::text[], $2::text[]) AS news (channel, payload)";
+
+absl::Duration Uptime() {
+  return absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
 }
 
-void ParseChanges(absl::string_view text, std::vector<Change>& changes) {
-  for (const absl::string_view word : absl::StrSplit(text, ' ', absl::SkipEmpty())) {
-    const std::pair<std::string, std::string> parts = absl::StrSplit(word, ':');
-    const absl::string_view news = parts.second;
-    int number = 0;
-    if (absl::SimpleAtoi(news, &number)) {
-      changes.push_back({parts.first, number});
-    } else if (!news.empty() && absl::SimpleAtoi(news.substr(1), &number)) {
-      const PresenceSignal signal{static_cast<PresenceSignal::Kind>(news.front()), number};
-      changes.push_back({.match_id = parts.first, .presence = signal});
-    }
-  }
+std::string ChannelOf(const std::string& replica) {
+  return replica.empty() ? kCommonChannel : absl::StrCat(kCommonChannel, "_", replica);
+}
+
+size_t BytesOf(const std::vector<Word>& words) {
+  size_t bytes = 0;
+  for (const Word& word : words) bytes += word.match_id.size() + word.news.size();
+  return bytes;
 }
 
 }  // namespace
 
 ChangeFeed::ChangeFeed(const DatabaseOptions& database, const DatabaseOptions& listening,
-                       std::function<void(std::vector<Change>)> on_changes)
-    : replica_id_(absl::StrCat(std::random_device()(), "-", std::random_device()())),
+                       GameMetrics& metrics, std::function<void(std::vector<Change>)> on_changes)
+    : replica_id_(absl::StrCat(kIdPrefix, std::random_device()(), "_", std::random_device()())),
+      metrics_(metrics),
       on_changes_(std::move(on_changes)),
-      sender_(database, kMaxUnsentChanges,
-              [this](Connection& connection, const auto& changes) { Send(connection, changes); }),
+      sender_(database, kMaxWordsAtOnce,
+              [this](Connection& connection, const auto& words) { Send(connection, words); }),
       listener_([this, listening] { Listen(listening); }) {}
 
 ChangeFeed::~ChangeFeed() {
@@ -56,56 +65,137 @@ ChangeFeed::~ChangeFeed() {
   listener_.join();
 }
 
-void ChangeFeed::Announce(std::vector<Change> changes) {
-  if (changes.empty() || alone_ || unsent_changes_ >= kMaxUnsentChanges) return;
-  unsent_changes_ += changes.size();
-  sender_.Add(std::move(changes));
+void ChangeFeed::SetSecret(absl::string_view secret) {
+  const std::lock_guard lock(mutex_);
+  seal_.emplace(secret);
+}
+
+void ChangeFeed::SetInterest(const std::string& match_id, Interest interest) {
+  const std::lock_guard lock(mutex_);
+  if (std::optional<Word> word = audiences_.SetInterest(match_id, interest)) Say({*word});
+}
+
+void ChangeFeed::AnnounceRows(const std::vector<const Append*>& appends) {
+  std::vector<Word> words;
+  const std::lock_guard lock(mutex_);
+  for (const Append* append : appends) {
+    const std::string& match_id = append->after.match_id;
+    const int version = append->row.version;
+    std::string news;
+    for (std::string& replica : audiences_.NoteCommit(match_id, version)) {
+      if (news.empty()) {
+        news = absl::StrCat(version) + Word::kRowMark + (seal_ ? seal_->Seal(*append) : "");
+      }
+      words.push_back({std::move(replica), match_id, news});
+    }
+    if (release_1_present_) words.push_back({"", match_id, absl::StrCat(version)});
+  }
+  Say(std::move(words));
+}
+
+void ChangeFeed::AnnounceToAll(const Change& change) {
+  const std::optional<PresenceSignal>& signal = change.presence;
+  Say({{"", change.match_id,
+        signal ? std::string(1, signal->kind) + absl::StrCat(signal->access_id)
+               : absl::StrCat(change.version)}});
+}
+
+void ChangeFeed::Say(std::vector<Word> words) {
+  if (words.empty() || alone_ || unsent_bytes_ >= kMaxUnsentBytes) return;
+  unsent_bytes_ += BytesOf(words);
+  sender_.Add(std::move(words));
 }
 
 // On a connection of its own, because a transaction that notifies holds a lock on the whole cluster
 // through its commit, and the writers' commits wait for the disk.
-void ChangeFeed::Send(Connection& connection, const std::vector<Change>& changes) {
-  std::string payload = replica_id_;
-  for (const Change& change : changes) {
-    if (payload.size() > kFullPayloadBytes) {
-      Notify(connection, payload);
-      payload = replica_id_;
+void ChangeFeed::Send(Connection& connection, const std::vector<Word>& words) {
+  std::map<std::string, std::vector<std::string>> by_replica;
+  for (const Word& word : words) {
+    const std::string text = absl::StrCat(" ", word.match_id, ":", word.news);
+    std::vector<std::string>& parts = by_replica[word.replica];
+    if (parts.empty() || parts.back().size() + text.size() > kMaxPayloadBytes) {
+      parts.push_back(replica_id_);
     }
-    absl::StrAppend(&payload, " ", change.match_id, ":");
-    if (change.presence) payload += change.presence->kind;
-    absl::StrAppend(&payload, change.presence ? change.presence->access_id : change.version);
+    parts.back() += text;
   }
-  Notify(connection, payload);
-  unsent_changes_ -= changes.size();
+  ArrayParameter channels, payloads;
+  for (const auto& [replica, parts] : by_replica) {
+    for (const std::string& part : parts) {
+      channels.AddText(ChannelOf(replica));
+      payloads.AddText(part);
+    }
+  }
+  connection.Query(kNotify, {std::move(channels).Finish(), std::move(payloads).Finish()})
+      .IgnoreError();
+  unsent_bytes_ -= BytesOf(words);
+  if (!stopping_) absl::SleepFor(std::min(kRestPerReplica * (other_replicas_ + 1), kLongestRest));
 }
 
 void ChangeFeed::Listen(const DatabaseOptions& listening) {
   Connection connection(listening);
-  steady_clock::time_point last_company = steady_clock::now();
-  steady_clock::time_point last_greeting;
+  const std::vector<std::string> channels = {kCommonChannel, ChannelOf(replica_id_)};
+  absl::Duration last_deaf = Uptime();
+  absl::Duration last_greeting = -absl::InfiniteDuration();
   while (!stopping_) {
-    if (steady_clock::now() - last_greeting > kGreetingInterval) {
-      last_greeting = steady_clock::now();
-      Notify(connection, replica_id_);
+    if (Uptime() - last_greeting > kGreetingInterval) {
+      last_greeting = Uptime();
+      connection.Query("SELECT pg_notify($1, $2)", {kCommonChannel, replica_id_}).IgnoreError();
     }
-    const auto payloads = connection.AwaitNotifications(kChannel, kListenSlice);
-    std::vector<Change> changes;
-    // A replica that cannot hear has to assume that it has company.
-    bool company = !payloads.ok();
-    if (payloads.ok()) {
-      for (const absl::string_view payload : *payloads) {
-        const absl::string_view sender = payload.substr(0, payload.find(' '));
-        if (sender == replica_id_) continue;
-        company = true;
-        ParseChanges(payload.substr(sender.size()), changes);
-      }
-    } else {
+    const auto payloads = connection.AwaitNotifications(channels, kListenSlice);
+    const absl::Duration now = Uptime();
+    if (!payloads.ok()) {
+      // A replica that cannot hear has to assume that it has company.
+      last_deaf = now;
+      alone_ = false;
       absl::SleepFor(kListenSlice);
+      continue;
     }
-    if (company) last_company = steady_clock::now();
-    alone_ = steady_clock::now() - last_company > kAloneAfter;
-    if (!changes.empty()) on_changes_(std::move(changes));
+    Hear(*payloads, now);
+    alone_ = other_replicas_ == 0 && now - last_deaf > Audiences::kLongestSilence;
   }
+}
+
+void ChangeFeed::Hear(const std::vector<std::string>& payloads, absl::Duration now) {
+  std::vector<Change> changes;
+  std::vector<Word> answers;
+  for (const absl::string_view payload : payloads) {
+    const std::string sender(payload.substr(0, payload.find(' ')));
+    if (sender == replica_id_) continue;
+    alone_ = false;
+    const std::lock_guard lock(mutex_);
+    audiences_.NoteAlive(sender, now);
+    for (const absl::string_view text :
+         absl::StrSplit(payload.substr(sender.size()), ' ', absl::SkipEmpty())) {
+      std::pair<std::string, std::string> parts = absl::StrSplit(text, ':');
+      const Word word{sender, std::move(parts.first), std::move(parts.second)};
+      if (std::optional<Word> answer = audiences_.Hear(word)) answers.push_back(*answer);
+      if (std::optional<Change> change = ChangeIn(word)) changes.push_back(*std::move(change));
+    }
+  }
+  Say(std::move(answers));
+  if (!changes.empty()) on_changes_(std::move(changes));
+
+  const std::lock_guard lock(mutex_);
+  const std::vector<std::string> company = audiences_.Company(now);
+  other_replicas_ = company.size();
+  release_1_present_ = std::ranges::any_of(
+      company, [](const std::string& replica) { return !absl::StartsWith(replica, kIdPrefix); });
+}
+
+std::optional<Change> ChangeFeed::ChangeIn(const Word& word) const {
+  const std::pair<absl::string_view, absl::string_view> parts =
+      absl::StrSplit(word.news, absl::MaxSplits(Word::kRowMark, 1));
+  const auto [head, sealed] = parts;
+  Change change{.match_id = word.match_id};
+  if (absl::SimpleAtoi(head, &change.version)) {
+    metrics_.rows_heard.Increment();
+    if (seal_ && !sealed.empty()) change.next = seal_->Open(word.match_id, change.version, sealed);
+    return change;
+  }
+  int access_id = 0;
+  if (head.empty() || !absl::SimpleAtoi(head.substr(1), &access_id)) return std::nullopt;
+  change.presence = PresenceSignal{static_cast<PresenceSignal::Kind>(head.front()), access_id};
+  return change;
 }
 
 }  // namespace yearworm::game

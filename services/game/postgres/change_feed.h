@@ -1,40 +1,68 @@
-// Tells the other replicas of new rows, by NOTIFY, and hears of theirs. A change may be lost, so it
-// is only ever a hint to read the log.
+// Carries news between replicas, by PostgreSQL's NOTIFY. Any of it may be lost, and the log is
+// always right.
 #ifndef YEARWORM_SERVICES_GAME_POSTGRES_CHANGE_FEED_H_
 #define YEARWORM_SERVICES_GAME_POSTGRES_CHANGE_FEED_H_
 
 #include <atomic>
 #include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "services/common/database.h"
+#include "services/game/match/game_metrics.h"
 #include "services/game/match/match_log.h"
+#include "services/game/postgres/audiences.h"
 #include "services/game/postgres/batcher.h"
+#include "services/game/postgres/row_seal.h"
 
 namespace yearworm::game {
 
-// Thread-safe. Replicas greet each other once a second, and one that is alone announces nothing.
+// Thread-safe. A row goes only to the replicas that watch its match, each on a channel of its own.
+// So where a match's players share a replica, its moves cost no notification at all.
+//
+// Replicas greet each other once a second, and one that is alone says nothing else.
 class ChangeFeed {
  public:
   // `listening` must be a direct connection. `on_changes` runs on the feed's own thread.
   ChangeFeed(const DatabaseOptions& database, const DatabaseOptions& listening,
-             std::function<void(std::vector<Change>)> on_changes);
+             GameMetrics& metrics, std::function<void(std::vector<Change>)> on_changes);
   ~ChangeFeed();
 
-  void Announce(std::vector<Change> changes);
+  // Until it has the replicas' common secret, the feed tells of rows without carrying them.
+  void SetSecret(absl::string_view secret);
+  void SetInterest(const std::string& match_id, Interest interest);
+  // For rows that are durable.
+  void AnnounceRows(const std::vector<const Append*>& appends);
+  // For what is rare: a signal of presence, or an erasure.
+  void AnnounceToAll(const Change& change);
 
  private:
-  void Send(Connection& connection, const std::vector<Change>& changes);
+  void Say(std::vector<Word> words);
+  void Send(Connection& connection, const std::vector<Word>& words);
   void Listen(const DatabaseOptions& listening);
+  void Hear(const std::vector<std::string>& payloads, absl::Duration now);
+  std::optional<Change> ChangeIn(const Word& word) const;
 
   const std::string replica_id_;
+  GameMetrics& metrics_;
   const std::function<void(std::vector<Change>)> on_changes_;
+
+  std::mutex mutex_;
+  // These two are guarded by `mutex_`.
+  Audiences audiences_;
+  std::optional<RowSeal> seal_;
+
   std::atomic<bool> alone_ = false;
+  std::atomic<int> other_replicas_ = 0;
+  // A replica of release 1 is running. It never says what it watches, so it is told of every row.
+  std::atomic<bool> release_1_present_ = false;
   std::atomic<bool> stopping_ = false;
-  std::atomic<size_t> unsent_changes_ = 0;
-  Batcher<Change> sender_;
+  std::atomic<size_t> unsent_bytes_ = 0;
+  Batcher<Word> sender_;
   std::thread listener_;
 };
 

@@ -13,9 +13,6 @@ std::vector<absl::string_view> MatchLogMigrations();
 
 namespace {
 
-// The newest format of a row that this release can read. rules::FormatOf() gives each row's own.
-constexpr int kRowFormat = 3;
-
 // Gives nothing for a reader who is up to date, and then writes nothing either. The row at the
 // reader's own version comes back only if it is another, and a row of nulls says that there is
 // neither it nor a later one.

@@ -12,6 +12,9 @@
 
 namespace yearworm::game {
 
+// The newest format of a row that this release can read. rules::FormatOf() gives each row's own.
+inline constexpr int kRowFormat = 3;
+
 absl::Status MigrateMatchLog(Connection& connection);
 
 // The session settings under which the hot statements keep their index plans at any table size.

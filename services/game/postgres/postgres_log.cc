@@ -25,7 +25,7 @@ PostgresLog::PostgresLog(Scheduler& scheduler, GameMetrics& metrics,
     : scheduler_(scheduler),
       metrics_(metrics),
       health_probe_(database, metrics.registry, "game", kTrialWrite),
-      feed_(database, listening,
+      feed_(database, listening, metrics,
             [&scheduler, &listener = listener_](std::vector<Change> changes) {
               scheduler.Post([&listener, changes = std::move(changes)] {
                 for (const Change& change : changes) {
@@ -79,16 +79,19 @@ void PostgresLog::RunWrites(Connection& connection, std::vector<WritePtr> writes
   metrics_.commit_duration.Observe(absl::ToDoubleSeconds(scheduler_.Uptime() - start));
   metrics_.commit_batch_rows.Observe(writes.size());
 
-  std::vector<Change> changes;
+  std::vector<const Append*> committed;
+  for (size_t i = 0; i < writes.size(); ++i) {
+    if (results[i].ok()) committed.push_back(appends[i]);
+  }
+  feed_.AnnounceRows(committed);
+
   std::vector<Scheduler::Task> answers(writes.size());
   for (size_t i = 0; i < writes.size(); ++i) {
-    if (results[i].ok()) changes.push_back({appends[i]->after.match_id, appends[i]->row.version});
     answers[i] = [write = std::move(writes[i]), result = std::move(results[i])] {
       write->done(result, std::move(write->append));
     };
   }
   scheduler_.PostAll(std::move(answers));
-  feed_.Announce(std::move(changes));
 }
 
 void PostgresLog::ReadTail(Position after, Done<Page> done) {
@@ -134,6 +137,7 @@ absl::Status PostgresLog::CheckHealth(Connection& connection) {
   const absl::StatusOr<std::string> id_key = health_.ok() ? SelectIdKey(connection) : id_key_;
   health_ = health_probe_.Check();
   if (health_.ok()) id_key_ = id_key.value_or(id_key_);
+  if (!id_key_.empty()) feed_.SetSecret(id_key_);
   next_health_check_ = scheduler_.Uptime() + absl::Milliseconds(health_.ok() ? 1000 : 200);
   return health_;
 }
@@ -161,8 +165,12 @@ void PostgresLog::Listen(std::function<void(const Change&)> listener) {
   listener_ = std::move(listener);
 }
 
+void PostgresLog::SetInterest(const std::string& match_id, Interest interest) {
+  feed_.SetInterest(match_id, interest);
+}
+
 void PostgresLog::Announce(const std::string& match_id, PresenceSignal signal) {
-  feed_.Announce({{.match_id = match_id, .presence = signal}});
+  feed_.AnnounceToAll({.match_id = match_id, .presence = signal});
 }
 
 void PostgresLog::FindByJoinCode(const std::string& owner, const std::string& join_code,
@@ -213,7 +221,7 @@ void PostgresLog::Erase(const std::string& match_id, Done<bool> done) {
       long_reads_, kOperator,
       [&feed = feed_, match_id](Connection& connection) {
         absl::StatusOr<bool> existed = DeleteRows(connection, match_id);
-        if (existed.value_or(false)) feed.Announce({{match_id, kAnyVersion}});
+        if (existed.value_or(false)) feed.AnnounceToAll({match_id, kAnyVersion});
         return existed;
       },
       std::move(done));
@@ -225,7 +233,9 @@ void PostgresLog::RewriteMatch(const std::string& owner, Rewrite rewrite, Done<b
       [&feed = feed_,
        rewrite = std::make_shared<Rewrite>(std::move(rewrite))](Connection& connection) {
         absl::StatusOr<bool> written = RewriteRows(connection, *rewrite);
-        if (written.value_or(false)) feed.Announce({{rewrite->notice.after.match_id, kAnyVersion}});
+        if (written.value_or(false)) {
+          feed.AnnounceToAll({rewrite->notice.after.match_id, kAnyVersion});
+        }
         return written;
       },
       std::move(done));

@@ -31,6 +31,7 @@ class PostgresLog final : public MatchLog {
   void ReadPage(const std::string& match_id, int after, int through, Done<Page> done) override;
   void RunProbe(std::vector<Position> positions, Done<Probe> done) override;
   void Listen(std::function<void(const Change&)> listener) override;
+  void SetInterest(const std::string& match_id, Interest interest) override;
   void Announce(const std::string& match_id, PresenceSignal signal) override;
   void FindByJoinCode(const std::string& owner, const std::string& join_code,
                       Done<std::string> done) override;

@@ -12,7 +12,7 @@ from yearworm.game.v1.game_service_pb2 import GetMatchResponse
 from ._clock import ServerClock
 from ._default_token import default_token
 from ._errors import Refusal
-from ._failover import Replicas, Retries
+from ._failover import Replicas, Retries, match_of
 from ._methods import method_of
 from ._transport import NetworkFailure, Transport
 
@@ -45,10 +45,11 @@ class Connection:
         # A read that waits must still have time to be repeated if it breaks near its end.
         retries = Retries(replicas, self.retry_seconds + (work_seconds if method.repeatable else 0),
                           method.repeatable)
+        match_id = match_of(request)
         while True:
-            url, response = replicas.current, method.response_type()
+            url, response = replicas.choose(match_id), method.response_type()
             try:
-                await self.transport.post(url + method.path, request, response, token,
+                await self.transport.post(url + method.path, request, response, token, match_id,
                                           self.try_seconds + work_seconds)
             except (Refusal, NetworkFailure) as failure:
                 await retries.wait_or_raise(url, failure)

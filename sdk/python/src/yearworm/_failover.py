@@ -2,10 +2,14 @@
 
 import asyncio
 import logging
+import math
 import random
+import re
 import time
 from collections.abc import Sequence
 from urllib.parse import urlsplit
+
+from google.protobuf.message import Message
 
 from ._errors import Code, Refusal, NoAnswer
 from ._transport import NetworkFailure
@@ -14,10 +18,25 @@ _log = logging.getLogger("yearworm")
 
 _FIRST_PAUSE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 2.0
+_AVOID_FAILED_SECONDS = 60
+
+
+def match_of(request: Message) -> str | None:
+    """The match that a request is about, if its id is fit for a header and a URL."""
+    match_id: str = getattr(request, "match_id", "")
+    return match_id if re.fullmatch("[0-9a-fA-F]{8}[-0-9a-fA-F]{28}", match_id) else None
+
+
+def _score(match_id: str, position: int) -> int:
+    """How much a match prefers the replica at `position`. docs/api.md has the formula."""
+    mixed = (int(match_id[:8], 16) + position * 0x9E3779B9) % 2**32
+    for _ in range(2):
+        mixed = (mixed ^ (mixed >> 16)) * 0x45D9F3B % 2**32
+    return mixed
 
 
 class Replicas:
-    """The URLs of one service. All calls go to the current one, until it fails one of them."""
+    """The URLs of one service. It remembers when each of them last failed."""
 
     def __init__(self, urls: str | Sequence[str]) -> None:
         self._urls = [url.rstrip("/") for url in ([urls] if isinstance(urls, str) else urls)]
@@ -27,16 +46,23 @@ class Replicas:
             parts = urlsplit(url)
             if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
                 raise ValueError(f"{url!r} is not a URL like http://127.0.0.1:7412.")
-        self._index = 0
+        self._failure_times = dict.fromkeys(self._urls, -math.inf)
 
-    @property
-    def current(self) -> str:
-        return self._urls[self._index]
+    def choose(self, match_id: str | None) -> str:
+        """A match's calls go to the URL that it hashes to, unless that has failed lately.
+
+        Other calls stay with one URL until it fails.
+        """
+        if match_id:
+            healthy = [(_score(match_id, position), url) for position, url in enumerate(self._urls)
+                       if time.monotonic() - self._failure_times[url] > _AVOID_FAILED_SECONDS]
+            if healthy:
+                return max(healthy)[1]
+        return min(self._urls, key=self._failure_times.__getitem__)
 
     def pass_over(self, url: str) -> None:
-        """Moves on from a URL that failed, unless another call has done so already."""
-        if url == self.current:
-            self._index = (self._index + 1) % len(self._urls)
+        """Makes calls go elsewhere."""
+        self._failure_times[url] = time.monotonic()
 
 
 class Retries:

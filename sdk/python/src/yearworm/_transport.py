@@ -69,11 +69,12 @@ class Transport:
         self._closed = False
 
     async def post(self, url: str, request: Message, response: Message, token: str | None,
-                   seconds: float) -> None:
-        """Fills in `response`."""
+                   match_id: str | None, seconds: float) -> None:
+        """Fills in `response`. `match_id` is for a proxy to route by."""
+        route = {"yearworm-match": match_id} if match_id else {}
         async with _answered_within(seconds), self._connections().post(
                 url, data=request.SerializeToString(), allow_redirects=False,
-                headers={"content-type": _BINARY, **_authorization(token)}) as reply:
+                headers={"content-type": _BINARY, **route, **_authorization(token)}) as reply:
             body = await reply.read()
             if reason := reply.headers.get("yearworm-reason"):
                 raise _refusal_in(body, reason)
@@ -81,10 +82,12 @@ class Transport:
                 raise NetworkFailure(f"The answer is not Yearworm's. Its status is {reply.status}.")
             response.ParseFromString(body)
 
-    async def open_socket(self, url: str, token: str, seconds: float) -> Socket:
+    async def open_socket(self, url: str, token: str, match_id: str | None,
+                          seconds: float) -> Socket:
         async with _answered_within(seconds):
             return Socket(await self._connections().ws_connect(
-                url + _PLAY_MATCH, protocols=["yearworm.v1.proto"], headers=_authorization(token)))
+                url + _PLAY_MATCH + (f"?match={match_id}" if match_id else ""),
+                protocols=["yearworm.v1.proto"], headers=_authorization(token)))
 
     async def close(self) -> None:
         self._closed = True

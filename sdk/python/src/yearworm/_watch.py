@@ -7,7 +7,7 @@ from yearworm.game.v1 import game_service_pb2 as game
 
 from ._connection import Connection
 from ._errors import Refusal
-from ._failover import Retries
+from ._failover import Retries, match_of
 from ._transport import NetworkFailure, Socket
 
 
@@ -71,8 +71,10 @@ class Watch:
         connection = self._connection
         if self._socket:
             return await self._socket.receive(connection.silence_seconds)
-        self._url, seconds = connection.game.current, connection.try_seconds
-        self._socket = await connection.transport.open_socket(self._url, self._token, seconds)
+        match_id = match_of(self._request)
+        self._url, seconds = connection.game.choose(match_id), connection.try_seconds
+        self._socket = await connection.transport.open_socket(
+            self._url, self._token, match_id, seconds)
         await self._socket.send(game.PlayMatchRequest(watch=self._request), seconds)
         # A new stream has an update or a heartbeat at once.
         return await self._socket.receive(seconds)

@@ -1,4 +1,4 @@
-#include "tools/load/link.h"
+#include "tools/load/grpc_link.h"
 
 #include <arpa/inet.h>
 #include <nghttp2/nghttp2.h>
@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "api/grpc_status.h"
-#include "api/refusal.h"
-#include "client/rpc/connection.h"
+#include "api/routing.h"
 
 namespace yearworm::client {
 namespace {
@@ -52,16 +52,11 @@ nghttp2_nv Header(absl::string_view name, absl::string_view value) {
           NGHTTP2_NV_FLAG_NONE};
 }
 
-absl::Status Unreachable() {
-  return Refusal(absl::StatusCode::kUnavailable, kUnreachable,
-                 "The game service cannot be reached.");
-}
-
 }  // namespace
 
-struct Link::Callbacks {
+struct GrpcLink::Callbacks {
   static Call* Find(void* link, int id) {
-    auto& calls = static_cast<Link*>(link)->calls_;
+    auto& calls = static_cast<GrpcLink*>(link)->calls_;
     const auto found = calls.find(id);
     return found == calls.end() ? nullptr : &found->second;
   }
@@ -100,7 +95,7 @@ struct Link::Callbacks {
 
   static int OnFrame(nghttp2_session* session, const nghttp2_frame* frame, void* link) {
     if (frame->hd.type != NGHTTP2_SETTINGS || (frame->hd.flags & NGHTTP2_FLAG_ACK) != 0) return 0;
-    Link& self = *static_cast<Link*>(link);
+    GrpcLink& self = *static_cast<GrpcLink*>(link);
     const size_t allowed =
         nghttp2_session_get_remote_settings(session, NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS);
     // A server may allow none for a moment, which says nothing of the next connection.
@@ -110,7 +105,7 @@ struct Link::Callbacks {
   }
 
   static int OnClose(nghttp2_session*, int id, uint32_t, void* link) {
-    const auto closed = static_cast<Link*>(link)->calls_.extract(id);
+    const auto closed = static_cast<GrpcLink*>(link)->calls_.extract(id);
     if (closed.empty()) return 0;
     const Call& call = closed.mapped();
     if (call.code == 0) {
@@ -122,11 +117,12 @@ struct Link::Callbacks {
   }
 };
 
-Link::Link(const std::string& address, size_t choice, const TlsContext& tls, size_t& stream_limit)
+GrpcLink::GrpcLink(const std::string& address, size_t choice, const TlsContext& tls,
+                   size_t& stream_limit)
     : authority_(address),
       secure_(tls != nullptr),
       stream_limit_(stream_limit),
-      socket_(address, choice, tls) {
+      socket_(address, choice, tls, "h2") {
   nghttp2_session_callbacks* callbacks = nullptr;
   nghttp2_session_callbacks_new(&callbacks);
   nghttp2_session_callbacks_set_on_data_chunk_recv_callback(callbacks, Callbacks::OnData);
@@ -140,31 +136,32 @@ Link::Link(const std::string& address, size_t choice, const TlsContext& tls, siz
   nghttp2_session_set_local_window_size(session_, NGHTTP2_FLAG_NONE, 0, kWindowBytes);
 }
 
-Link::~Link() { nghttp2_session_del(session_); }
+GrpcLink::~GrpcLink() { nghttp2_session_del(session_); }
 
-bool Link::usable() const {
+bool GrpcLink::usable() const {
   return !broken_ && nghttp2_session_check_request_allowed(session_) != 0;
 }
 
-int Link::Open(const std::string& path, const std::string& token, absl::string_view request,
-               bool two_way, CallHandlers handlers) {
-  const std::string authorization = "Bearer " + token;
-  const std::array headers = {Header(":method", "POST"),
-                              Header(":scheme", secure_ ? "https" : "http"),
-                              Header(":authority", authority_),
-                              Header(":path", path),
-                              Header("content-type", "application/grpc"),
-                              Header("te", "trailers"),
-                              Header("authorization", authorization)};
+int GrpcLink::Open(const CallHead& head, absl::string_view request, bool two_way,
+                   CallHandlers handlers) {
+  const std::string authorization = "Bearer " + head.token;
+  std::vector headers = {Header(":method", "POST"),
+                         Header(":scheme", secure_ ? "https" : "http"),
+                         Header(":authority", authority_),
+                         Header(":path", head.path),
+                         Header("content-type", "application/grpc"),
+                         Header("te", "trailers")};
+  if (!head.token.empty()) headers.push_back(Header("authorization", authorization));
+  if (!head.match_id.empty()) headers.push_back(Header(kMatchHeader, head.match_id));
   const nghttp2_data_provider body{.read_callback = Callbacks::OnSendable};
-  const int id = nghttp2_submit_request(session_, nullptr, headers.data(),
-                                        headers.size() - (token.empty() ? 1 : 0), &body, nullptr);
+  const int id =
+      nghttp2_submit_request(session_, nullptr, headers.data(), headers.size(), &body, nullptr);
   Call& call = calls_[id] = {.handlers = std::move(handlers), .two_way = two_way};
   AppendMessage(request, call.outgoing);
   return id;
 }
 
-void Link::Send(int call, absl::string_view message) {
+void GrpcLink::Send(int call, absl::string_view message) {
   if (Call* open = Callbacks::Find(this, call)) {
     const size_t start = open->outgoing.size();
     AppendMessage(message, open->outgoing);
@@ -173,7 +170,7 @@ void Link::Send(int call, absl::string_view message) {
   }
 }
 
-void Link::Nudge(int call) {
+void GrpcLink::Nudge(int call) {
   Call* open = Callbacks::Find(this, call);
   if (open == nullptr || !open->two_way || open->sent_early == kZeroPrefixBytes) return;
   // A byte of the next message, whatever that will be.
@@ -182,12 +179,12 @@ void Link::Nudge(int call) {
   nghttp2_session_resume_data(session_, call);
 }
 
-void Link::Cancel(int call) {
+void GrpcLink::Cancel(int call) {
   if (!calls_.contains(call)) return;
   nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, call, NGHTTP2_CANCEL);
 }
 
-void Link::Receive() {
+void GrpcLink::Receive() {
   std::array<char, 64 << 10> buffer;
   while (!broken_) {
     const std::optional<size_t> size = socket_.Read(buffer.data(), buffer.size());
@@ -201,7 +198,7 @@ void Link::Receive() {
   }
 }
 
-void Link::Flush() {
+void GrpcLink::Flush() {
   if (broken_) return;
   const uint8_t* frames = nullptr;
   while (const ssize_t size = nghttp2_session_mem_send(session_, &frames)) {
@@ -216,7 +213,7 @@ void Link::Flush() {
   }
 }
 
-void Link::Break() {
+void GrpcLink::Break() {
   broken_ = true;
   for (const auto& [id, call] : std::exchange(calls_, {})) call.handlers.on_close(Unreachable());
 }

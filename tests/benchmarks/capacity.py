@@ -1,0 +1,160 @@
+"""Measures the figures of docs/performance.md that concern capacity.
+
+    python3 tests/benchmarks/capacity.py peak [--peer COMMAND] | replicas | many | restart
+
+Each run has new services and a PostgreSQL of its own, with the settings of `yearworm serve`. Runs
+alternate, and the last lines give the medians. YEARWORM_BIN_DIR names the programs' folder.
+"""
+
+import argparse
+import contextlib
+import json
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Callable, Iterator
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "system"))
+
+from harness.postgres import Postgres  # noqa: E402
+from harness.programs import BIN_DIR, children_of, environment  # noqa: E402
+from harness.stack import Stack  # noqa: E402
+
+Figures = dict[str, float]
+LATENCIES = ("commands_per_second", "p50_ms", "p99_ms")
+# For each match that was being played at the given time: its rows then, and its wait for the next.
+FIRST_MOVES_AFTER = """
+  SELECT count(*), avg(rows), max(wait) FROM (
+    SELECT count(*) FILTER (WHERE commit_time < to_timestamp(%(at)s)) AS rows,
+      extract(epoch FROM min(commit_time) FILTER (WHERE commit_time > to_timestamp(%(at)s)))
+        - %(at)s AS wait
+    FROM game.log GROUP BY match_id) matches WHERE rows > 0 AND wait IS NOT NULL"""
+
+
+class Run:
+    """`yearworm load` on new services. Constructed when its matches have been set up."""
+
+    def __init__(self, services: contextlib.ExitStack, replicas: int, flags: str) -> None:
+        self.postgres = services.enter_context(
+            Postgres({"shared_buffers": "256MB", "max_wal_size": "2GB", "jit": "off"}))
+        self.stack = services.enter_context(Stack(self.postgres.create_database(), replicas))
+        urls = ",".join(replica.http_url for replica in self.stack.games)
+        start = time.monotonic()
+        self.load = services.enter_context(subprocess.Popen(
+            [str(BIN_DIR / "yearworm"), "load", "--json", "--http-server", urls, *flags.split()],
+            env=environment(self.stack.client_env), text=True, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE))
+        services.callback(self.load.kill)
+        for line in self.load.stderr or ():
+            if line.startswith("Set up") and line.split()[2] == line.split()[4]:
+                break
+        self.set_up_seconds = time.monotonic() - start
+
+    def report(self) -> Figures:
+        output, log = self.load.communicate()
+        assert self.load.returncode == 0, output + log
+        report = json.loads(output)
+        return {name: report[name] for name in (*LATENCIES, "errors")}
+
+    def cpu_per_move(self, seconds: float) -> Figures:
+        """Microseconds of processor time, over the next `seconds`."""
+        database = self.postgres.process.pid
+        parts = {"game_us": [replica.pid for replica in self.stack.games],
+                 "postgres_us": [database, *children_of(database)], "driver_us": [self.load.pid]}
+
+        def sample() -> tuple[float, dict[tuple[str, Path], int]]:
+            moves = sum(count for replica in self.stack.games
+                        for name, count in replica.metrics().items() if "moves_total" in name)
+            used = {}
+            for part, pids in parts.items():
+                for path in (each for pid in pids for each in Path(f"/proc/{pid}").glob("task/*")):
+                    with contextlib.suppress(OSError):
+                        used[part, path] = int((path / "schedstat").read_text().split()[0])
+            return moves, used
+
+        moves_before, before = sample()
+        time.sleep(seconds)
+        moves_after, after = sample()
+        return {part: sum(used - before.get(key, 0) for key, used in after.items()
+                          if key[0] == part) / 1000 / (moves_after - moves_before)
+                for part in parts}
+
+
+@contextlib.contextmanager
+def run(flags: str, replicas: int = 1) -> Iterator[Run]:
+    # The services print the ends of their logs as they close.
+    with contextlib.redirect_stdout(None), contextlib.ExitStack() as services:
+        yield Run(services, replicas, flags)
+
+
+def cost(flags: str, replicas: int = 1) -> Callable[[], Figures]:
+    def measure() -> Figures:
+        with run(f"{flags} --warm-up-seconds 3 --seconds 10", replicas) as load:
+            time.sleep(3)
+            return load.cpu_per_move(9) | load.report()
+    return measure
+
+
+def peer(command: str) -> Figures:
+    report = json.loads(subprocess.check_output(command, shell=True).splitlines()[-1])
+    return {name: report[name] for name in LATENCIES}
+
+
+def many() -> Figures:
+    with run("--matches 30000 --connections 64 --rate 3000 --seconds 20") as load:
+        time.sleep(1)
+        figures = load.cpu_per_move(18)
+        megabytes = load.stack.game.metrics()["process_resident_memory_bytes"] / 1e6
+        return figures | load.report() | {"set_up_s": load.set_up_seconds, "game_mb": megabytes}
+
+
+def restart() -> Figures:
+    with run("--matches 2000 --connections 64 --target 50 --closed-loop --seconds 600") as load:
+        rows = 0
+        while rows < 300:
+            time.sleep(5)
+            [(rows,)] = load.stack.query(
+                "SELECT avg((SELECT max(version) FROM game.log WHERE match_id = matches.match_id)) "
+                "FROM game.matches WHERE end_time IS NULL")
+        load.stack.game.kill()
+        killed = time.time()
+        load.stack.game.start()
+        time.sleep(10)
+        [(matches, rows, wait)] = load.stack.query(FIRST_MOVES_AFTER, {"at": killed})
+        return {"matches": matches, "rows_each": float(rows), "all_play_after_s": float(wait)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=("peak", "replicas", "many", "restart"))
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--peer", help="a command that measures another server, and prints JSON")
+    options = parser.parse_args()
+    steady = "--matches 200 --rate 1000 --connections 200"
+    suites: dict[str, dict[str, Callable[[], Figures]]] = {
+        "peak": {"WebSocket": cost("--matches 50 --closed-loop --transport websocket"),
+                 "gRPC": cost("--matches 50 --closed-loop")},
+        "replicas": {"1 replica": cost(steady), "4, by match": cost(f"{steady} --routing match", 4),
+                     "4, at random": cost(steady, 4)},
+        "many": {"30,000 matches": many}, "restart": {"restart": restart}}
+    cases = suites[options.what]
+    if options.peer:
+        cases["peer"] = lambda: peer(options.peer)
+
+    def show(name: str, figures: Figures) -> None:
+        print(f"{name:24}", *(f"{key} {value:.1f} " for key, value in figures.items()), flush=True)
+
+    results: dict[str, list[Figures]] = {name: [] for name in cases}
+    for _ in range(options.runs):
+        for name, measure in cases.items():
+            results[name].append(measure())
+            show(name, results[name][-1])
+    for name, runs in results.items():
+        show(f"median: {name}", {key: statistics.median(each[key] for each in runs)
+                                 for key in runs[0]})
+
+
+if __name__ == "__main__":
+    main()

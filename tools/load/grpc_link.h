@@ -1,0 +1,72 @@
+// gRPC calls on one HTTP/2 connection, through nghttp2.
+//
+// gRPC's own C++ client costs more for each message than the server that is being measured, and
+// answers every message with a packet of its own, to widen the flow-control window.
+#ifndef YEARWORM_TOOLS_LOAD_GRPC_LINK_H_
+#define YEARWORM_TOOLS_LOAD_GRPC_LINK_H_
+
+#include <string>
+
+#include "absl/container/node_hash_map.h"
+#include "tools/load/link.h"
+#include "tools/load/socket.h"
+
+struct nghttp2_session;
+
+namespace yearworm::client {
+
+class GrpcLink final : public Link {
+ public:
+  // `stream_limit` is how many calls it may carry at once, and is shared by all links so that a new
+  // one need not wait to be told. A link lowers it to what its server allows. It must outlive the
+  // link.
+  GrpcLink(const std::string& address, size_t choice, const TlsContext& tls, size_t& stream_limit);
+  ~GrpcLink() override;
+
+  // Returns the call's id. Unless it is `two_way`, `request` is all that can be sent.
+  int Open(const CallHead& head, absl::string_view request, bool two_way, CallHandlers handlers);
+
+  void Send(int call, absl::string_view message) override;
+  void Cancel(int call) override;
+  void Nudge(int call) override;
+  void Receive() override;
+  void Flush() override;
+  int descriptor() const override { return socket_.descriptor(); }
+
+  // Whether it is not broken, and the server has not sent it away.
+  bool usable() const;
+  // A call beyond the server's limit would wait, unsent, until another had closed.
+  bool has_room() const { return calls_.size() < stream_limit_; }
+  bool has_calls() const { return !calls_.empty(); }
+
+ private:
+  struct Callbacks;
+  struct Call {
+    CallHandlers handlers;
+    bool two_way = false;
+    std::string outgoing;
+    // How many bytes of the next message Nudge() has sent.
+    size_t sent_early = 0;
+    // The beginning of a message.
+    std::string incoming;
+    int code = -1;
+    std::string details;
+  };
+
+  void Break();
+
+  const std::string authority_;
+  const bool secure_;
+  size_t& stream_limit_;
+  Socket socket_;
+  nghttp2_session* session_ = nullptr;
+  absl::node_hash_map<int, Call> calls_;
+  std::string unsent_;
+  // Whether it took more calls than the server then turned out to allow.
+  bool overfull_ = false;
+  bool broken_ = false;
+};
+
+}  // namespace yearworm::client
+
+#endif  // YEARWORM_TOOLS_LOAD_GRPC_LINK_H_
