@@ -17,3 +17,9 @@ add_library(yearworm_abseil INTERFACE)
 target_link_libraries(yearworm_abseil INTERFACE
   absl::btree absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::node_hash_map
   absl::random_random absl::status absl::statusor absl::str_format absl::strings absl::time)
+
+# mimalloc replaces malloc in the busiest programs. It is much quicker where one thread frees what
+# another has allocated. A sanitizer brings a malloc of its own.
+if(NOT YEARWORM_SANITIZE)
+  find_library(YEARWORM_ALLOCATOR mimalloc REQUIRED)
+endif()

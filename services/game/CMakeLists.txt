@@ -38,4 +38,4 @@ yearworm_library(yearworm_game_http_transport
 yearworm_program(yearworm-game
   SOURCES main.cc
   DEPS yearworm_game_deck_client yearworm_game_grpc_transport yearworm_game_http_transport
-       yearworm_game_postgres)
+       yearworm_game_postgres ${YEARWORM_ALLOCATOR})

@@ -8,4 +8,5 @@ yearworm_library(yearworm_load_driver
           websocket_link.cc
   DEPS yearworm_client_bots yearworm_client_cli PkgConfig::HTTP2)
 
-yearworm_program(yearworm-load SOURCES main.cc DEPS yearworm_load_command yearworm_load_driver)
+yearworm_program(yearworm-load SOURCES main.cc
+  DEPS yearworm_load_command yearworm_load_driver ${YEARWORM_ALLOCATOR})

@@ -1,5 +1,7 @@
 #include "services/game/http/http_transport.h"
 
+#include <atomic>
+
 #include "services/game/app/stream_refusals.h"
 #include "yearworm/game/v1/admin_service.pb.h"
 
@@ -30,8 +32,17 @@ class HttpTransport::StreamCall final : public StreamTransport,
 
   void Write(UpdateBytes shared, const std::string& own) override {
     if (!own.empty()) shared = std::make_shared<std::string>(shared ? *shared + own : own);
-    call_->Send(std::move(shared), [self = shared_from_this()] {
-      self->Tell([](MatchStream& stream) { stream.OnWritten(true); });
+    OnceSent([this, message = std::move(shared)] {
+      sending_ = kSending;
+      call_->Send(message, [self = shared_from_this()] {
+        if (self->sending_.exchange(kSent) != kAwaited) return;
+        self->Tell([self](MatchStream&) { std::exchange(self->next_step_, nullptr)(); });
+      });
+      // The stream goes on at once. A message is nearly always sent before the next is ready, and
+      // then the server's thread need not report back, which would cost more than the sending.
+      scheduler_.WhenIdle([self = shared_from_this()] {
+        if (self->stream_) self->stream_->OnWritten(true);
+      });
     });
   }
 
@@ -48,6 +59,23 @@ class HttpTransport::StreamCall final : public StreamTransport,
   }
 
   void Finish(const absl::Status& status) override {
+    OnceSent([this, status] { End(status); });
+  }
+
+  void Cancel() override { call_->Cancel(); }
+
+ private:
+  enum Sending { kSent, kSending, kAwaited };
+
+  // Runs `step` now, or when the last message has been sent.
+  template <typename Step>
+  void OnceSent(Step step) {
+    Sending expected = kSending;
+    if (!sending_.compare_exchange_strong(expected, kAwaited)) return step();
+    next_step_ = std::move(step);
+  }
+
+  void End(const absl::Status& status) {
     if (kind_ == MatchStream::Kind::kWatch) return call_->Finish(status);
     // A WebSocket's close frame has too little room for a refusal.
     v1::PlayMatchResponse last;
@@ -57,9 +85,6 @@ class HttpTransport::StreamCall final : public StreamTransport,
                 [call = call_, status] { call->Finish(status); });
   }
 
-  void Cancel() override { call_->Cancel(); }
-
- private:
   // For any thread. Runs `news` on the scheduler's, unless the stream has been closed by then.
   void Tell(std::function<void(MatchStream&)> news) {
     scheduler_.Post([self = shared_from_this(), news = std::move(news)] {
@@ -71,6 +96,9 @@ class HttpTransport::StreamCall final : public StreamTransport,
   const std::shared_ptr<http::Call> call_;
   const MatchStream::Kind kind_;
   std::shared_ptr<MatchStream> stream_;
+  // Of the last message. Both threads change it.
+  std::atomic<Sending> sending_ = kSent;
+  std::function<void()> next_step_;
 };
 
 HttpTransport::HttpTransport(http::HttpServer& server, HandlerContext& app, Streams& streams,

@@ -1,6 +1,9 @@
 #include "services/game/postgres/log_statements.h"
 
+#include <endian.h>
+
 #include <algorithm>
+#include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
@@ -13,12 +16,18 @@ std::vector<absl::string_view> MatchLogMigrations();
 
 namespace {
 
+// A row as one string of bytes, which costs both sides far less than columns of text do. Its
+// numbers have eight bytes each, and the highest comes first. See Number.
+#define YEARWORM_PACKED_ROW                                                         \
+  "int8send(log.version) || int8send(log.fingerprint) || int8send(request_key) || " \
+  "int8send(request_digest) || int8send(format) || outcome"
+enum Number { kVersion, kFingerprint, kRequestKey, kRequestDigest, kFormat, kNumbers };
+
 // Gives nothing for a reader who is up to date, and then writes nothing either. The row at the
 // reader's own version comes back only if it is another, and a row of nulls says that there is
 // neither it nor a later one.
 constexpr char kSelectTails[] = R"(
-  SELECT log.version, log.fingerprint, request_key, request_digest, format, outcome, reader.number,
-    )" YEARWORM_VOUCH R"(
+  SELECT )" YEARWORM_PACKED_ROW R"(, reader.number::text, )" YEARWORM_VOUCH R"(::text
   FROM unnest($1::uuid[], $2::int[], $3::bigint[]) WITH ORDINALITY
     AS reader (match_id, version, fingerprint, number)
   LEFT JOIN LATERAL (
@@ -31,12 +40,11 @@ constexpr char kSelectTails[] = R"(
 
 // Begins with the row at $2, for its fingerprint. Measuring a large row does not fetch it.
 constexpr char kSelectPage[] = R"(
-  SELECT version, fingerprint, request_key, request_digest, format, outcome, bytes,
-    )" YEARWORM_VOUCH R"(
+  SELECT )" YEARWORM_PACKED_ROW R"(, )" YEARWORM_VOUCH R"(::text
   FROM (
     SELECT *, sum(CASE WHEN version > $2 THEN octet_length(outcome) ELSE 0 END)
       OVER (ORDER BY version ROWS UNBOUNDED PRECEDING) AS bytes
-    FROM game.log WHERE match_id = $1 AND version BETWEEN $2 AND $3) page
+    FROM game.log WHERE match_id = $1 AND version BETWEEN $2 AND $3) log
   WHERE bytes - octet_length(outcome) < $4 ORDER BY version)";
 
 absl::Status Damaged() {
@@ -44,16 +52,29 @@ absl::Status Damaged() {
                  "The stored history of this match is damaged.");
 }
 
-absl::StatusOr<Row> ParseRow(const Rows& rows, int index, int expected_version) {
-  if (rows.Int(index, 4) > kRowFormat) {
+uint64_t NumberIn(absl::string_view packed, Number which) {
+  uint64_t number = 0;
+  std::memcpy(&number, packed.data() + which * sizeof(number), sizeof(number));
+  return be64toh(number);
+}
+
+int VersionIn(absl::string_view packed) { return static_cast<int>(NumberIn(packed, kVersion)); }
+
+absl::string_view OutcomeIn(absl::string_view packed) {
+  return packed.substr(kNumbers * sizeof(uint64_t));
+}
+
+absl::StatusOr<Row> ParseRow(absl::string_view packed, int expected_version) {
+  if (static_cast<int>(NumberIn(packed, kFormat)) > kRowFormat) {
     return Refusal(absl::StatusCode::kUnavailable, "MATCH_TOO_NEW",
                    "A newer release wrote this match. Try another replica.");
   }
-  Row row{.version = static_cast<int>(rows.Int(index, 0)),
-          .fingerprint = static_cast<uint64_t>(rows.Int(index, 1)),
-          .receipt = {static_cast<uint64_t>(rows.Int(index, 2)),
-                      static_cast<uint64_t>(rows.Int(index, 3))}};
-  if (row.version != expected_version || !row.outcome.ParseFromString(rows.Bytes(index, 5))) {
+  Row row{.version = VersionIn(packed),
+          .fingerprint = NumberIn(packed, kFingerprint),
+          .receipt = {NumberIn(packed, kRequestKey), NumberIn(packed, kRequestDigest)}};
+  const absl::string_view outcome = OutcomeIn(packed);
+  if (row.version != expected_version ||
+      !row.outcome.ParseFromArray(outcome.data(), outcome.size())) {
     return Damaged();
   }
   return row;
@@ -76,21 +97,24 @@ std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
     fingerprints.AddInt(position.fingerprint);
     tails.emplace_back(Page{.fingerprint_before = position.fingerprint});
   }
-  const absl::StatusOr<Rows> rows = connection.Query(
-      kSelectTails, {std::move(ids).Finish(), std::move(versions).Finish(),
-                     std::move(fingerprints).Finish(), absl::StrCat(MatchLog::kTailRows)});
+  const absl::StatusOr<Rows> rows =
+      connection.Query(kSelectTails,
+                       {std::move(ids).Finish(), std::move(versions).Finish(),
+                        std::move(fingerprints).Finish(), absl::StrCat(MatchLog::kTailRows)},
+                       Results::kRaw);
   if (!rows.ok()) return std::vector<absl::StatusOr<Page>>(positions.size(), rows.status());
 
   for (int i = 0; i < rows->size(); ++i) {
-    const size_t reader = rows->Int(i, 6) - 1;
+    const size_t reader = rows->Int(i, 1) - 1;
+    const absl::string_view packed = rows->Text(i, 0);
     const int version = positions[reader].version;
     absl::StatusOr<Page>& tail = tails[reader];
     if (!tail.ok()) continue;
     if (rows->IsNull(i, 0)) {
       tail->fingerprint_before.reset();
-    } else if (rows->Int(i, 0) == version) {
-      tail->fingerprint_before = rows->Int(i, 1);
-    } else if (auto row = ParseRow(*rows, i, version + tail->rows.size() + 1); row.ok()) {
+    } else if (VersionIn(packed) == version) {
+      tail->fingerprint_before = NumberIn(packed, kFingerprint);
+    } else if (auto row = ParseRow(packed, version + tail->rows.size() + 1); row.ok()) {
       tail->rows.push_back(*std::move(row));
       tail->full = tail->rows.size() == MatchLog::kTailRows;
     } else {
@@ -103,18 +127,21 @@ std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
 absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match_id, int after,
                                 int through) {
   through = std::min(through, after + MatchLog::kPageRows);
-  ASSIGN_OR_RETURN(
-      const Rows rows,
-      connection.Query(kSelectPage, {match_id, absl::StrCat(after), absl::StrCat(through),
-                                     absl::StrCat(MatchLog::kPageBytes)}));
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query(kSelectPage,
+                                    {match_id, absl::StrCat(after), absl::StrCat(through),
+                                     absl::StrCat(MatchLog::kPageBytes)},
+                                    Results::kRaw));
   Page page;
-  if (after > 0 && (rows.empty() || rows.Int(0, 0) != after)) return page;
-  page.fingerprint_before = after > 0 ? rows.Int(0, 1) : 0;
+  if (after > 0 && (rows.empty() || VersionIn(rows.Text(0, 0)) != after)) return page;
+  page.fingerprint_before = after > 0 ? NumberIn(rows.Text(0, 0), kFingerprint) : 0;
+  page.rows.reserve(rows.size());
+  size_t bytes = 0;
   for (int i = after > 0 ? 1 : 0; i < rows.size(); ++i) {
-    ASSIGN_OR_RETURN(Row row, ParseRow(rows, i, after + page.rows.size() + 1));
+    ASSIGN_OR_RETURN(Row row, ParseRow(rows.Text(i, 0), after + page.rows.size() + 1));
     page.rows.push_back(std::move(row));
-    page.full = page.rows.size() == MatchLog::kPageRows ||
-                static_cast<size_t>(rows.Int(i, 6)) >= MatchLog::kPageBytes;
+    bytes += OutcomeIn(rows.Text(i, 0)).size();
+    page.full = page.rows.size() == MatchLog::kPageRows || bytes >= MatchLog::kPageBytes;
   }
   return page;
 }
