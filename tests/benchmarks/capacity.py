@@ -24,13 +24,18 @@ from harness.stack import Stack  # noqa: E402
 
 Figures = dict[str, float]
 LATENCIES = ("commands_per_second", "p50_ms", "p99_ms")
-# For each match that was being played at the given time: its rows then, and its wait for the next.
+# Of the matches that were being played at the given time: how many have had no row since, their
+# rows until then, and the median and the longest wait for the next.
 FIRST_MOVES_AFTER = """
-  SELECT count(*), avg(rows), max(wait) FROM (
+  SELECT count(*) - count(wait), avg(rows), percentile_cont(0.5) WITHIN GROUP (ORDER BY wait),
+    max(wait)
+  FROM (
     SELECT count(*) FILTER (WHERE commit_time < to_timestamp(%(at)s)) AS rows,
       extract(epoch FROM min(commit_time) FILTER (WHERE commit_time > to_timestamp(%(at)s)))
         - %(at)s AS wait
-    FROM game.log GROUP BY match_id) matches WHERE rows > 0 AND wait IS NOT NULL"""
+    FROM game.log JOIN game.matches USING (match_id)
+    WHERE create_time < to_timestamp(%(at)s - 5) AND coalesce(end_time > to_timestamp(%(at)s), true)
+    GROUP BY match_id) waits"""
 
 
 class Run:
@@ -111,19 +116,18 @@ def many() -> Figures:
 
 
 def restart() -> Figures:
-    with run("--matches 2000 --connections 64 --target 50 --closed-loop --seconds 600") as load:
-        rows = 0
-        while rows < 300:
-            time.sleep(5)
-            [(rows,)] = load.stack.query(
-                "SELECT avg((SELECT max(version) FROM game.log WHERE match_id = matches.match_id)) "
-                "FROM game.matches WHERE end_time IS NULL")
+    with run("--matches 2000 --connections 64 --target 50 --from-version 300 --rate 1000 "
+             "--seconds 600") as load:
+        time.sleep(5)
         load.stack.game.kill()
         killed = time.time()
         load.stack.game.start()
-        time.sleep(10)
-        [(matches, rows, wait)] = load.stack.query(FIRST_MOVES_AFTER, {"at": killed})
-        return {"matches": matches, "rows_each": float(rows), "all_play_after_s": float(wait)}
+        waiting = True
+        while waiting:
+            time.sleep(10)
+            [(waiting, rows, half, last)] = load.stack.query(FIRST_MOVES_AFTER, {"at": killed})
+            assert time.time() < killed + 60, f"{waiting} matches have not played again."
+        return {"rows_each": float(rows), "half_play_after_s": half, "all_after_s": float(last)}
 
 
 def main() -> None:

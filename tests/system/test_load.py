@@ -101,3 +101,11 @@ def test_matches_end_one_by_one_and_the_report_plots_the_run(start_stack, new_cl
     assert f"{report['commands']} in all" in html and not re.search("src=|href=|<script", html)
     [done, _refused, *latencies] = re.findall(r'points="(.*)"', html)
     assert len(done.split()) == 20 and len(latencies) == 3 and all(latencies)
+
+
+def test_matches_can_be_played_to_a_version_before_the_run(start_stack, new_cli):
+    stack = start_stack()
+    report = new_cli(stack.client_env).json("load", "--matches", 2, "--from-version", 40, "--rate",
+                                            1, "--seconds", 1, "--warm-up-seconds", 0)
+    assert report["commands"] <= 2
+    assert stack.query("SELECT count(*) FROM game.log WHERE version = 40") == [(2,)]

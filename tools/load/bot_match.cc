@@ -138,6 +138,7 @@ bool BotMatch::HasSeenTheEnd(const Seat& seat) const {
 void BotMatch::OnMessage(int seat, absl::string_view message) {
   if (abandoned_) return;
   seats_[seat].silent_seconds = seats_[seat].overdue_seconds = 0;
+  seats_[seat].failures = 0;
   const std::optional<Envelope> envelope = ReadEnvelope(message);
   if (!envelope) return Fail(Garbled());
   const bool was_watching = std::exchange(seats_[seat].watching, true);
@@ -149,7 +150,8 @@ void BotMatch::OnMessage(int seat, absl::string_view message) {
         answer.has_refusal() ? StatusOf(answer.refusal()) : absl::OkStatus();
     if (!absl::IsUnavailable(status)) return OnAnswer(status, answer.version());
     move_->on_stream = false;
-    return network_.At(network_.RetryTime(), [self = shared_from_this()] { self->Submit(); });
+    return network_.At(network_.RetryTime(status, 0),
+                       [self = shared_from_this()] { self->Submit(); });
   }
   if (!envelope->heartbeat || !was_watching) Settle();
 }
@@ -183,7 +185,8 @@ void BotMatch::OnClose(int seat, const absl::Status& status) {
   if (status.ok() || HasSeenTheEnd(closed)) return;
   if (!absl::IsUnavailable(status) && ReasonOf(status) != "OVERLOADED") return Fail(status);
   ++closed.route.connection;
-  network_.At(network_.RetryTime(), [self = shared_from_this(), seat] { self->Watch(seat); });
+  network_.At(network_.RetryTime(status, closed.failures++),
+              [self = shared_from_this(), seat] { self->Watch(seat); });
 }
 
 bool BotMatch::idle() const {

@@ -53,6 +53,8 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
     std::optional<CallHandle> stream;
     bool watching = false;
     int version = 0;
+    // Streams that have closed since the last message.
+    int failures = 0;
     // Since its stream's last message: in all, and while it has been owed one.
     int silent_seconds = 0;
     int overdue_seconds = 0;

@@ -31,6 +31,8 @@ Command LoadDriverCommand() {
           Count("--players", "Bots in each. Default: 4", 1, 20),
           Count("--seconds", "How long to measure. Default: 10", 1, 86'400),
           Count("--warm-up-seconds", "How long to play before that. Default: 1", 0, 3600),
+          Count("--from-version", "First play each match to this version, at full speed", 0,
+                100'000),
           {.name = "--rate",
            .help = "Offer this many moves a second",
            .type = Type::kNumber,

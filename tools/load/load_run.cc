@@ -13,7 +13,7 @@ namespace {
 using std::chrono::seconds;
 
 // Without a bound, the set-ups at the start would be a burst of load that nobody asked for.
-constexpr int kSetUpsAtOnce = 64;
+constexpr int kSetUpsAtOnce = 256;
 // The report's plots have ten points a second, up to this many.
 constexpr int64_t kMaxIntervals = 200;
 constexpr auto kProgressInterval = seconds(5);
@@ -181,10 +181,12 @@ class LoadRun {
   }
 
   void OnIdle(int table) {
+    BotMatch& match = *tables_[table].match;
+    if (phase_ == Phase::kSettingUp && match.version() < plan_.first_version && match.Move())
+      return;
     EndSetUp(table);
     if (!std::exchange(tables_[table].ever_ready, true)) {
       ++tables_ready_;
-      const BotMatch& match = *tables_[table].match;
       tables_[table].last_version =
           match.version() +
           std::uniform_int_distribution(0, match.UsualLength())(network_.random());
@@ -215,6 +217,7 @@ class LoadRun {
 
   void OnMoveDone(int index, const absl::Status& status) {
     Table& table = tables_[index];
+    if (!table.due) return;  // It was a move of the set-up.
     const Instant due = *std::exchange(table.due, std::nullopt);
     const Instant now = Now();
     --moves_under_way_;

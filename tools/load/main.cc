@@ -46,6 +46,7 @@ absl::StatusOr<LoadPlan> PlanFrom(const Arguments& arguments, Environment& envir
                 .matches = static_cast<int>(arguments.Integer("--matches").value_or(50)),
                 .players = static_cast<int>(arguments.Integer("--players").value_or(4)),
                 .rate = arguments.Number("--rate"),
+                .first_version = static_cast<int>(arguments.Integer("--from-version").value_or(0)),
                 .warm_up = absl::Seconds(arguments.Integer("--warm-up-seconds").value_or(1)),
                 .duration = absl::Seconds(arguments.Integer("--seconds").value_or(10)),
                 .unary = arguments.Has("--unary"),

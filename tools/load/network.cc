@@ -22,6 +22,8 @@ using std::chrono::seconds;
 constexpr char kService[] = "/yearworm.game.v1.GameService/";
 constexpr int kTrickle = 8;
 constexpr auto kGatheringPause = std::chrono::microseconds(100);
+constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
+constexpr absl::Duration kLongestPause = absl::Seconds(2);
 constexpr auto kTryTimeout = seconds(10);
 constexpr auto kPatience = seconds(30);
 constexpr auto kPatienceAtFirst = seconds(2);
@@ -35,6 +37,7 @@ struct Network::PendingCall {
   std::string request;
   Reply reply;
   Instant start = Now();
+  int failures = 0;
   std::string response;
   // Set while the try has time left.
   std::optional<decltype(timers_)::iterator> timeout;
@@ -186,7 +189,7 @@ void Network::Try(const std::shared_ptr<PendingCall>& call) {
       ever_answered_ = true;
     } else if (Now() - call->start < (ever_answered_ ? kPatience : kPatienceAtFirst)) {
       ++call->route.connection;
-      return At(RetryTime(), [this, call] { Try(call); });
+      return At(RetryTime(status, call->failures++), [this, call] { Try(call); });
     }
     call->reply(status, call->response);
   };
@@ -199,9 +202,12 @@ void Network::Try(const std::shared_ptr<PendingCall>& call) {
   });
 }
 
-Instant Network::RetryTime() {
+Instant Network::RetryTime(const absl::Status& failure, int failures) {
   ++result_.retries;
-  return Now() + milliseconds(std::uniform_int_distribution(10, 200)(random_));
+  const absl::Duration pause = std::min(kFirstPause * (1 << std::min(failures, 8)), kLongestPause) *
+                               std::uniform_real_distribution(0.5, 1.0)(random_);
+  return Now() +
+         absl::ToChronoNanoseconds(RetryDelayOf(failure).value_or(absl::Duration()) + pause);
 }
 
 std::string Network::NewRequestId() { return absl::StrCat(run_id_, "-", ++requests_); }

@@ -48,8 +48,9 @@ class Network {
   // Runs callbacks until `done` gives true, or `deadline` has come.
   void RunUntil(Instant deadline, const std::function<bool()>& done = {});
   void At(Instant time, std::function<void()> task) { timers_.emplace(time, std::move(task)); }
-  // A random moment soon, for another try. Counts a retry.
-  Instant RetryTime();
+  // When to try again after so many `failures` in a row. Like the SDKs, it waits
+  // longer each time, and at least as long as `failure` advises. Counts a retry.
+  Instant RetryTime(const absl::Status& failure, int failures);
 
   // Calls a method of GameService. While it is UNAVAILABLE, tries again on the next connection.
   void Call(const char* method, const Route& route, const std::string& token,

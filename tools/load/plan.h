@@ -31,6 +31,8 @@ struct LoadPlan {
   game::v1::Settings settings;
   // Unset: each match moves again as soon as its last move is done.
   std::optional<double> rate;
+  // Each first match is played to this version as part of its set-up.
+  int first_version = 0;
   absl::Duration warm_up;
   absl::Duration duration;
   // Whether each move is a SubmitMove to a random server, and the streams only watch.

@@ -13,7 +13,9 @@ namespace {
 // After a completion, gRPC returns from its next poll without having looked at the network.
 constexpr int kEmptyPollsWhenIdle = 2;
 constexpr absl::Duration kLongestDeferral = absl::Milliseconds(10);
-// How long posted tasks may run before the network gets its turn again.
+// How long posted tasks may run before the network gets its turn again. If the network has kept
+// them waiting for as long as it may, they get as long themselves. Otherwise a flood of calls that
+// are refused would leave no time to finish those that were accepted.
 constexpr absl::Duration kLongestSlice = absl::Microseconds(1200);
 
 }  // namespace
@@ -78,10 +80,10 @@ void EventLoop::TakePosted() {
   Defer();
 }
 
-void EventLoop::RunDeferred() {
+void EventLoop::RunDeferred(absl::Duration slice) {
   deferred_until_.reset();
   for (const Task& task : std::exchange(idle_tasks_, {})) task();
-  for (const absl::Duration end = Uptime() + kLongestSlice; !ready_.empty() && !stopped_;
+  for (const absl::Duration end = Uptime() + slice; !ready_.empty() && !stopped_;
        ready_.pop_front()) {
     if (Uptime() > end) return Defer();
     ready_.front()();
@@ -115,7 +117,7 @@ void EventLoop::Run() {
     empty_polls = result == grpc::CompletionQueue::TIMEOUT ? empty_polls + 1 : 0;
     if (deferred_until_ && (empty_polls >= kEmptyPollsWhenIdle || now > *deferred_until_)) {
       empty_polls = 0;
-      RunDeferred();
+      RunDeferred(now > *deferred_until_ ? kLongestDeferral : kLongestSlice);
     }
   }
 }

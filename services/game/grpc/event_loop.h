@@ -56,7 +56,7 @@ class EventLoop final : public Scheduler {
   void Run();
   void Defer();
   void TakePosted();
-  void RunDeferred();
+  void RunDeferred(absl::Duration slice);
 
   grpc::CompletionQueue& queue_;
   absl::BitGen random_;
