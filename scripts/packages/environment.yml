@@ -21,6 +21,7 @@ dependencies:
   - libprotobuf
   - libsodium
   - libzip
+  - mimalloc
   - mold
   - ninja
   - nlohmann_json

@@ -9,6 +9,7 @@ import pytest
 import python_sdk
 from app_keys import APP_KEY
 from harness.programs import ROOT, wait_until
+from harness.routing import listed_for
 from manual import code_blocks, run_script
 from silent_proxy import SilentProxy
 
@@ -62,7 +63,8 @@ def test_a_bot_of_30_lines_plays_through_a_killed_replica_and_a_silent_network(
     cli = new_cli({"YEARWORM_SERVER": last.address})
     lobby = cli.json("match", "create", "--players", "Ann", "--target", 4)
     match = lobby["match_id"]
-    bot = start_bot(lobby["join_code"], "Monty", doomed.http_url, network.url, last.http_url)
+    bot = start_bot(lobby["join_code"], "Monty",
+                    *listed_for(match, [doomed.http_url, network.url, last.http_url]))
     wait_until(lambda: streams(doomed), what="the bot to watch")
     cli.run("match", "start", match)
 

@@ -16,6 +16,7 @@ from app_keys import APP_KEY, OTHER_APP_KEY, PUBLIC_KEY
 from faults.certificate import make_certificate
 from harness.api import deck, game
 from harness.programs import PREFIX, ROOT, free_port, wait_until
+from harness.routing import listed_for
 from python_sdk import asynchronous
 from silent_proxy import SilentProxy
 
@@ -223,11 +224,15 @@ async def test_updates_resume_with_no_gap_and_no_repeat(fault, sdk, start_stack,
     stack = start_stack(replicas=2)
     first, second = stack.games
     proxy = start_proxy(first)
-    async with (sdk.Yearworm([proxy.url, second.http_url], silence_seconds=1) as client,
+    async with sdk.Yearworm(second.http_url) as creator:
+        credentials = (await creator.create_match("Ann")).credentials
+    urls = listed_for(credentials.match_id, [proxy.url, second.http_url])
+    async with (sdk.Yearworm(urls, silence_seconds=1) as client,
                 sdk.Yearworm(second.http_url) as others):
-        ann = await client.create_match("Ann")
+        ann = await client.open_match(credentials)
         updates = ann.updates()
         seen = [await anext(updates)]
+        assert first.metrics()["yearworm_game_streams"] == 1
         if fault == "silent":
             proxy.silent = True
         else:

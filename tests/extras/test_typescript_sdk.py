@@ -12,6 +12,7 @@ from app_keys import APP_KEY, OTHER_APP_KEY, PUBLIC_KEY
 from harness import api
 from harness.postgres import program
 from harness.programs import ROOT, environment, free_port, read_line, wait_until
+from harness.routing import listed_for
 from npm_package import at_locked_versions, compile_strictly, new_project, npm, packed_sdk
 from silent_proxy import SilentProxy
 
@@ -135,8 +136,9 @@ def test_bots_of_30_lines_play_through_a_killed_replica_and_a_silent_network(
     network = network_to(behind_network)
     cli = new_cli({**stack.client_env, "YEARWORM_SERVER": last.address})
     lobby = cli.json("match", "create", "--target", 6)
-    bots = [spawn("node", project / "bot.js", lobby["join_code"], name,
-                  doomed.http_url, network.url, last.http_url) for name in ("Ann", "Bo")]
+    urls = listed_for(lobby["match_id"], [doomed.http_url, network.url, last.http_url])
+    bots = [spawn("node", project / "bot.js", lobby["join_code"], name, *urls)
+            for name in ("Ann", "Bo")]
 
     def view():
         return cli.json("match", "show", lobby["match_id"])["match"]

@@ -75,7 +75,7 @@ def test_a_tv_two_phones_and_a_terminal_finish_a_match_through_a_reload_and_a_ki
         page.driver.refresh()
         page.find(".countdown", "to answer")
     bo.picture("phone-challenge")
-    stack.game.kill()
+    max(stack.games, key=lambda replica: replica.metrics()["yearworm_game_streams"]).kill()
     bo.press(right)
     tv.find(".doubt", "Bo")
     tv.picture("tv-challenge")

@@ -79,7 +79,8 @@ def test_moves_and_a_watch_fail_over_without_a_gap_or_a_repeat(start_stack, new_
     match = ScriptMatch(cli, "Ann,Bo")
     watch = cli.start("match", "watch", match.id, "--json")
     versions = [watch.read_json()["version"]]
-    getattr(stack.game, fault)()
+    [in_use] = [replica for replica in stack.games if replica.metrics()["yearworm_game_streams"]]
+    getattr(in_use, fault)()
     match.move("skip")
     match.move("finish")
     versions += [watch.read_json()["version"] for _ in range(2)]

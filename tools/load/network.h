@@ -48,7 +48,7 @@ class Network {
   // Runs callbacks until `done` gives true, or `deadline` has come.
   void RunUntil(Instant deadline, const std::function<bool()>& done = {});
   void At(Instant time, std::function<void()> task) { timers_.emplace(time, std::move(task)); }
-  // When to try again after so many `failures` in a row. Like the SDKs, it waits
+  // When to try again after so many `failures` in a row. Like the terminal, it waits
   // longer each time, and at least as long as `failure` advises. Counts a retry.
   Instant RetryTime(const absl::Status& failure, int failures);
 
