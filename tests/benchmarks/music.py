@@ -41,8 +41,9 @@ def make_files(folder: Path, count: int) -> None:
 def run_import(cli: Cli, folder: Path, what: str, should_stop: Callable[[], bool]) -> None:
     start, peaks = time.monotonic(), []
     with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen([cli.program, "deck", "import", folder, "--name", "mine", "--json"],
-                                   env=environment(cli.env), stdout=output, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [cli.program, "deck", "import", folder, "--name", "mine", "--json"],
+            env=environment(cli.env), stdout=output, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             peaks += re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
             if should_stop():

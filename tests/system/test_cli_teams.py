@@ -43,7 +43,8 @@ def test_expert_with_rounds_a_take_back_and_a_pass_over(cli, songs):
     view = cli.json("move", match_id, "take-back")["match"]
     assert [player["tokens"] for player in view["players"]] == [3, 3]
     song = songs[view["turn"]["qr_payload"]]
-    cli.run("move", match_id, "place", int(view["players"][0]["timeline"][0]["year"] < song["year"]))
+    cli.run("move", match_id, "place",
+            int(view["players"][0]["timeline"][0]["year"] < song["year"]))
     cli.run("move", match_id, "guess", f"--title={song['title']}", f"--artist={song['artist']}",
             "--year", song["year"])
     cli.run("move", match_id, "reveal")
@@ -53,8 +54,9 @@ def test_expert_with_rounds_a_take_back_and_a_pass_over(cli, songs):
 
 
 def test_a_match_can_leave_out_the_songs_that_an_export_marks_as_explicit(cli):
-    cli.run("deck", "import", "-", "--name", "marked", stdin="title,artist,year,explicit\n" + "".join(
-        f"Song {n},Band {n},{1970 + n},{n % 2 == 0}\n" for n in range(20)))
+    cli.run("deck", "import", "-", "--name", "marked",
+            stdin="title,artist,year,explicit\n" + "".join(
+                f"Song {n},Band {n},{1970 + n},{n % 2 == 0}\n" for n in range(20)))
 
     def songs_dealt(*flags):
         match_id = cli.json("match", "create", "--players", "Ann", "--deck", "marked",

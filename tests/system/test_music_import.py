@@ -45,8 +45,8 @@ def clips(stack, name):
             for song in deal_all(stack.deck, decks=[name])}
 
 
-def test_every_format_gives_its_original_year_and_a_clip_that_names_nothing(stack, run, name,
-                                                                           tmp_path):
+def test_every_format_gives_its_original_year_and_a_clip_that_names_nothing(
+        stack, run, name, tmp_path):
     def song(title, **tags):
         return {"title": title, "artist": "Björk Quartet", "album": "Secret Album",
                 "date": "2011-05-02", **tags}
@@ -82,8 +82,8 @@ def test_every_format_gives_its_original_year_and_a_clip_that_names_nothing(stac
                                                       "compatible_brands"}
 
 
-def test_clips_start_past_the_intro_at_one_loudness_unless_flags_say_otherwise(stack, run, name,
-                                                                              tmp_path):
+def test_clips_start_past_the_intro_at_one_loudness_unless_flags_say_otherwise(
+        stack, run, name, tmp_path):
     for number, volume in enumerate((0.02, 6)):
         write_files({tmp_path / f"{number}.flac": tags_of(number)},
                     f"sine=duration=18,volume={volume},adelay=6s")
@@ -179,7 +179,8 @@ def test_an_import_goes_on_after_ctrl_c(stack, cli, run, name, tmp_path):
     flags = ("--clip-seconds", 120)
     slow = tmp_path.with_name(name) / "ffmpeg"
     slow.parent.mkdir()
-    slow.write_text(f'#!/bin/sh\necho >>"$0.runs"\n[ $(wc -l <"$0.runs") -gt 17 ] && exec sleep 60\n'
+    slow.write_text(f'#!/bin/sh\necho >>"$0.runs"\n'
+                    f'[ $(wc -l <"$0.runs") -gt 17 ] && exec sleep 60\n'
                     f'exec {shutil.which("ffmpeg")} "$@"\n')
     slow.chmod(0o755)
     first = cli.start("deck", "import", tmp_path, "--name", name, *flags,

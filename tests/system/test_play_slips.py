@@ -111,7 +111,8 @@ def test_t4_t9_ten_cards_keep_their_titles_and_the_last_round_stays_in_view(play
         year = heard_year(terminal)
         terminal.place(slot_for(terminal, year))
         terminal.reveal()
-        terminal.go_on(then=rf'Last turn: Ann won "Melody of {year}" by Orchestra {year} \({year}\)')
+        terminal.go_on(
+            then=rf'Last turn: Ann won "Melody of {year}" by Orchestra {year} \({year}\)')
         assert ("LAST ROUND" in terminal.text) == (cards == 9)
         terminal.confirm("mp")
     terminal.see("Ann wins the match")

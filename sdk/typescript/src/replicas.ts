@@ -43,7 +43,9 @@ export class Replicas {
     const ranked = matchId
       ? [...this.#urls.entries()].sort(([a], [b]) => score(matchId, b) - score(matchId, a))
       : [];
-    const healthy = ranked.find(([, url]) => now - (this.#failures.get(url) ?? 0) > AVOID_FAILED_MS);
+    const healthy = ranked.find(
+      ([, url]) => now - (this.#failures.get(url) ?? 0) > AVOID_FAILED_MS,
+    );
     return healthy?.[1] ?? ([...this.#failures.keys()][0] as string);
   }
 
