@@ -23,18 +23,6 @@ def is_playing(device):
                          "return !audio.paused && audio.currentTime > 0")
 
 
-def win_cards(party, stub, cards, token):
-    """Plays every seat of `token` right, until the active one holds `cards`."""
-    auth = api.bearer(token)
-    view = stub.GetMatch(api.game.GetMatchRequest(match_id=party.match_id), metadata=auth).match
-    while len((player := view.players[view.active_seat]).timeline) < cards:
-        year = party.songs[view.turn.qr_payload]["year"]
-        slot = sum(card.year < year for card in player.timeline)
-        for move in ({"place": {"slot": slot}}, {"reveal": {}}, {"next": {}}):
-            request = api.game.SubmitMoveRequest(match_id=party.match_id, move=move)
-            view = stub.SubmitMove(request, metadata=auth).match
-
-
 def test_w1_a_whole_match_of_double_taps_on_one_device_ends_as_with_single_taps(page, cli):
     def history(pauses):
         party = Party(page, cli, api.game.MODE_QUICK_FIRE, 2, "Ann, Bo", PHONE)
@@ -194,7 +182,8 @@ def test_w4_nobody_is_cut_off_or_hidden_on_a_tv(stack, page, cli, players):
     phone = party.join("")
     tv.press("Start")
     tv.find(".rows")
-    win_cards(party, stub, 10, token)
+    years = {payload: song["year"] for payload, song in party.songs.items()}
+    api.win_cards(stub, party.match_id, token, years, 10)
     party.cli.run("move", party.match_id, "place", 3, "--token", token)
     for size in ({"width": 1920, "height": 1080}, TV):
         tv.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from harness import api
 from pack_mirror import PackMirror, song as pack_song
 from play_fixtures import *  # noqa: F401,F403
 from play_fixtures import heard_year, import_deck, slot_for
@@ -210,3 +211,26 @@ def test_co_op_is_lost_with_the_last_token(play, decades):
     terminal.place(1 - slot_for(terminal, heard_year(terminal)))
     terminal.reveal(then="The lost card costs a token")
     terminal.go_on(then="The songs win this time")
+
+
+@pytest.mark.parametrize("players", [2, 10, 20])
+def test_t4_everyone_is_on_the_screen_with_long_names_and_ten_cards(play, stack, cli, players):
+    names = [f"{letter}aximiliane Wolkenstein-Rodenberg"[:32] for letter in "ABCDEFGHIJKLMNOPQRST"]
+    lobby = cli.json("match", "create", "--players", ",".join(names[:players]), "--target", 11)
+    match_id, token = lobby["match_id"], lobby["access_token"]
+    cli.run("match", "start", match_id)
+    years = {song["qr_payload"]: song["year"] for song in cli.lines("deck", "export", "builtin")}
+    view = api.win_cards(stack.game.stub, match_id, token, years, 10)
+    terminal = play("--resume")
+
+    def shows_everyone():
+        for rows, columns in ((50, 160), (24, 80)):
+            terminal.resize(rows, columns)
+            terminal.see("(?s)^" + "".join(f"(?=.*{name[:6]})" for name in names[:players]))
+
+    terminal.see("when")
+    shows_everyone()
+    terminal.see("(?s)" + ".*".join(str(card.year) for card in view.players[0].timeline))
+    cli.run("move", match_id, "finish")
+    terminal.see("finished early")
+    shows_everyone()

@@ -76,3 +76,17 @@ def refused(reason: str, code: Optional[grpc.StatusCode] = None) -> Iterator[Non
         assert code in (None, error.code()), error.code()
     else:
         raise AssertionError(f"Expected the refusal {reason}, but the call was accepted.")
+
+
+def win_cards(stub: Any, match_id: str, token: str, years: dict[str, int], cards: int) -> Any:
+    """Plays every seat of `token` right, until the active one holds `cards`. Returns the view.
+
+    `years` has each song's year, by its QR payload.
+    """
+    view = stub.GetMatch(game.GetMatchRequest(match_id=match_id), metadata=bearer(token)).match
+    while len((player := view.players[view.active_seat]).timeline) < cards:
+        slot = sum(card.year < years[view.turn.qr_payload] for card in player.timeline)
+        for move in ({"place": {"slot": slot}}, {"reveal": {}}, {"next": {}}):
+            request = game.SubmitMoveRequest(match_id=match_id, move=move)
+            view = stub.SubmitMove(request, metadata=bearer(token)).match
+    return view
