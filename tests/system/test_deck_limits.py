@@ -103,7 +103,7 @@ def test_even_the_admins_millions_of_empty_fields_are_never_parsed(service, meth
 
 def test_fields_that_the_api_does_not_have_are_not_stored_with_a_song(service):
     song = deck.Song(title="Stowaway", artist="Band", year=2000)
-    song.MergeFromString(b"\x7a\x7f" + b"x" * 127)
+    song.MergeFromString(b"\xc2\x3e\x7f" + b"x" * 127)  # Field 1000.
     call(service, "AddSong", deck="builtin", song=song)
     [stored] = call(service, "ListSongs", deck="builtin", query="stowaway").songs
     assert b"x" * 127 not in stored.SerializeToString()
