@@ -24,19 +24,30 @@ std::string SomeOf(std::vector<std::string> names) {
   return StrCat(SafeText(absl::StrJoin(names, ", ")), has_more ? " and more" : "");
 }
 
+// How many letters one has and the other lacks, in any order.
+size_t Unlikeness(std::string one, std::string other) {
+  std::ranges::sort(one);
+  std::ranges::sort(other);
+  std::string unshared;
+  std::ranges::set_symmetric_difference(one, other, std::back_inserter(unshared));
+  return unshared.size();
+}
+
 std::string DeckAdvice(const game::v1::Settings& settings,
                        const absl::StatusOr<DeckClient>& decks) {
   std::vector<std::string> names;
   if (decks.ok()) {
-    const auto page =
-        decks->Call(deck::v1::ListDecksRequest()).value_or(deck::v1::ListDecksResponse());
+    deck::v1::ListDecksRequest request;
+    request.set_page_size(1000);
+    const auto page = decks->Call(request).value_or(deck::v1::ListDecksResponse());
     for (const deck::v1::Deck& known : page.decks()) names.push_back(known.name());
   }
   for (const std::string& wanted : settings.decks()) {
-    if (std::ranges::count(Packs(), wanted, &Pack::name) > 0 &&
-        std::ranges::count(names, wanted) == 0) {
+    if (std::ranges::count(names, wanted) > 0) continue;
+    if (std::ranges::count(Packs(), wanted, &Pack::name) > 0) {
       return StrCat("A pack has to be installed first: yearworm deck install ", SafeText(wanted));
     }
+    std::ranges::stable_sort(names, {}, [&](const auto& name) { return Unlikeness(name, wanted); });
   }
   return names.empty() ? "`yearworm deck list` lists the decks."
                        : StrCat("Try ", SomeOf(names), ". `yearworm deck list` lists them all.");
