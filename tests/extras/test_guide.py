@@ -28,7 +28,7 @@ def name_of(allowed):
 
 def test_the_table_of_phases_has_exactly_the_moves_that_the_server_offers(stack):
     rows = re.findall(r"^\| `([A-Z_]+)` \|(.*)\|(.*)\|(.*)\|$", section(PAGE, "The phases"), re.M)
-    listed = {(phase, role): set(re.findall(r"`([a-z]+)`", cell)) for phase, *cells in rows
+    listed = {(phase, role): set(re.findall(r"`([a-z_]+)`", cell)) for phase, *cells in rows
               for role, cell in zip(("active", "other", "host"), cells)}
     offered = collections.defaultdict(set)
     stub, chance = stack.game.stub, random.Random(1)
@@ -82,6 +82,11 @@ def test_the_table_of_phases_has_exactly_the_moves_that_the_server_offers(stack)
         move(play={})
         while read().phase != game.PHASE_TIMED_OUT:
             time.sleep(0.1)
+        move(guess={"title": "Not its name"})
+        read()
+        move(reveal={})
+        move(next={})
+        read()
 
     for _ in range(5):
         play(at_random, mode=game.MODE_PRO)
