@@ -1,10 +1,13 @@
 """The deployments' HAProxy brings a match's calls to one replica, as replicas come and go."""
 
 import collections
+import contextlib
 import json
+import urllib.error
 import urllib.request
 import uuid
 
+import grpc
 import pytest
 
 from harness import api
@@ -70,7 +73,12 @@ def test_only_its_share_of_the_matches_moves_when_a_replica_comes_or_goes(stack,
     assert all(new in (old, third) for old, new in zip(with_two, with_three))
     assert 2 < collections.Counter(with_three)[third] < 28
     third.kill()
-    wait_until(lambda: list(homes(stack.games[:2])) == with_two, what="the matches to return")
+
+    def have_returned():
+        # A call may go out on a connection to the dead replica. A client would send it again.
+        with contextlib.suppress(grpc.RpcError, urllib.error.HTTPError):
+            return list(homes(stack.games[:2])) == with_two
+    wait_until(have_returned, what="the matches to return")
 
 
 @pytest.mark.parametrize("transport", ["grpc", "websocket"])
