@@ -101,7 +101,7 @@ def test_the_bot_plays_on_when_the_replica_behind_traefik_is_killed(
     bot = start_bot(lobby["join_code"], "Monty", url)
     wait_until(lambda: streams(stack.game), what="the bot to watch")
     stack.game.kill()
-    wait_until(lambda: "502" in bot.output(), what="the proxy's own answer")
+    wait_until(lambda: "503" in bot.output(), what="the proxy's own answer")
     stack.game.start()
     cli.run("match", "start", lobby["match_id"])
     assert bot.wait(60) == 0 and "Winners: ['Monty']" in bot.output()

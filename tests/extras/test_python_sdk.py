@@ -262,10 +262,11 @@ async def test_a_restored_database_gives_a_snapshot_and_its_own_time(
     def hours_ahead(session):
         return round((session.server_now().timestamp() - time.time()) / 3600)
 
-    async with (sdk.Yearworm([stack.game.http_url, restored.game.http_url]) as client,
+    urls = listed_for(credentials.match_id, [stack.game.http_url, restored.game.http_url])
+    async with (sdk.Yearworm(urls) as client, sdk.Yearworm(stack.game.http_url) as before,
                 sdk.Yearworm(restored.game.http_url) as others):
         ann = await client.open_match(credentials)
-        await client.join_match(ann.view.join_code, "Bo")
+        await before.join_match(ann.view.join_code, "Bo")
         cy = await others.join_match(ann.view.join_code, "Cy")
         assert (hours_ahead(ann), hours_ahead(cy)) == (0, 1)
         updates = ann.updates()

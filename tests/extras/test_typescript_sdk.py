@@ -271,9 +271,10 @@ def test_a_watch_resumes_without_a_gap_after_a_kill_a_silence_and_a_drain(
     killed, behind_network, drained, last = stack.games
     network = network_to(behind_network)
     node.connect("steady", last.http_url)
-    node.connect("shaken", [killed.http_url, network.url, drained.http_url, last.http_url],
-                 silenceMs=2000)
-    node.start_match("steady", "shaken")
+    node.start_match("steady", "steady")
+    urls = [killed.http_url, network.url, drained.http_url, last.http_url]
+    node.connect("shaken", listed_for(node.value("ann.view.matchId"), urls), silenceMs=2000)
+    node.run("bo = await shaken.openMatch(bo.credentials)")
     node.follow("bo")
     for fault in (killed.kill, lambda: setattr(network, "silent", True), drained.stop):
         node.run("connections.length = 0")
