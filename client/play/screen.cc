@@ -80,8 +80,7 @@ Lines WordsForPicture(const Table& table, int width) {
 
 Lines DrawTurn(const Table& table, const UiState& ui, bool has_picture, int width, int height) {
   Lines lines(height >= 22 ? 1 : 0);
-  const Lines dialog =
-      DrawDialog(table, ui, width, std::max(height - (height < kSmallTurn ? 0 : 5), 1));
+  Lines dialog = DrawDialog(table, ui, width, std::max(height - (height < kSmallTurn ? 0 : 5), 1));
   if (height < kSmallTurn && !dialog.empty()) return dialog;
   Append(DrawHeading(table, ui, width, /*brief=*/height < kSmallTurn), lines);
   if (!has_picture) {

@@ -125,7 +125,7 @@ absl::Status FillIn(const Table& table, Parts& parts, v1::Move& move) {
 }
 
 std::string ArgumentsOf(const Table& table, v1::MoveKind kind) {
-  const std::string name =
+  std::string name =
       StrCat(" --title T --artist A", table.view.settings().year_to_win() ? " --year Y" : "");
   switch (kind) {
     case v1::MOVE_KIND_PLACE:

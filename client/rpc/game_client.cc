@@ -26,14 +26,15 @@ constexpr absl::Duration kMediaTimeout = absl::Seconds(8);
 constexpr absl::Duration kErasureTimeout = absl::Minutes(10);
 
 template <typename Stub, typename Request, typename Response>
-absl::StatusOr<Response> Unary(Connection& connection, CallOptions options,
+absl::StatusOr<Response> Unary(Connection& connection, const CallOptions& options,
                                grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                             Response*),
                                const Request& request) {
-  if constexpr (requires { request.match_id(); }) options.match_id = request.match_id();
+  CallOptions routed = options;
+  if constexpr (requires { request.match_id(); }) routed.match_id = request.match_id();
   Response response;
   RETURN_IF_ERROR(connection.Call(
-      options, [&](const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context) {
+      routed, [&](const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context) {
         return (Stub(channel).*method)(&context, request, &response);
       }));
   return response;

@@ -7,7 +7,7 @@ const SERVICES = {
     variable: "YEARWORM_GAME_URL",
     terminalVariable: "YEARWORM_SERVER",
     usualUrl: "http://127.0.0.1:7412",
-    playersCalls: String.raw`yearworm\.game\.v1\.GameService/\w+`,
+    playersCalls: String.raw`yearworm\.game\.v1\.GameService/\w+(\?match=[\w-]+)?`,
   },
   deck: {
     variable: "YEARWORM_DECK_URL",

@@ -130,8 +130,7 @@ TEST(Marks, ExplicitIsKeptFromEveryKindOfExport) {
            "Titel;Interpret;Jahr;Explizit\nA;Ann;1990;WAHR\nB;Bo;1991;FALSCH\n",
            R"([{"name": "A", "track": true, "artist": "Ann", "year": 1990, "explicit": true},
                {"name": "B", "track": true, "artist": "Bo", "year": 1991, "explicit": false}])",
-           "trackName,artistName,year,trackExplicitness\nA,Ann,1990,explicit\nB,Bo,1991,"
-           "notExplicit",
+           "trackName,artist,year,trackExplicitness\nA,Ann,1990,explicit\nB,Bo,1991,notExplicit",
            "title,artist,year,explicit\nA,Ann,1990,0\nB,Bo,1991,0\nA,Ann,1992,1\n",
        }) {
     const std::vector<v1::Song> songs = Import(file).songs;

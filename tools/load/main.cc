@@ -134,7 +134,7 @@ absl::Status Load(const Arguments& arguments, Environment& environment) {
   const Output& output = environment.output();
   ASSIGN_OR_RETURN(const LoadPlan plan, PlanFrom(arguments, environment));
   const std::string report = arguments.Text("--report");
-  const absl::Status unwritable = absl::FailedPreconditionError(
+  absl::Status unwritable = absl::FailedPreconditionError(
       absl::StrCat("Cannot write ", report, ". Give --report a file in a folder that you own."));
   if (arguments.Has("--report") && !std::ofstream(report, std::ios::app)) return unwritable;
   ASSIGN_OR_RETURN(const LoadResult result,

@@ -63,7 +63,7 @@ bool IsUnlabelledCopy(const v1::Song& stored, const v1::Song& song) {
 
 // The edits that label the deck. None if it was deleted, edited, or replaced by other songs.
 absl::StatusOr<v1::EditSongsRequest> LabellingEdits(Connection& connection) {
-  const v1::EditSongsRequest none;
+  v1::EditSongsRequest none;
   const absl::StatusOr<CurrentRevision> current = FindCurrentRevision(connection, "", kName);
   if (absl::IsNotFound(current.status())) return none;
   RETURN_IF_ERROR(current.status());
