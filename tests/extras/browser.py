@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import time
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
@@ -23,6 +22,15 @@ const button = [...document.querySelectorAll(`${within}button:not([aria-disabled
 button?.scrollIntoView({block: "center"});
 const box = button?.getBoundingClientRect();
 return box && {x: box.x + box.width / 2, y: box.y + box.height / 2};"""
+
+# The page times the second tap itself, so that a slow machine does not make it later.
+_TAP_AGAIN = """
+const [{x, y}, seconds] = arguments;
+window.owesTap = true;
+addEventListener("click", () => setTimeout(() => {
+  document.elementFromPoint(x, y)?.closest("button")?.click();
+  window.owesTap = false;
+}, seconds * 1000), {capture: true, once: true});"""
 
 _FIND_HIDDEN = """
 return [...document.querySelectorAll(arguments[0])].filter((each) => {
@@ -87,9 +95,10 @@ class Page:
         within = "[role=dialog] " if self.script("return document.querySelector('.cover')") else ""
         spot = wait_until(lambda: self.driver.execute_script(_FIND_BUTTON, within, label),
                           what=f"a button {label!r}")
-        for pause in [0] if self.double_tap is None else [0, self.double_tap]:
-            time.sleep(pause)
-            self.tap(spot)
+        if self.double_tap is not None:
+            self.driver.execute_script(_TAP_AGAIN, spot, self.double_tap)
+        self.tap(spot)
+        wait_until(lambda: self.double_tap is None or not self.script("return window.owesTap"))
         return spot
 
     def tap(self, spot):
