@@ -25,13 +25,19 @@ constexpr absl::Duration kMediaTimeout = absl::Seconds(8);
 // The server rewrites every match that the person has played.
 constexpr absl::Duration kErasureTimeout = absl::Minutes(10);
 
+template <typename Request>
+std::string MatchIdOf(const Request& request) {
+  if constexpr (requires { request.match_id(); }) return request.match_id();
+  return "";
+}
+
 template <typename Stub, typename Request, typename Response>
 absl::StatusOr<Response> Unary(Connection& connection, const CallOptions& options,
                                grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                             Response*),
                                const Request& request) {
   CallOptions routed = options;
-  if constexpr (requires { request.match_id(); }) routed.match_id = request.match_id();
+  routed.match_id = MatchIdOf(request);
   Response response;
   RETURN_IF_ERROR(connection.Call(
       routed, [&](const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context) {
