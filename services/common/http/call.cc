@@ -133,8 +133,9 @@ void Call::Begin() {
   });
 }
 
-void Call::Post(std::function<void(Call&)> step) {
-  listener_.Post([self = shared_from_this(), step = std::move(step)] {
+template <typename Step>
+void Call::Post(Step step) {
+  listener_.Post([self = shared_from_this(), step = std::move(step)]() mutable {
     if (!self->over_) step(*self);
   });
 }
@@ -149,16 +150,18 @@ void Call::Translate(size_t bytes, Work work, Done done) {
 }
 
 void Call::Receive(size_t max_bytes, absl::Duration time_limit, Receiver receiver) {
-  listener_.Post([self = shared_from_this(), max_bytes, time_limit,
-                  receiver = std::move(receiver)]() mutable {
-    if (self->over_) return receiver(absl::CancelledError("The caller has gone."));
-    self->Read(self->json_ ? kJsonGrowth * max_bytes : max_bytes, time_limit,
-               [self, max_bytes, receiver = std::move(receiver)](absl::StatusOr<std::string> read) {
-                 if (read.ok()) return self->Decode(*std::move(read), max_bytes, receiver);
-                 receiver(absl::IsResourceExhausted(read.status()) ? RequestTooLarge(max_bytes)
-                                                                   : read.status());
-               });
-  });
+  listener_.Post(
+      [self = shared_from_this(), max_bytes, time_limit, receiver = std::move(receiver)]() mutable {
+        if (self->over_) return receiver(absl::CancelledError("The caller has gone."));
+        self->Read(self->json_ ? kJsonGrowth * max_bytes : max_bytes, time_limit,
+                   [self, max_bytes,
+                    receiver = std::move(receiver)](absl::StatusOr<std::string> read) mutable {
+                     if (read.ok())
+                       return self->Decode(*std::move(read), max_bytes, std::move(receiver));
+                     receiver(absl::IsResourceExhausted(read.status()) ? RequestTooLarge(max_bytes)
+                                                                       : read.status());
+                   });
+      });
 }
 
 void Call::Decode(std::string read, size_t max_bytes, Receiver receiver) {
@@ -176,8 +179,8 @@ void Call::Decode(std::string read, size_t max_bytes, Receiver receiver) {
   Translate(max_bytes, std::move(work), std::move(receiver));
 }
 
-void Call::Encode(const Bytes& message, std::function<void()> written) {
-  if (!json_) return Write(message, std::move(written));
+void Call::Encode(Bytes message, std::function<void()> written) {
+  if (!json_) return Write(std::move(message), std::move(written));
   if (!conversation().Hold(message->size())) return;
   const auto self = shared_from_this();
   Translate(
@@ -199,8 +202,8 @@ void Call::Answer(absl::StatusOr<std::string> response) {
 }
 
 void Call::Send(Bytes message, std::function<void()> sent) {
-  Post([message = std::move(message), sent = std::move(sent)](Call& call) {
-    call.Encode(message, sent);
+  Post([message = std::move(message), sent = std::move(sent)](Call& call) mutable {
+    call.Encode(std::move(message), std::move(sent));
   });
 }
 

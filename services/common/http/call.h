@@ -68,13 +68,14 @@ class Call : public std::enable_shared_from_this<Call> {
  private:
   void Begin();
   // Runs `step` on the server's thread, unless the call is over by then.
-  void Post(std::function<void(Call&)> step);
+  template <typename Step>
+  void Post(Step step);
   // Runs `work` and then, on the server's thread, `done`. Work on many `bytes` goes to the second
   // thread, so that it holds up no other connection.
   template <typename Work, typename Done>
   void Translate(size_t bytes, Work work, Done done);
   void Decode(std::string read, size_t max_bytes, Receiver receiver);
-  void Encode(const Bytes& message, std::function<void()> written);
+  void Encode(Bytes message, std::function<void()> written);
 
   Listener& listener_;
   const google::protobuf::MethodDescriptor& method_;

@@ -66,7 +66,7 @@ class Conversation {
 class WebSocket : public Conversation {
  public:
   virtual void Read(size_t max_bytes, Receiver receiver) = 0;
-  // `written` does not run if the connection closes first.
+  // `written` may run before this returns. It does not run if the connection closes first.
   virtual void Write(Bytes message, std::function<void()> written) = 0;
   // No write may be under way.
   virtual void Close(int code, const std::string& reason) = 0;

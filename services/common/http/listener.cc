@@ -17,6 +17,7 @@
 #include "absl/time/clock.h"
 #include "api/refusal.h"
 #include "services/common/caller.h"
+#include "services/common/uptime.h"
 
 namespace yearworm::http {
 namespace {
@@ -97,7 +98,7 @@ struct Listener::State {
   }
 
   void Sweep() {
-    const absl::Duration now = Socket::Uptime();
+    const absl::Duration now = Uptime();
     std::erase_if(sockets, [&](const std::shared_ptr<Socket>& socket) {
       if (!socket->closed() && socket->IsOverdue(now)) {
         if (!socket->idle()) too_slow.Increment();
@@ -177,7 +178,7 @@ void Listener::Stop(absl::Time deadline) {
   State& state = *state_;
   if (!state.network_thread.joinable()) return;
   BeginDrain();
-  Post([&state, left = deadline - absl::Now()] { state.stop_time = Socket::Uptime() + left; });
+  Post([&state, left = deadline - absl::Now()] { state.stop_time = Uptime() + left; });
   state.network_thread.join();
   state.slow_work.stop();
   state.slow_thread.join();

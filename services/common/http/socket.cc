@@ -4,9 +4,9 @@
 
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl.hpp>
-#include <chrono>
 
 #include "absl/strings/str_cat.h"
+#include "services/common/uptime.h"
 
 namespace yearworm::http {
 namespace {
@@ -31,6 +31,7 @@ Socket::Socket(asio::ip::tcp::socket tcp, asio::ssl::context* tls, FairPool::Lea
                FairPool::Lease unsent)
     : tcp_(std::move(tcp)), place_(std::move(place)), unsent_(std::move(unsent)) {
   error_code ignored;
+  tcp_.non_blocking(true, ignored);
   tcp_.set_option(asio::ip::tcp::no_delay(true), ignored);
   setsockopt(tcp_.native_handle(), IPPROTO_TCP, TCP_USER_TIMEOUT, &kLongestSilenceMs,
              sizeof(kLongestSilenceMs));
@@ -41,7 +42,7 @@ Socket::~Socket() = default;
 
 void Socket::Start(std::function<void()> ready) {
   if (!tls_) return ready();
-  // Here and in WriteSome(), the callback keeps this object alive.
+  // The callback keeps this object alive.
   tls_->async_handshake(asio::ssl::stream_base::server,
                         [this, ready = std::move(ready)](error_code error) {
                           if (error) return Close();
@@ -54,17 +55,35 @@ void Socket::ReadSome(asio::mutable_buffer buffer, Done done) {
   tcp_.async_read_some(buffer, std::move(done));
 }
 
-void Socket::WriteSome(std::string bytes, Done done) {
-  writing_ = std::move(bytes);
+void Socket::SendQueued() {
+  if (!tls_) {
+    // There is nearly always room, and then nothing has to be waited for or called back.
+    error_code found_again_below;
+    queued_.erase(0, tcp_.send(asio::buffer(queued_), 0, found_again_below));
+  }
+  // A quiet connection keeps no memory.
+  sending_.swap(queued_);
+  if (!sending()) return std::string().swap(sending_);
   write_deadline_ = Uptime() + kLongestStall;
-  Done written = [this, done = std::move(done)](error_code error, size_t count) {
-    write_deadline_ = absl::InfiniteDuration();
-    std::string().swap(writing_);
-    done(error, count);
-  };
-  const asio::const_buffer buffer(writing_.data(), writing_.size());
-  if (tls_) return tls_->async_write_some(buffer, std::move(written));
-  tcp_.async_write_some(buffer, std::move(written));
+  Done sent = std::bind_front(&Socket::OnSent, shared_from_this());
+  const asio::const_buffer buffer(sending_.data(), sending_.size());
+  if (tls_) return tls_->async_write_some(buffer, std::move(sent));
+  tcp_.async_write_some(buffer, std::move(sent));
+}
+
+void Socket::OnSent(error_code error, size_t count) {
+  write_deadline_ = absl::InfiniteDuration();
+  queued_ = std::move(std::exchange(sending_, {}).erase(0, count).append(queued_));
+  if (error) Close();
+  if (!error && !queued_.empty()) SendQueued();
+  if (sending()) return;
+  for (const auto& sent : std::exchange(when_sent_, {})) sent(error);
+}
+
+void Socket::WhenSent(size_t count, Done done) {
+  auto sent = [count, done = std::move(done)](error_code error) { done(error, count); };
+  if (sending()) return when_sent_.push_back(std::move(sent));
+  asio::post(get_executor(), [sent = std::move(sent)] { sent({}); });
 }
 
 void Socket::CloseAfter(absl::Duration delay) { deadline_ = Uptime() + delay; }
@@ -90,10 +109,6 @@ void Socket::Close() {
   place_ = {};
   unsent_ = {};
   if (on_closed_) asio::post(get_executor(), std::exchange(on_closed_, nullptr));
-}
-
-absl::Duration Socket::Uptime() {
-  return absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
 }
 
 absl::StatusOr<std::shared_ptr<asio::ssl::context>> LoadTls(const std::string& cert_file,

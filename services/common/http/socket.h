@@ -13,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -25,8 +26,9 @@ class context;
 namespace yearworm::http {
 
 // Beast's templates are slow to compile, so this hides TLS behind one type, and they are compiled
-// once. For the server's thread only. After Close(), any thread may destroy it.
-class Socket {
+// once. Owned by a shared_ptr. For the server's thread only. After Close(), any thread may destroy
+// it.
+class Socket : public std::enable_shared_from_this<Socket> {
  public:
   using executor_type = boost::asio::ip::tcp::socket::executor_type;
   using Done = std::function<void(boost::system::error_code, size_t)>;
@@ -40,7 +42,7 @@ class Socket {
   // Does TLS's handshake, if there is one. `ready` does not run if that fails.
   void Start(std::function<void()> ready);
 
-  // These three have the names that Asio expects of a stream.
+  // These have the names that Asio expects of a stream.
   executor_type get_executor() { return tcp_.get_executor(); }
   template <typename Buffers, typename Handler>
   void async_read_some(const Buffers& buffers, Handler&& handler) {
@@ -54,10 +56,31 @@ class Socket {
   }
   template <typename Buffers, typename Handler>
   void async_write_some(const Buffers& buffers, Handler&& handler) {
-    std::string bytes(std::min(boost::asio::buffer_size(buffers), kLargestWrite), '\0');
-    boost::asio::buffer_copy(boost::asio::buffer(bytes), buffers);
-    WriteSome(std::move(bytes), Copyable(std::forward<Handler>(handler)));
+    const size_t size = std::min(boost::asio::buffer_size(buffers), kLargestWrite);
+    Queue(buffers, size);
+    WhenSent(size, Copyable(std::forward<Handler>(handler)));
   }
+  // Never blocks or fails: it takes all the bytes, and sends later what the connection has no room
+  // for. So each write goes out whole and in order, even beside one of async_write_some().
+  template <typename Buffers>
+  size_t write_some(const Buffers& buffers, boost::system::error_code& error) {
+    error = {};
+    const size_t size = boost::asio::buffer_size(buffers);
+    Queue(buffers, size);
+    return size;
+  }
+  // Beast wants to see these three before it uses write_some(), and never calls them.
+  template <typename Buffers>
+  size_t write_some(const Buffers& buffers);
+  template <typename Buffers>
+  size_t read_some(const Buffers& buffers);
+  template <typename Buffers>
+  size_t read_some(const Buffers& buffers, boost::system::error_code& error);
+
+  // Whether some bytes of a write have not been handed to the system yet.
+  bool sending() const { return !sending_.empty(); }
+  // Runs `done` with `count`, later, when they all have been, or when the connection has failed.
+  void WhenSent(size_t count, Done done);
 
   // Sets the time after which the connection is closed, or with an infinite one takes that back. A
   // write that makes no progress has a limit of its own.
@@ -76,9 +99,6 @@ class Socket {
   bool closed() const { return !tcp_.is_open(); }
   void WhenClosed(std::function<void()> closed) { on_closed_ = std::move(closed); }
 
-  // The clock of the time limits, which never jumps.
-  static absl::Duration Uptime();
-
  private:
   struct Tls;
   static constexpr size_t kLargestWrite = size_t{64} << 10;
@@ -89,14 +109,23 @@ class Socket {
                boost::system::error_code error, size_t bytes) { (*held)(error, bytes); };
   }
   void ReadSome(boost::asio::mutable_buffer buffer, Done done);
-  void WriteSome(std::string bytes, Done done);
+  template <typename Buffers>
+  void Queue(const Buffers& buffers, size_t size) {
+    queued_.resize(queued_.size() + size);
+    boost::asio::buffer_copy(boost::asio::buffer(queued_) + (queued_.size() - size), buffers);
+    if (!sending()) SendQueued();
+  }
+  void SendQueued();
+  void OnSent(boost::system::error_code error, size_t count);
 
   boost::asio::ip::tcp::socket tcp_;
   std::unique_ptr<Tls> tls_;
   FairPool::Lease place_;
   FairPool::Lease unsent_;
-  // The bytes of the write that is under way.
-  std::string writing_;
+  // The bytes that wait for room on the connection, and those that have been written since.
+  std::string sending_;
+  std::string queued_;
+  std::vector<std::function<void(boost::system::error_code)>> when_sent_;
   absl::Duration deadline_ = absl::InfiniteDuration();
   absl::Duration write_deadline_ = absl::InfiniteDuration();
   bool idle_ = true;

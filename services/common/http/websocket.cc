@@ -86,13 +86,20 @@ class BeastWebSocket final : public WebSocket, public std::enable_shared_from_th
   }
 
   void Write(Bytes message, std::function<void()> written) override {
-    if (!Hold(message->size())) return;
-    stream_.async_write(asio::buffer(*message),
-                        [self = shared_from_this(), message, written = std::move(written)](
-                            error_code error, size_t) {
-                          if (error) self->Abort();
-                          if (self->Hold(0)) written();
-                        });
+    // Once the client has sent its close frame, the connection is about to end by itself.
+    if (!stream_.is_open() || !Hold(message->size())) return;
+    // This costs half of what async_write() does, and our socket makes sure that it never blocks.
+    error_code error;
+    stream_.write(asio::buffer(*message), error);
+    if (error) return Abort();
+    if (!socket_->sending()) {
+      if (Hold(0)) written();
+      return;
+    }
+    socket_->WhenSent(
+        0, [self = shared_from_this(), written = std::move(written)](error_code, size_t) {
+          if (self->Hold(0)) written();
+        });
   }
 
   void Close(int code, const std::string& reason) override {

@@ -2,10 +2,9 @@
 
 #include <sodium.h>
 
-#include <chrono>
-
 #include "grpcpp/alarm.h"
 #include "grpcpp/completion_queue.h"
+#include "services/common/uptime.h"
 
 namespace yearworm::game {
 namespace {
@@ -44,9 +43,7 @@ void EventLoop::Stop() {
   }
 }
 
-absl::Duration EventLoop::Uptime() const {
-  return absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
-}
+absl::Duration EventLoop::Uptime() const { return yearworm::Uptime(); }
 
 std::string EventLoop::RandomBytes(size_t count) {
   std::string bytes(count, '\0');

@@ -32,9 +32,9 @@ class HttpTransport::StreamCall final : public StreamTransport,
 
   void Write(UpdateBytes shared, const std::string& own) override {
     if (!own.empty()) shared = std::make_shared<std::string>(shared ? *shared + own : own);
-    OnceSent([this, message = std::move(shared)] {
+    OnceSent([this, message = std::move(shared)]() mutable {
       sending_ = kSending;
-      call_->Send(message, [self = shared_from_this()] {
+      call_->Send(std::move(message), [self = shared_from_this()] {
         if (self->sending_.exchange(kSent) != kAwaited) return;
         self->Tell([self](MatchStream&) { std::exchange(self->next_step_, nullptr)(); });
       });
@@ -86,7 +86,8 @@ class HttpTransport::StreamCall final : public StreamTransport,
   }
 
   // For any thread. Runs `news` on the scheduler's, unless the stream has been closed by then.
-  void Tell(std::function<void(MatchStream&)> news) {
+  template <typename News>
+  void Tell(News news) {
     scheduler_.Post([self = shared_from_this(), news = std::move(news)] {
       if (self->stream_) news(*self->stream_);
     });
