@@ -47,7 +47,7 @@ void BotMatch::SetUpCall(const char* method, const Seat& seat, const std::string
                   Response response;
                   if (!status.ok()) return self->Fail(status);
                   if (!Parse(bytes, response)) return self->Fail(Garbled());
-                  self->view_.Swap(response.mutable_match());
+                  self->Study(response.match());
                   if (!self->abandoned_) next(response);
                 });
 }
@@ -60,8 +60,10 @@ void BotMatch::SetUp() {
   seats_.push_back({.route = {first_connection_}});
   SetUpCall<v1::CreateMatchResponse>(
       "CreateMatch", seats_[0], plan_.app_key, request, [this](const auto& created) {
+        match_id_ = created.match().match_id();
+        join_code_ = created.match().join_code();
         seats_[0].token = created.access_token();
-        seats_[0].route = network_.RouteTo(view_.match_id(), first_connection_);
+        seats_[0].route = network_.RouteTo(match_id_, first_connection_);
         JoinOrStart();
       });
 }
@@ -70,7 +72,7 @@ void BotMatch::JoinOrStart() {
   if (seats_.size() < static_cast<size_t>(plan_.players)) {
     v1::JoinMatchRequest request;
     request.set_request_id(network_.NewRequestId());
-    request.set_join_code(view_.join_code());
+    request.set_join_code(join_code_);
     request.add_player_names(BotName(seats_.size()));
     seats_.push_back({.route = {first_connection_ + seats_.size()}});
     return SetUpCall<v1::JoinMatchResponse>(
@@ -78,17 +80,17 @@ void BotMatch::JoinOrStart() {
           // Whoever joins has only the code, and learns the id now.
           Seat& seat = seats_.back();
           seat.token = joined.access_token();
-          seat.route = network_.RouteTo(view_.match_id(), seat.route.connection);
+          seat.route = network_.RouteTo(match_id_, seat.route.connection);
           JoinOrStart();
         });
   }
   v1::StartMatchRequest request;
-  request.set_match_id(view_.match_id());
+  request.set_match_id(match_id_);
   request.set_request_id(network_.NewRequestId());
   SetUpCall<v1::StartMatchResponse>("StartMatch", seats_[0], seats_[0].token, request,
                                     [this](const auto&) {
                                       for (int seat = 0; seat < plan_.players; ++seat) {
-                                        seats_[seat].version = newest_version_ = view_.version();
+                                        seats_[seat].version = newest_version_ = view_.version;
                                         Watch(seat);
                                       }
                                       KeepCheckingStreams();
@@ -98,7 +100,7 @@ void BotMatch::JoinOrStart() {
 void BotMatch::Watch(int seat) {
   if (abandoned_) return;
   v1::PlayMatchRequest request;
-  request.mutable_watch()->set_match_id(view_.match_id());
+  request.mutable_watch()->set_match_id(match_id_);
   request.mutable_watch()->set_omit_views(seat > 0 && !plan_.all_views);
   request.mutable_watch()->set_after_version(seats_[seat].version);
   seats_[seat].silent_seconds = seats_[seat].overdue_seconds = 0;
@@ -132,7 +134,7 @@ void BotMatch::CheckStream(Seat& seat) {
 }
 
 bool BotMatch::HasSeenTheEnd(const Seat& seat) const {
-  return finished() && seat.version == view_.version();
+  return finished() && seat.version == view_.version;
 }
 
 void BotMatch::OnMessage(int seat, absl::string_view message) {
@@ -169,9 +171,10 @@ void BotMatch::OnUpdate(Seat& seat, const Envelope& update) {
   } else if (update.version == newest_version_ && update.fingerprint != fingerprint_) {
     ++result_.lost_updates;
   }
-  if (update.version > view_.version() && !update.view.empty() && !Parse(update.view, view_)) {
-    Fail(Garbled());
-  }
+  if (update.version <= view_.version || update.view.empty()) return;
+  // One message for all matches stays in the processor's cache, where one for each would not.
+  static v1::Match view;
+  Parse(update.view, view) ? Study(view) : Fail(Garbled());
 }
 
 void BotMatch::OnClose(int seat, const absl::Status& status) {
@@ -191,7 +194,7 @@ void BotMatch::OnClose(int seat, const absl::Status& status) {
 
 bool BotMatch::idle() const {
   return !move_ && !abandoned_ && std::all_of(seats_.begin(), seats_.end(), [&](const Seat& seat) {
-    return seat.watching && seat.version == view_.version();
+    return seat.watching && seat.version == view_.version;
   });
 }
 
@@ -202,21 +205,22 @@ int BotMatch::MissingUpdates() const {
   return missing;
 }
 
-bool BotMatch::Move() {
+void BotMatch::Study(const v1::Match& view) {
+  view_ = {view.version(), view.finished(), view.settings().target()};
+  if (view.phase() == v1::PHASE_LOBBY) return;
   // The active seat is asked last, so that the others get their chance to challenge.
-  for (int offset = 1; offset <= plan_.players; ++offset) {
-    const int seat = (view_.active_seat() + offset) % plan_.players;
-    if (std::optional<v1::Move> move = bots::ChooseMove(view_, seat, network_.random())) {
-      Send(seat, *std::move(move));
-      return true;
-    }
+  for (int offset = 1; offset <= plan_.players && !view_.move; ++offset) {
+    view_.seat = (view.active_seat() + offset) % plan_.players;
+    view_.move = bots::ChooseMove(view, view_.seat, network_.random());
   }
-  return false;
 }
 
-int BotMatch::UsualLength() const {
-  return kMovesPerCard * plan_.players * view_.settings().target();
+bool BotMatch::Move() {
+  if (view_.move) Send(view_.seat, *view_.move);
+  return view_.move.has_value();
 }
+
+int BotMatch::UsualLength() const { return kMovesPerCard * plan_.players * view_.target; }
 
 void BotMatch::Finish() {
   v1::Move move;
@@ -238,7 +242,7 @@ void BotMatch::Submit() {
   if (abandoned_) return;
   move_->on_stream = false;
   v1::SubmitMoveRequest request;
-  request.set_match_id(view_.match_id());
+  request.set_match_id(match_id_);
   request.set_request_id(move_->request.move().request_id());
   *request.mutable_move() = move_->request.move().move();
   const Seat& seat = seats_[move_->seat];

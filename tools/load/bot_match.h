@@ -34,7 +34,7 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
   void SetUp();
 
   bool idle() const;
-  bool finished() const { return view_.finished(); }
+  bool finished() const { return view_.finished; }
   // The updates that some player has, or that were acknowledged, and that others still lack.
   int MissingUpdates() const;
 
@@ -42,7 +42,7 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
   bool Move();
   // About how many moves a match like this one has. Valid once it has been set up.
   int UsualLength() const;
-  int version() const { return view_.version(); }
+  int version() const { return view_.version; }
   // For an idle match: plays `finish`.
   void Finish();
 
@@ -59,6 +59,15 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
     int silent_seconds = 0;
     int overdue_seconds = 0;
   };
+  // What the bots make of the newest view.
+  struct View {
+    int version = 0;
+    bool finished = false;
+    int target = 0;
+    // The next move, and its seat. Unset if every bot is waiting for a clock.
+    std::optional<game::v1::Move> move;
+    int seat = 0;
+  };
   struct PendingMove {
     int seat = 0;
     game::v1::PlayMatchRequest request;
@@ -70,6 +79,7 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
   template <typename Response, typename Next>
   void SetUpCall(const char* method, const Seat& seat, const std::string& token,
                  const google::protobuf::Message& request, Next next);
+  void Study(const game::v1::Match& view);
   void JoinOrStart();
   void Watch(int seat);
   // Each second for as long as the match lives, looks for streams that have died unannounced.
@@ -91,7 +101,9 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
   const size_t first_connection_;
   const Listener listener_;
   std::vector<Seat> seats_;
-  game::v1::Match view_;
+  std::string match_id_;
+  std::string join_code_;
+  View view_;
   // Of the newest update that any player has.
   int newest_version_ = 0;
   uint64_t fingerprint_ = 0;
