@@ -255,16 +255,21 @@ absl::Status Connection::Unavailable(Outage outage, absl::string_view cause) {
   return DatabaseUnavailable();
 }
 
-absl::StatusOr<Rows> Connection::Query(const char* sql, const std::vector<std::string>& parameters,
+absl::StatusOr<Rows> Connection::Query(const char* sql, const std::vector<Parameter>& parameters,
                                        Results results) {
   RETURN_IF_ERROR(Connect());
   const int format = results == Results::kRaw ? 1 : 0;
   std::vector<const char*> values(parameters.size());
-  for (size_t i = 0; i < parameters.size(); ++i) values[i] = parameters[i].c_str();
+  std::vector<int> sizes(parameters.size()), binary(parameters.size());
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    values[i] = parameters[i].bytes.c_str();
+    sizes[i] = static_cast<int>(parameters[i].bytes.size());
+    binary[i] = parameters[i].binary ? 1 : 0;
+  }
   const int count = static_cast<int>(values.size());
   if (options_.pooled) {
-    PQsendQueryParams(session_->handle, sql, count, nullptr, values.data(), nullptr, nullptr,
-                      format);
+    PQsendQueryParams(session_->handle, sql, count, nullptr, values.data(), sizes.data(),
+                      binary.data(), format);
     return Await(sql, options_.statement_timeout);
   }
   auto prepared = session_->prepared_names.find(sql);
@@ -274,8 +279,8 @@ absl::StatusOr<Rows> Connection::Query(const char* sql, const std::vector<std::s
     RETURN_IF_ERROR(Await(sql, options_.statement_timeout).status());
     prepared = session_->prepared_names.emplace(sql, name).first;
   }
-  PQsendQueryPrepared(session_->handle, prepared->second.c_str(), count, values.data(), nullptr,
-                      nullptr, format);
+  PQsendQueryPrepared(session_->handle, prepared->second.c_str(), count, values.data(),
+                      sizes.data(), binary.data(), format);
   return Await(sql, options_.statement_timeout);
 }
 

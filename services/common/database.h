@@ -92,9 +92,9 @@ class Connection {
   explicit Connection(DatabaseOptions options);
   ~Connection();
 
-  // Runs one statement with $1, $2... as text, and commits it unless in a transaction. `sql` is
+  // Runs one statement with $1, $2..., and commits it unless in a transaction. `sql` is
   // prepared once and remembered, so it must hold no data.
-  absl::StatusOr<Rows> Query(const char* sql, const std::vector<std::string>& parameters = {},
+  absl::StatusOr<Rows> Query(const char* sql, const std::vector<Parameter>& parameters = {},
                              Results results = Results::kText);
 
   // Runs any number of statements, without parameters. `timeout` replaces the options' own on this

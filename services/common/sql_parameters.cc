@@ -1,61 +1,61 @@
 #include "services/common/sql_parameters.h"
 
-#include "absl/strings/str_cat.h"
+#include <endian.h>
+#include <sodium.h>
+
+#include <array>
 
 namespace yearworm {
 namespace {
 
-void AppendHex(absl::string_view bytes, std::string& text) {
-  constexpr char kDigits[] = "0123456789abcdef";
-  size_t at = text.size();
-  text.resize(at + 2 * bytes.size());
-  for (const unsigned char byte : bytes) {
-    text[at++] = kDigits[byte >> 4];
-    text[at++] = kDigits[byte & 15];
-  }
+// Adds the lowest `size` bytes of `number`, the highest of them first.
+void AppendNumber(uint64_t number, size_t size, std::string& out) {
+  const uint64_t ordered = htobe64(number);
+  out.append(reinterpret_cast<const char*>(&ordered) + sizeof(ordered) - size, size);
 }
 
 }  // namespace
 
-std::string BytesParameter(absl::string_view bytes) {
-  std::string text = "\\x";
-  AppendHex(bytes, text);
-  return text;
+Parameter BytesParameter(std::string bytes) {
+  Parameter parameter(std::move(bytes));
+  parameter.binary = true;
+  return parameter;
 }
 
-void ArrayParameter::Separate() {
-  if (text_.size() > 1) text_ += ',';
+// Each element is its size, in four bytes, and then its value.
+void ArrayParameter::Add(int64_t number) {
+  const size_t size = type_.oid == kSqlInt.oid ? 4 : 8;
+  AppendNumber(size, 4, elements_);
+  AppendNumber(number, size, elements_);
+  ++count_;
 }
 
-void ArrayParameter::AddInt(int64_t value) {
-  Separate();
-  absl::StrAppend(&text_, value);
-}
-
-void ArrayParameter::AddText(absl::string_view text) {
-  Separate();
-  text_ += '"';
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') text_ += '\\';
-    text_ += letter;
+void ArrayParameter::Add(absl::string_view value) {
+  std::array<unsigned char, 16> uuid;
+  if (type_.oid == kSqlUuid.oid) {
+    // PostgreSQL refuses what comes of anything but a UUID, since that has the wrong size.
+    size_t size = 0;
+    sodium_hex2bin(uuid.data(), uuid.size(), value.data(), value.size(), "-", &size, nullptr);
+    value = {reinterpret_cast<const char*>(uuid.data()), size};
   }
-  text_ += '"';
+  AppendNumber(value.size(), 4, elements_);
+  elements_.append(value.data(), value.size());
+  ++count_;
 }
 
-void ArrayParameter::AddBytes(absl::string_view bytes) {
-  Separate();
-  text_ += R"(\\x)";
-  AppendHex(bytes, text_);
+Parameter ArrayParameter::Finish() const {
+  // One dimension, no nulls, the elements' type, their count, and the first one's index.
+  const std::array<uint32_t, 5> head = {1, 0, type_.oid, count_, 1};
+  std::string bytes;
+  bytes.reserve(sizeof(head) + elements_.size());
+  for (const uint32_t number : head) AppendNumber(number, 4, bytes);
+  return BytesParameter(std::move(bytes.append(elements_)));
 }
 
-void ArrayParameter::AddNull() {
-  Separate();
-  text_ += "NULL";
-}
-
-std::string ArrayParameter::Finish() && {
-  text_ += '}';
-  return std::move(text_);
+Parameter TextArray(const std::vector<std::string>& texts) {
+  ArrayParameter array(kSqlText);
+  for (const std::string& text : texts) array.Add(text);
+  return array.Finish();
 }
 
 }  // namespace yearworm

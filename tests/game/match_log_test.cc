@@ -459,6 +459,36 @@ TEST_P(MatchLogContract, ARewriteDisownsEveryEarlierCopyAndLosesToAnyNewerRow) {
   EXPECT_EQ(Commit(rematch), absl::OkStatus());
 }
 
+TEST_P(MatchLogContract, ACheckpointGoesInWithItsRowAndGoesWithARewriteOrTheEnd) {
+  const auto commit = [&](int version, const std::string& checkpoint) {
+    Append append = RowAt(1, version);
+    append.checkpoint = checkpoint;
+    return Commit(append);
+  };
+  const auto latest = [&] {
+    const auto found = Ask<std::optional<Checkpoint>>(&MatchLog::ReadCheckpoint, Id(1)).value();
+    return found ? absl::StrCat(found->bytes, " ", found->version, " ", found->fingerprint) : "";
+  };
+  Fill(1, 1);
+  EXPECT_EQ(latest(), "");
+  ASSERT_EQ(commit(2, "old"), absl::OkStatus());
+  ASSERT_EQ(commit(3, "new"), absl::OkStatus());
+  EXPECT_TRUE(absl::IsAborted(commit(3, "late")));
+  ASSERT_EQ(commit(4, ""), absl::OkStatus());
+  EXPECT_EQ(latest(), "new 2 200");
+
+  const Rewrite rewrite{.notice = RowAt(1, 5), .salt = 1, .group_id = Id(71)};
+  EXPECT_TRUE(Ask<bool>(&MatchLog::RewriteMatch, "", rewrite).value());
+  EXPECT_EQ(latest(), "");
+
+  ASSERT_EQ(commit(6, "again"), absl::OkStatus());
+  EXPECT_EQ(latest(), "again 5 500");
+  Append last = RowAt(1, 7);
+  last.ends_match = true;
+  ASSERT_EQ(Commit(last), absl::OkStatus());
+  EXPECT_EQ(latest(), "");
+}
+
 std::vector<std::string> Backends() {
   if (std::getenv("YEARWORM_TEST_DATABASE_URL") == nullptr) return {"memory"};
   return {"memory", "postgres"};

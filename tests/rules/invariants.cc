@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "services/game/rules/eraser.h"
+#include "services/game/rules/records.h"
 
 namespace yearworm::game::rules {
 namespace {
@@ -228,9 +229,17 @@ void Invariants::CheckReload(const State& live) const {
   const auto secrets = [](const State& state) {
     const Draw& draw = state.draw;
     const v1::Guess none;
+    std::string standings;
+    for (const auto& [key, standing] : StandingsOf(state))
+      standings += standing.SerializeAsString();
     return std::make_tuple(
         state.hand, state.token_hashes, state.clocks, state.quiet_turns, state.cards_taken,
-        draw.song.SerializeAsString(), draw.guess.value_or(none).SerializeAsString(),
+        state.settings_bytes, state.play_bytes, state.change_time, state.dealt_keys,
+        state.removal_versions, state.revoked_access_ids, state.players_joined,
+        state.players_erased, state.stalled, state.token_changes, state.teams_before_co_op.size(),
+        state.previous_turn.has_value(), state.chosen_settings.SerializeAsString(), draw.placements,
+        draw.guesses, draw.corrections, standings, draw.song.SerializeAsString(),
+        draw.guess.value_or(none).SerializeAsString(),
         draw.challenge.value_or(Challenge()).guess.value_or(none).SerializeAsString());
   };
   Require(secrets(loaded) == secrets(live), "a reload gives the same secrets");

@@ -11,6 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
+#include "services/game/rules/checkpoint.h"
 #include "services/game/rules/legality.h"
 #include "tests/rules/invariants.h"
 #include "tests/rules/test_match.h"
@@ -81,6 +82,7 @@ class Simulation {
     for (int step = 0; !state_.finished(); ++step) {
       Require(step < 100'000, "the match ends");
       Step();
+      if (step % kStepsPerCheckpoint == reload_step % kStepsPerCheckpoint) GoOnFromCheckpoint();
       if (step == reload_step) invariants_.CheckReload(state_);
     }
     TryRandomMove();
@@ -90,6 +92,19 @@ class Simulation {
   }
 
  private:
+  static constexpr int kStepsPerCheckpoint = 16;
+
+  // Whatever a checkpoint lost would show against the invariants, which follow the rows.
+  void GoOnFromCheckpoint() {
+    std::string before, after;
+    AppendView(state_, before);
+    stored::Checkpoint::State saved;
+    Save(state_, saved);
+    state_ = Restore(saved);
+    AppendView(state_, after);
+    Require(after == before, "a checkpoint gives the same view");
+  }
+
   // The standard distributions differ between libraries, and a seed must replay anywhere.
   int Between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
   bool OneIn(int odds) { return Between(1, odds) == 1; }

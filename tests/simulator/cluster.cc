@@ -38,6 +38,7 @@ Cluster::Cluster(World& world, Coverage& coverage)
       stream_bytes_(world.OneIn(4) ? world.Between(4000, 12'000) : 1 << 20),
       page_rows_(world.OneIn(2) ? world.Between(2, 6) : MatchLog::kPageRows) {
   if (world.OneIn(5)) limits_.max_pending_commands = world.Between(2, 4);
+  if (world.OneIn(2)) limits_.checkpoint_rows = world.Between(2, 9);
   database.on_insert = [this](const std::string& id, const std::shared_ptr<StoredRow>& row) {
     auditor.CheckRow(id, row);
   };

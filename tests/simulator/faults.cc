@@ -26,6 +26,7 @@ void Faults::Stop() {
   database.lost_answer_odds = database.unconfirmed_commit_odds = cluster_.lost_message_odds = 0;
   database.lost_notification_odds = database.failover_odds = 0;
   cluster_.coverage["a failover lost a row"] += database.rows_lost_in_failovers();
+  cluster_.coverage["a match was loaded from a checkpoint"] += database.checkpoints_read;
 }
 
 void Faults::ScheduleNext() {

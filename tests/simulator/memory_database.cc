@@ -69,6 +69,7 @@ bool MemoryDatabase::Insert(const Append& append) {
   match.rows.push_back(std::make_shared<StoredRow>(StoredRow{append.row, Now(), ++commits_}));
   match.rows.back()->ends_match = append.ends_match;
   match.rows.back()->new_join_code = append.new_join_code;
+  match.rows.back()->checkpoint = append.checkpoint;
   if (append.records) {
     match.rows.back()->person_ids = append.records->person_ids;
     AddRecords(*append.records);
@@ -100,6 +101,7 @@ bool MemoryDatabase::RewriteMatch(const Rewrite& rewrite) {
   for (std::shared_ptr<StoredRow>& stored : rows) {
     stored = std::make_shared<StoredRow>(*stored);
     stored->row.fingerprint ^= rewrite.salt;
+    stored->checkpoint.clear();
     for (const std::string& person : rewrite.person_ids) std::erase(stored->person_ids, person);
   }
   for (const Rewrite::Replacement& replacement : rewrite.rows) {

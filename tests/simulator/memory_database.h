@@ -25,6 +25,8 @@ struct StoredRow {
   bool too_new = false;
   std::string new_join_code;
   std::vector<std::string> person_ids;
+  // The checkpoint that came with it, which is of the row before. Only the match's latest counts.
+  std::string checkpoint;
   // An erasure wrote it, or wrote it anew.
   bool rewritten = false;
 };
@@ -81,6 +83,8 @@ class MemoryDatabase {
   // By group, and by group and player. Unlike the real ones, they outlast a failover or a restore.
   std::map<std::string, stored::HeardSongs> heard;
   std::map<std::pair<std::string, std::string>, StoredStanding> standings;
+
+  int checkpoints_read = 0;
 
   bool reachable = true;
   bool standby_present = true;

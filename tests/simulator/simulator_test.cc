@@ -54,6 +54,7 @@ TEST_F(ClusterSimulator, EveryGuaranteeHoldsThroughEveryFault) {
                            "restore",
                            "clock jump",
                            "a failover lost a row",
+                           "a match was loaded from a checkpoint",
                            "rematch",
                            "a player was erased",
                            "a snapshot replaced a history",

@@ -244,6 +244,17 @@ def test_a_stored_team_year_clip_and_explicit_mark_are_whole(database_url, start
     assert not deal(exclude_explicit=True)
 
 
+def test_a_stored_match_with_a_checkpoint_is_whole(database_url, start_stack):
+    query(database_url, (stored_database.FOLDER / "1.4.sql").read_text())
+    stack = start_stack(database_url, game_flags=["--idle-match-seconds", 2_000_000_000])
+    match = json.loads((stored_database.FOLDER / "1.4.json").read_text())["long"]
+    assert stack.query("SELECT FROM game.checkpoints WHERE match_id = %s",
+                       [match["view"]["matchId"]])
+    view = call(stack.game, "SubmitMove", match["tokens"][0], match_id=match["view"]["matchId"],
+                move={"reveal": {}}).match
+    assert view.turn.result.placement.guess.title == "An Early Guess"
+
+
 def test_a_stored_apps_deck_group_and_people_are_whole(database_url, start_stack):
     query(database_url, (stored_database.FOLDER / "1.2.sql").read_text())
     replica = start_stack(database_url, env=APP_KEYS,

@@ -45,7 +45,7 @@ absl::StatusOr<Usage> InsertClip(Connection& connection, const Revision& revisio
       (clip_id, lineage_id, position, added_in, file_path, file_content, file_cut, audio)
     VALUES ($1, $2, $3, $4, $5, $6, $7, $8))";
   const v1::FileFingerprint& file = clip.source();
-  const std::vector<std::string> values = {
+  const std::vector<Parameter> values = {
       absl::StrCat(clip_id),       absl::StrCat(revision.lineage_id),
       absl::StrCat(position),      absl::StrCat(revision.number),
       BytesParameter(file.path()), BytesParameter(file.content()),

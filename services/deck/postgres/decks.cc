@@ -212,14 +212,14 @@ absl::StatusOr<v1::Deck> PublishRevision(Connection& connection, const Owner& ow
     INSERT INTO deck.all_decks (name_key, name, app, revision_id)
     SELECT $6, $7, $8, revision_id FROM stored
     ON CONFLICT (app, name_key) DO UPDATE SET revision_id = excluded.revision_id)";
-  const std::vector<std::string> parameters = {absl::StrCat(revision.id),
-                                               absl::StrCat(revision.lineage_id),
-                                               absl::StrCat(revision.number),
-                                               absl::StrCat(revision.positions),
-                                               NumberArray(revision.gaps),
-                                               NameKey(name),
-                                               std::string(absl::StripAsciiWhitespace(name)),
-                                               owner.app};
+  const std::vector<Parameter> parameters = {absl::StrCat(revision.id),
+                                             absl::StrCat(revision.lineage_id),
+                                             absl::StrCat(revision.number),
+                                             absl::StrCat(revision.positions),
+                                             NumberArray(revision.gaps),
+                                             NameKey(name),
+                                             std::string(absl::StripAsciiWhitespace(name)),
+                                             owner.app};
   RETURN_IF_ERROR(connection.Query(kPublish, parameters).status());
   ++added.revisions;
   RETURN_IF_ERROR(Charge(connection, owner, added));

@@ -48,7 +48,7 @@ absl::StatusOr<std::optional<int64_t>> SweepSlice(Connection& connection, int64_
 }
 
 // Removes all that is stored under the name of a deck that has been deleted.
-absl::Status Purge(Connection& connection, const std::vector<std::string>& app_and_key,
+absl::Status Purge(Connection& connection, const std::vector<Parameter>& app_and_key,
                    Usage& freed) {
   constexpr char kRevisions[] = R"(
     DELETE FROM deck.all_revisions WHERE revision_id = ANY(ARRAY(
@@ -120,7 +120,7 @@ absl::Status DeleteDeck(Connection& connection, const std::string& app,
                         const v1::DeleteDeckRequest& request) {
   constexpr char kDelete[] =
       "DELETE FROM deck.all_decks WHERE app = $1 AND name_key = $2 RETURNING 1";
-  const std::vector<std::string> app_and_key = {app, NameKey(request.deck())};
+  const std::vector<Parameter> app_and_key = {app, NameKey(request.deck())};
   return ChangeDeck(connection, app, request.deck(), [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const Rows deleted, connection.Query(kDelete, app_and_key));
     Usage freed{.decks = deleted.size()};

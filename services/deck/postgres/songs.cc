@@ -29,15 +29,9 @@ constexpr int kExportPageSize = 1000;
 // Far beyond what the sequence reaches. Twice this is still exact as a JavaScript number.
 constexpr int64_t kFirstAppSongId = int64_t{1} << 51;
 
-std::string TextArray(const std::vector<std::string>& texts) {
-  ArrayParameter array;
-  for (const std::string& text : texts) array.AddText(text);
-  return std::move(array).Finish();
-}
-
 // Every statement here takes the lineage as $1 and the revision's number as $2.
 absl::StatusOr<Rows> QueryRevision(Connection& connection, const char* sql,
-                                   const Revision& revision, std::vector<std::string> parameters) {
+                                   const Revision& revision, std::vector<Parameter> parameters) {
   parameters.insert(parameters.begin(),
                     {absl::StrCat(revision.lineage_id), absl::StrCat(revision.number)});
   return connection.Query(sql, parameters);
@@ -57,7 +51,7 @@ absl::Status SongsMissing(Connection& connection, const Revision& revision) {
 // `sql` selects the position, the fingerprint, the id and the song.
 absl::StatusOr<std::vector<StoredSong>> QuerySongs(Connection& connection, const char* sql,
                                                    const Revision& revision,
-                                                   std::vector<std::string> parameters) {
+                                                   std::vector<Parameter> parameters) {
   ASSIGN_OR_RETURN(const Rows rows,
                    QueryRevision(connection, sql, revision, std::move(parameters)));
   std::vector<StoredSong> songs(rows.size());
@@ -296,18 +290,19 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
     FROM unnest($3::integer[], $4::integer[], $5::bigint[], $6::bigint[], $7::text[], $8::text[],
                 $9::bytea[], $10::integer[])
       AS new (position, year, song_id, fingerprint, tags, search, song, explicit))";
-  ArrayParameter positions, years, ids, fingerprints, tags, search_texts, messages, explicit_marks;
+  ArrayParameter positions(kSqlInt), years(kSqlInt), ids(kSqlBigint), fingerprints(kSqlBigint),
+      tags(kSqlText), search_texts(kSqlText), messages(kSqlBytea), explicit_marks(kSqlInt);
   Usage added{.songs = std::ssize(songs)};
   v1::Song bare;
   for (const StoredSong& stored : songs) {
     const v1::Song& song = stored.song;
-    positions.AddInt(stored.position);
-    years.AddInt(song.year());
-    ids.AddInt(song.song_id());
-    fingerprints.AddInt(stored.fingerprint);
-    tags.AddText(absl::StrJoin(song.tags(), "\n"));
-    search_texts.AddText(absl::StrCat(FoldName(song.title()), "\n", FoldName(song.artist())));
-    explicit_marks.AddInt(song.explicit_lyrics() ? 1 : 0);
+    positions.Add(stored.position);
+    years.Add(song.year());
+    ids.Add(song.song_id());
+    fingerprints.Add(stored.fingerprint);
+    tags.Add(absl::StrJoin(song.tags(), "\n"));
+    search_texts.Add(absl::StrCat(FoldName(song.title()), "\n", FoldName(song.artist())));
+    explicit_marks.Add(song.explicit_lyrics() ? 1 : 0);
     bare = song;
     bare.clear_song_id();
     bare.clear_song_key();
@@ -315,12 +310,12 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
     bare.clear_qr_payload_is_search();
     const std::string message = bare.SerializeAsString();
     added.bytes += std::ssize(message);
-    messages.AddBytes(message);
+    messages.Add(message);
   }
-  std::vector<std::string> columns;
-  for (ArrayParameter* column : {&positions, &years, &ids, &fingerprints, &tags, &search_texts,
-                                 &messages, &explicit_marks}) {
-    columns.push_back(std::move(*column).Finish());
+  std::vector<Parameter> columns;
+  for (const ArrayParameter* column : {&positions, &years, &ids, &fingerprints, &tags,
+                                       &search_texts, &messages, &explicit_marks}) {
+    columns.push_back(column->Finish());
   }
   RETURN_IF_ERROR(QueryRevision(connection, kInsert, revision, std::move(columns)).status());
   return added;

@@ -8,7 +8,7 @@
 namespace yearworm::deck {
 namespace {
 
-std::vector<std::string> Parameters(const std::string& app, const Usage& usage) {
+std::vector<Parameter> Parameters(const std::string& app, const Usage& usage) {
   return {app, absl::StrCat(usage.decks), absl::StrCat(usage.revisions), absl::StrCat(usage.songs),
           absl::StrCat(usage.bytes)};
 }

@@ -366,6 +366,10 @@ void LiveMatch::Commit(stored::Outcome outcome, CommandRequest* request) {
     append.row.receipt = request->receipt;
     append.basis = request->basis;
   }
+  if (!append.ends_match && !rules::IsFinished(state_) &&
+      IsCheckpointDue(position_, context_.checkpoint_rows)) {
+    append.checkpoint = SaveCheckpoint(state_, receipts_);
+  }
   busy_ = true;
   jobs_being_checked_ = jobs_arrived_;
   context_.log.Commit(std::move(append), [self = shared_from_this(), for_job = request != nullptr](
@@ -405,15 +409,17 @@ void LiveMatch::OnCommit(const absl::Status& status, const Append& append, bool 
   Advance();
 }
 
-// A short read first, which nearly always reaches the end. A match that has more is loaded in
-// pages, which wait among the reads of history and hold up nobody's moves.
+// A short read first, which nearly always reaches the end. A match that has more is loaded from
+// its checkpoint and in pages, which wait among the reads of history and hold up nobody's moves.
 void LiveMatch::CatchUp() {
   busy_ = true;
   jobs_being_checked_ = jobs_arrived_;
   rumoured_version_ = 0;
   auto done = [self = shared_from_this()](const absl::StatusOr<Page>& page) {
     if (self->retired_) return;
+    const bool was_new = self->position_.version == 0 && !self->loading_;
     self->OnNewRows(page);
+    if (was_new && self->loading_ && !self->retired_) return self->SkipToCheckpoint();
     self->busy_ = false;
     self->Advance();
   };
@@ -448,6 +454,27 @@ void LiveMatch::OnNewRows(const absl::StatusOr<Page>& page) {
   }
   EncodedUpdate snapshot = Snapshot();
   watchers_.Publish(snapshot);
+}
+
+// Nobody can be watching yet, so nobody misses the rows that are skipped.
+void LiveMatch::SkipToCheckpoint() {
+  context_.log.ReadCheckpoint(
+      position_.match_id,
+      [self = shared_from_this()](const absl::StatusOr<std::optional<Checkpoint>>& read) {
+        if (self->retired_) return;
+        // After a failure, the pages are read from where the copy is, and fail by themselves if
+        // need be.
+        if (read.ok() && read->has_value()) {
+          const Checkpoint& checkpoint = **read;
+          if (checkpoint.version > self->position_.version &&
+              RestoreCheckpoint(checkpoint, self->state_, self->receipts_)) {
+            self->position_.version = checkpoint.version;
+            self->position_.fingerprint = checkpoint.fingerprint;
+          }
+        }
+        self->busy_ = false;
+        self->Advance();
+      });
 }
 
 // The log does not have the copy's last row: the match or one of its players was erased, or the

@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 
-#include "absl/container/flat_hash_map.h"
 #include "services/game/match/call_places.h"
 #include "services/game/match/card_supply.h"
+#include "services/game/match/checkpoints.h"
 #include "services/game/match/history.h"
 #include "services/game/match/match_context.h"
 #include "services/game/match/match_request.h"
@@ -78,10 +78,6 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
     int conflicts = 0;
     int deals = 0;
   };
-  struct FirstOutcome {
-    uint64_t digest;
-    int version;
-  };
 
   // Works through the jobs until one has to wait.
   void Advance();
@@ -103,6 +99,7 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   void OnCommit(const absl::Status& status, const Append& append, bool for_job);
   void CatchUp();
   void OnNewRows(const absl::StatusOr<Page>& page);
+  void SkipToCheckpoint();
   void StartOver();
   void Confirm();
   void ApplyRow(const Row& row);
@@ -118,7 +115,7 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   rules::State state_;
   // Release 1 wrote a match's app only into the directory. This is from there.
   std::unique_ptr<stored::Ownership> listed_ownership_;
-  absl::flat_hash_map<uint64_t, FirstOutcome> receipts_;
+  Receipts receipts_;
   CardSupply supply_;
   CallPlaces places_;
   std::list<Job> jobs_;

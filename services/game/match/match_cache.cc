@@ -36,7 +36,8 @@ MatchCache::MatchCache(Scheduler& scheduler, MatchLog& log, CardSource& cards, G
                .metrics = metrics,
                .waiting_calls = FairPool(limits.max_pending_commands, kItemAllowance),
                .stream_bytes = FairPool(limits.max_stream_megabytes * kMegabyte, kMegabyte),
-               .keep_songs_interval = limits.keep_songs_interval},
+               .keep_songs_interval = limits.keep_songs_interval,
+               .checkpoint_rows = limits.checkpoint_rows},
       places_(limits.max_matches, kItemAllowance),
       bytes_(limits.max_cache_megabytes * kMegabyte, kMegabyte) {}
 
@@ -199,7 +200,7 @@ void MatchCache::RunProbe(const Slice& slice) {
   for (const auto& [id, entry] : slice) {
     const LiveMatch& match = *entry.match;
     if (match.watched() && now - match.last_check() > kSweepInterval / 2 &&
-        std::hash<std::string>()(id) / kSlices % rounds == round) {
+        (rounds == 1 || std::hash<std::string>()(id) / kSlices % rounds == round)) {
       positions.push_back(match.position());
     }
   }

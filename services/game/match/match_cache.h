@@ -18,6 +18,7 @@ struct MatchLimits {
   int max_pending_commands = 2048;
   int max_stream_megabytes = 128;
   absl::Duration keep_songs_interval = absl::Hours(24);
+  int checkpoint_rows = 64;
 };
 
 // What one owner may hold of a pool of items before it has to leave some for others.

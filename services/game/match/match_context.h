@@ -26,6 +26,8 @@ struct MatchContext {
   FairPool stream_bytes;
   // How often a match that is being played tells the deck service that it needs its songs.
   absl::Duration keep_songs_interval;
+  // How many rows a match has between two checkpoints.
+  int checkpoint_rows;
 
   // These three follow the probes of the database.
   bool database_available = false;

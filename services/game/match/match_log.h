@@ -64,6 +64,14 @@ struct Records {
   std::map<std::string, v1::Standing> standings;
 };
 
+// What a replica made of a match's rows, up to the one of this version and fingerprint. See
+// checkpoints.h.
+struct Checkpoint {
+  int version = 0;
+  uint64_t fingerprint = 0;
+  std::string bytes;
+};
+
 struct Append {
   Position after;
   Row row;
@@ -77,6 +85,8 @@ struct Append {
   // For a rematch's first row: the row of the match from which its players were copied. If that has
   // been rewritten since, the copy may hold an erased name.
   std::optional<Position> basis;
+  // The bytes of a checkpoint at `after`, to replace the match's last one. Mostly empty.
+  std::string checkpoint;
 };
 
 // Erases players from one match, in one commit. Every earlier row gets a new fingerprint, so no
@@ -212,6 +222,10 @@ class MatchLog {
   virtual void ReadTail(Position after, Done<Page> done) = 0;
   // The first page of the versions in (after, through].
   virtual void ReadPage(const std::string& match_id, int after, int through, Done<Page> done) = 0;
+  // The match's latest, if it has one that this release can read. The row that ends a match removes
+  // it, and so does a rewrite. Reading on from its version shows whether it is still true.
+  virtual void ReadCheckpoint(const std::string& match_id,
+                              Done<std::optional<Checkpoint>> done) = 0;
 
   // Fails unless the database can take writes. One may be in flight.
   virtual void RunProbe(std::vector<Position> positions, Done<Probe> done) = 0;

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
+#include "services/common/uptime.h"
 
 namespace yearworm::game {
 namespace {
@@ -34,10 +35,6 @@ constexpr absl::Duration kLongestRest = absl::Milliseconds(100);
 constexpr char kNotify[] =
     "SELECT count(pg_notify(channel, payload)) "
     "FROM unnest($1::text[], $2::text[]) AS news (channel, payload)";
-
-absl::Duration Uptime() {
-  return absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
-}
 
 std::string ChannelOf(const std::string& replica) {
   return replica.empty() ? kCommonChannel : absl::StrCat(kCommonChannel, "_", replica);
@@ -118,15 +115,14 @@ void ChangeFeed::Send(Connection& connection, const std::vector<Word>& words) {
     }
     parts.back() += text;
   }
-  ArrayParameter channels, payloads;
+  ArrayParameter channels(kSqlText), payloads(kSqlText);
   for (const auto& [replica, parts] : by_replica) {
     for (const std::string& part : parts) {
-      channels.AddText(ChannelOf(replica));
-      payloads.AddText(part);
+      channels.Add(ChannelOf(replica));
+      payloads.Add(part);
     }
   }
-  connection.Query(kNotify, {std::move(channels).Finish(), std::move(payloads).Finish()})
-      .IgnoreError();
+  connection.Query(kNotify, {channels.Finish(), payloads.Finish()}).IgnoreError();
   unsent_bytes_ -= BytesOf(words);
   if (!stopping_) absl::SleepFor(std::min(kRestPerReplica * (other_replicas_ + 1), kLongestRest));
 }

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/common/migrations.h"
+#include "services/game/rules/checkpoint.h"
 
 namespace yearworm::game {
 
@@ -46,6 +47,11 @@ constexpr char kSelectPage[] = R"(
       OVER (ORDER BY version ROWS UNBOUNDED PRECEDING) AS bytes
     FROM game.log WHERE match_id = $1 AND version BETWEEN $2 AND $3) log
   WHERE bytes - octet_length(outcome) < $4 ORDER BY version)";
+
+// It need not vouch: a checkpoint is of a version that was durable before it was written.
+constexpr char kSelectCheckpoint[] = R"(
+  SELECT version::text, fingerprint::text, state FROM game.checkpoints
+  WHERE match_id = $1 AND layout = $2)";
 
 absl::Status Damaged() {
   return Refusal(absl::StatusCode::kDataLoss, "MATCH_DAMAGED",
@@ -88,20 +94,19 @@ absl::Status MigrateMatchLog(Connection& connection) {
 
 std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
                                               const std::vector<Position>& positions) {
-  ArrayParameter ids, versions, fingerprints;
+  ArrayParameter ids(kSqlUuid), versions(kSqlInt), fingerprints(kSqlBigint);
   std::vector<absl::StatusOr<Page>> tails;
   tails.reserve(positions.size());
   for (const Position& position : positions) {
-    ids.AddText(position.match_id);
-    versions.AddInt(position.version);
-    fingerprints.AddInt(position.fingerprint);
+    ids.Add(position.match_id);
+    versions.Add(position.version);
+    fingerprints.Add(position.fingerprint);
     tails.emplace_back(Page{.fingerprint_before = position.fingerprint});
   }
-  const absl::StatusOr<Rows> rows =
-      connection.Query(kSelectTails,
-                       {std::move(ids).Finish(), std::move(versions).Finish(),
-                        std::move(fingerprints).Finish(), absl::StrCat(MatchLog::kTailRows)},
-                       Results::kRaw);
+  const absl::StatusOr<Rows> rows = connection.Query(
+      kSelectTails,
+      {ids.Finish(), versions.Finish(), fingerprints.Finish(), absl::StrCat(MatchLog::kTailRows)},
+      Results::kRaw);
   if (!rows.ok()) return std::vector<absl::StatusOr<Page>>(positions.size(), rows.status());
 
   for (int i = 0; i < rows->size(); ++i) {
@@ -144,6 +149,17 @@ absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match
     page.full = page.rows.size() == MatchLog::kPageRows || bytes >= MatchLog::kPageBytes;
   }
   return page;
+}
+
+absl::StatusOr<std::optional<Checkpoint>> SelectCheckpoint(Connection& connection,
+                                                           const std::string& match_id) {
+  ASSIGN_OR_RETURN(
+      const Rows rows,
+      connection.Query(kSelectCheckpoint, {match_id, absl::StrCat(rules::kCheckpointLayout)},
+                       Results::kRaw));
+  if (rows.empty()) return std::nullopt;
+  return Checkpoint{static_cast<int>(rows.Int(0, 0)), static_cast<uint64_t>(rows.Int(0, 1)),
+                    std::string{rows.Text(0, 2)}};
 }
 
 absl::StatusOr<absl::Time> SelectTime(Connection& connection) {

@@ -33,6 +33,8 @@ std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
 
 absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match_id, int after,
                                 int through);
+absl::StatusOr<std::optional<Checkpoint>> SelectCheckpoint(Connection& connection,
+                                                           const std::string& match_id);
 
 absl::StatusOr<absl::Time> SelectTime(Connection& connection);
 absl::StatusOr<std::string> SelectIdKey(Connection& connection);

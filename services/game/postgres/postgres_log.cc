@@ -118,6 +118,14 @@ void PostgresLog::ReadPage(const std::string& match_id, int after, int through, 
       std::move(done));
 }
 
+void PostgresLog::ReadCheckpoint(const std::string& match_id,
+                                 Done<std::optional<Checkpoint>> done) {
+  Run(
+      long_reads_, match_id,
+      [=](Connection& connection) { return SelectCheckpoint(connection, match_id); },
+      std::move(done));
+}
+
 void PostgresLog::RunProbe(std::vector<Position> positions, Done<Probe> done) {
   Run(
       prober_, kOperator,
@@ -136,8 +144,10 @@ absl::Status PostgresLog::CheckHealth(Connection& connection) {
   // none yet, and then the old one serves.
   const absl::StatusOr<std::string> id_key = health_.ok() ? SelectIdKey(connection) : id_key_;
   health_ = health_probe_.Check();
-  if (health_.ok()) id_key_ = id_key.value_or(id_key_);
-  if (!id_key_.empty()) feed_.SetSecret(id_key_);
+  if (health_.ok() && id_key.ok() && *id_key != id_key_) {
+    id_key_ = *id_key;
+    feed_.SetSecret(id_key_);
+  }
   next_health_check_ = scheduler_.Uptime() + absl::Milliseconds(health_.ok() ? 1000 : 200);
   return health_;
 }

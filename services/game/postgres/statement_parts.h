@@ -15,12 +15,12 @@ namespace yearworm::game {
 
 struct Parameters {
   // Returns what stands for `value` in the statement, such as "$3::uuid".
-  std::string Add(std::string value, absl::string_view type) {
+  std::string Add(Parameter value, absl::string_view type) {
     values.push_back(std::move(value));
     return absl::StrCat("$", values.size(), "::", type);
   }
 
-  std::vector<std::string> values;
+  std::vector<Parameter> values;
 };
 
 // Rows that a statement takes as one array for each column.
@@ -28,27 +28,27 @@ class InputRows {
  public:
   struct Column {
     absl::string_view name;
-    absl::string_view type;
+    SqlType type;
   };
 
-  InputRows(std::initializer_list<Column> columns) : columns_(columns), arrays_(columns.size()) {}
+  InputRows(std::initializer_list<Column> columns) : columns_(columns) {}
 
   // Takes a number or a string for each column.
   template <typename... Values>
   void Add(const Values&... values) {
+    while (arrays_.size() < columns_.size()) arrays_.emplace_back(columns_[arrays_.size()].type);
     size_t column = 0;
-    (AddValue(column++, values), ...);
-    empty_ = false;
+    (arrays_[column++].Add(values), ...);
   }
 
-  bool empty() const { return empty_; }
+  bool empty() const { return arrays_.empty(); }
 
-  // The rows as a table called `alias`, for a FROM clause. Call it once.
-  std::string As(absl::string_view alias, Parameters& parameters) {
+  // The rows as a table called `alias`, for a FROM clause. There must be at least one.
+  std::string As(absl::string_view alias, Parameters& parameters) const {
     std::vector<std::string> arrays;
     std::vector<absl::string_view> names;
     for (size_t i = 0; i < columns_.size(); ++i) {
-      arrays.push_back(parameters.Add(std::move(arrays_[i]).Finish(), columns_[i].type) + "[]");
+      arrays.push_back(parameters.Add(arrays_[i].Finish(), columns_[i].type.name) + "[]");
       names.push_back(columns_[i].name);
     }
     return absl::StrCat("unnest(", absl::StrJoin(arrays, ", "), ") AS ", alias, " (",
@@ -56,15 +56,8 @@ class InputRows {
   }
 
  private:
-  void AddValue(size_t column, int64_t number) { arrays_[column].AddInt(number); }
-  void AddValue(size_t column, const std::string& text) {
-    columns_[column].type == "bytea" ? arrays_[column].AddBytes(text)
-                                     : arrays_[column].AddText(text);
-  }
-
   std::vector<Column> columns_;
   std::vector<ArrayParameter> arrays_;
-  bool empty_ = true;
 };
 
 }  // namespace yearworm::game

@@ -6,21 +6,27 @@
 #include "absl/strings/substitute.h"
 #include "api/refusal.h"
 #include "services/game/postgres/statement_parts.h"
+#include "services/game/rules/checkpoint.h"
 
 namespace yearworm::game {
 namespace {
 
 // In each part, $0 stands for its input rows, which it knows as `new`.
 
+// A row goes in only if the match's last row is the one that it follows.
 constexpr char kAppend[] = R"(
   INSERT INTO game.log
     (match_id, version, fingerprint, request_key, request_digest, format, outcome)
   SELECT match_id, version, fingerprint, request_key, request_digest, format, outcome FROM $0
-  WHERE (version = 1 OR previous = (
-    SELECT old.fingerprint FROM game.log old
-    WHERE old.match_id = new.match_id AND old.version = new.version - 1)) $1
-  ON CONFLICT DO NOTHING
+  WHERE coalesce((
+    SELECT old.version = new.version - 1 AND old.fingerprint = new.previous FROM game.log old
+    WHERE old.match_id = new.match_id AND old.version >= new.version - 1
+    ORDER BY old.version DESC LIMIT 1), version = 1) $1 $2
   RETURNING match_id)";
+
+// Two rows of one version can pass that check at the same moment, and then the primary key fails
+// the later statement. This clause makes it pass over the row, but costs a fifth more for each.
+constexpr char kPassOverRaces[] = "ON CONFLICT DO NOTHING";
 
 // The lock makes an erasure either wait for this commit, and then find the rematch, or come first.
 constexpr char kRequireBasis[] = R"(
@@ -38,7 +44,19 @@ constexpr char kList[] = R"(, listed AS (
 
 constexpr char kEnd[] = R"(, ended AS (
   UPDATE game.matches SET end_time = now()
+  WHERE match_id = ANY (ARRAY(SELECT match_id FROM $0 JOIN added USING (match_id)))
+), dropped AS (
+  DELETE FROM game.checkpoints
   WHERE match_id = ANY (ARRAY(SELECT match_id FROM $0 JOIN added USING (match_id)))))";
+
+// With the row, so that no copy from before an erasure can store its names again. The lock passes
+// over a match that is being deleted.
+constexpr char kStoreCheckpoints[] = R"(, stored AS (
+  INSERT INTO game.checkpoints (match_id, version, fingerprint, layout, state)
+  SELECT match_id, version, fingerprint, layout, state FROM $0 JOIN added USING (match_id)
+  WHERE EXISTS (SELECT FROM game.matches WHERE matches.match_id = new.match_id FOR KEY SHARE)
+  ON CONFLICT (match_id) DO UPDATE SET version = excluded.version,
+    fingerprint = excluded.fingerprint, layout = excluded.layout, state = excluded.state))";
 
 constexpr char kChangeCode[] = R"(, recoded AS (
   UPDATE game.matches SET join_code = new.join_code
@@ -80,11 +98,12 @@ constexpr char kChangeFingerprints[] = R"(
 
 constexpr char kReplaceRows[] = R"(
   UPDATE game.log SET outcome = new.outcome,
-    request_digest = CASE WHEN drops_digest THEN 0 ELSE request_digest END
+    request_digest = CASE WHEN drops_digest <> 0 THEN 0 ELSE request_digest END
   FROM $0 WHERE log.match_id = $1 AND log.version = new.version)";
 
 constexpr char kForgetPlayers[] = R"(
-  WITH unlisted AS (DELETE FROM game.people WHERE match_id = $1 AND person_id = ANY ($2::text[]))
+  WITH unlisted AS (DELETE FROM game.people WHERE match_id = $1 AND person_id = ANY ($2::text[])),
+    dropped AS (DELETE FROM game.checkpoints WHERE match_id = $1)
   DELETE FROM game.standings WHERE group_id = $3 AND player_key = ANY ($4::text[]))";
 
 // One statement for a batch of rows. It has only the parts that the batch needs, which spares most
@@ -104,18 +123,24 @@ class Batch {
     }
     if (append.ends_match) ends_.Add(id);
     if (!append.new_join_code.empty()) codes_.Add(id, append.new_join_code);
+    if (!append.checkpoint.empty()) {
+      checkpoints_.Add(id, append.after.version, append.after.fingerprint, rules::kCheckpointLayout,
+                       append.checkpoint);
+    }
     if (append.records) AddRecords(id, *append.records);
   }
 
-  absl::StatusOr<Rows> Run(Connection& connection) {
+  absl::StatusOr<Rows> Run(Connection& connection, bool expects_race) const {
     Parameters parameters;
-    const auto part = [&](absl::string_view sql, InputRows& input) {
+    const auto part = [&](absl::string_view sql, const InputRows& input) {
       return input.empty() ? "" : absl::Substitute(sql, input.As("new", parameters));
     };
     const std::string rows = rows_.As("new", parameters);
-    std::string sql = absl::Substitute(kAppend, rows, part(kRequireBasis, bases_));
+    std::string sql = absl::Substitute(kAppend, rows, part(kRequireBasis, bases_),
+                                       expects_race ? kPassOverRaces : "");
     std::string rest = part(kList, listings_);
     rest += part(kEnd, ends_);
+    rest += part(kStoreCheckpoints, checkpoints_);
     rest += part(kChangeCode, codes_);
     rest += part(kAddPeople, people_);
     rest += part(kAddSongs, songs_);
@@ -138,37 +163,46 @@ class Batch {
     }
   }
 
-  static constexpr InputRows::Column kMatch{"match_id", "uuid"};
+  static constexpr InputRows::Column kMatch{"match_id", kSqlUuid};
   InputRows rows_{kMatch,
-                  {"version", "int"},
-                  {"previous", "bigint"},
-                  {"fingerprint", "bigint"},
-                  {"request_key", "bigint"},
-                  {"request_digest", "bigint"},
-                  {"format", "int"},
-                  {"outcome", "bytea"}};
-  InputRows bases_{kMatch, {"basis_id", "uuid"}, {"version", "int"}, {"fingerprint", "bigint"}};
-  InputRows listings_{
-      kMatch, {"join_code", "text"}, {"app", "text"}, {"group_id", "text"}, {"group_name", "text"}};
+                  {"version", kSqlInt},
+                  {"previous", kSqlBigint},
+                  {"fingerprint", kSqlBigint},
+                  {"request_key", kSqlBigint},
+                  {"request_digest", kSqlBigint},
+                  {"format", kSqlInt},
+                  {"outcome", kSqlBytea}};
+  InputRows bases_{
+      kMatch, {"basis_id", kSqlUuid}, {"version", kSqlInt}, {"fingerprint", kSqlBigint}};
+  InputRows listings_{kMatch,
+                      {"join_code", kSqlText},
+                      {"app", kSqlText},
+                      {"group_id", kSqlText},
+                      {"group_name", kSqlText}};
   InputRows ends_{kMatch};
-  InputRows codes_{kMatch, {"join_code", "text"}};
-  InputRows people_{kMatch, {"app", "text"}, {"person_id", "text"}};
-  InputRows songs_{kMatch, {"group_id", "uuid"}, {"songs", "bytea"}};
+  InputRows checkpoints_{kMatch,
+                         {"version", kSqlInt},
+                         {"fingerprint", kSqlBigint},
+                         {"layout", kSqlInt},
+                         {"state", kSqlBytea}};
+  InputRows codes_{kMatch, {"join_code", kSqlText}};
+  InputRows people_{kMatch, {"app", kSqlText}, {"person_id", kSqlText}};
+  InputRows songs_{kMatch, {"group_id", kSqlUuid}, {"songs", kSqlBytea}};
   InputRows standings_{kMatch,
-                       {"group_id", "uuid"},
-                       {"player_key", "text"},
-                       {"app", "text"},
-                       {"group_name", "text"},
-                       {"person_id", "text"},
-                       {"name", "text"},
-                       {"matches", "int"},
-                       {"wins", "int"},
-                       {"placements", "int"},
-                       {"right_placements", "int"},
-                       {"guesses", "int"},
-                       {"right_guesses", "int"},
-                       {"challenges", "int"},
-                       {"challenges_won", "int"}};
+                       {"group_id", kSqlUuid},
+                       {"player_key", kSqlText},
+                       {"app", kSqlText},
+                       {"group_name", kSqlText},
+                       {"person_id", kSqlText},
+                       {"name", kSqlText},
+                       {"matches", kSqlInt},
+                       {"wins", kSqlInt},
+                       {"placements", kSqlInt},
+                       {"right_placements", kSqlInt},
+                       {"guesses", kSqlInt},
+                       {"right_guesses", kSqlInt},
+                       {"challenges", kSqlInt},
+                       {"challenges_won", kSqlInt}};
 };
 
 absl::StatusOr<Rows> RunAppend(Connection& connection, std::vector<const Append*> appends) {
@@ -178,16 +212,16 @@ absl::StatusOr<Rows> RunAppend(Connection& connection, std::vector<const Append*
   });
   Batch batch;
   for (const Append* append : appends) batch.Add(*append);
-  return batch.Run(connection);
+  // Rows without a request id are mostly time-outs, which fall due on all replicas at once.
+  const bool expects_race = std::ranges::any_of(appends, [](const Append* append) {
+    return append->row.receipt.key == 0 || append->row.version == 1;
+  });
+  absl::StatusOr<Rows> added = batch.Run(connection, expects_race);
+  if (expects_race || !absl::IsAlreadyExists(added.status())) return added;
+  return batch.Run(connection, /*expects_race=*/true);
 }
 
 absl::Status Conflict() { return absl::AbortedError("Another row came first."); }
-
-std::string TextArray(const std::vector<std::string>& texts) {
-  ArrayParameter array;
-  for (const std::string& text : texts) array.AddText(text);
-  return std::move(array).Finish();
-}
 
 absl::Status RunRewrite(Connection& connection, const Rewrite& rewrite) {
   const Position& last = rewrite.notice.after;
@@ -199,14 +233,16 @@ absl::Status RunRewrite(Connection& connection, const Rewrite& rewrite) {
   // The match has just been deleted.
   if (changed.empty()) return Conflict();
 
-  InputRows rows{{"version", "int"}, {"outcome", "bytea"}, {"drops_digest", "boolean"}};
+  InputRows rows{{"version", kSqlInt}, {"outcome", kSqlBytea}, {"drops_digest", kSqlInt}};
   for (const Rewrite::Replacement& row : rewrite.rows) {
     rows.Add(row.version, row.outcome.SerializeAsString(), row.drops_digest ? 1 : 0);
   }
-  Parameters parameters;
-  const std::string match = parameters.Add(last.match_id, "uuid");
-  const std::string sql = absl::Substitute(kReplaceRows, rows.As("new", parameters), match);
-  RETURN_IF_ERROR(connection.Query(sql.c_str(), parameters.values).status());
+  if (!rows.empty()) {
+    Parameters parameters;
+    const std::string match = parameters.Add(last.match_id, "uuid");
+    const std::string sql = absl::Substitute(kReplaceRows, rows.As("new", parameters), match);
+    RETURN_IF_ERROR(connection.Query(sql.c_str(), parameters.values).status());
+  }
   return connection
       .Query(kForgetPlayers, {last.match_id, TextArray(rewrite.person_ids), rewrite.group_id,
                               TextArray(rewrite.standing_keys)})

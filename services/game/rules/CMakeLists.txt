@@ -1,6 +1,7 @@
 # The game as pure functions. It links no gRPC, no SQL, no clock and no random source.
 yearworm_protos(yearworm_outcome_messages
-  ROOT ${PROJECT_SOURCE_DIR} PROTOS services/game/rules/outcome.proto
+  ROOT ${PROJECT_SOURCE_DIR}
+  PROTOS services/game/rules/checkpoint.proto services/game/rules/outcome.proto
   DEPS yearworm::game_messages)
 
 # Whether a guess names a song.
@@ -9,8 +10,7 @@ yearworm_library(yearworm_name_match
   DEPS yearworm_outcome_messages yearworm_song_names)
 
 yearworm_library(yearworm_rules
-  SOURCES apply.cc departure.cc draft.cc eraser.cc explanation.cc hosting.cc joining.cc
-          legality.cc lobby.cc move.cc move_table.cc records.cc result.cc roster.cc rules.cc
-          seating.cc settings.cc standings.cc take_back.cc turn.cc
-          typed_text.cc view.cc
+  SOURCES apply.cc checkpoint.cc departure.cc draft.cc eraser.cc explanation.cc hosting.cc
+          joining.cc legality.cc lobby.cc move.cc move_table.cc records.cc result.cc roster.cc
+          rules.cc seating.cc settings.cc standings.cc take_back.cc turn.cc typed_text.cc view.cc
   DEPS yearworm_api yearworm_name_match yearworm_outcome_messages yearworm_song_names)

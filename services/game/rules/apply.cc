@@ -17,18 +17,6 @@ Card ToCard(const v1::Card& card) {
   return {card.title(), card.artist(), card.year(), card.link(), card.song_key()};
 }
 
-// Call it after each change to a timeline.
-void EncodeTimeline(Player& player) {
-  player.timeline_bytes.clear();
-  v1::Card shown;
-  for (const Card& card : player.timeline) {
-    shown.set_title(card.title);
-    shown.set_artist(card.artist);
-    shown.set_year(card.year);
-    AppendField(v1::Player::kTimelineFieldNumber, shown, player.timeline_bytes);
-  }
-}
-
 void DropTopCard(State& state) {
   state.hand.erase(state.hand.begin());
   ++state.cards_taken;
@@ -299,6 +287,17 @@ void PreviewStart(State& state) {
 }
 
 }  // namespace
+
+void EncodeTimeline(Player& player) {
+  player.timeline_bytes.clear();
+  v1::Card shown;
+  for (const Card& card : player.timeline) {
+    shown.set_title(card.title);
+    shown.set_artist(card.artist);
+    shown.set_year(card.year);
+    AppendField(v1::Player::kTimelineFieldNumber, shown, player.timeline_bytes);
+  }
+}
 
 void Apply(const stored::Outcome& outcome, State& state) {
   ++state.version;

@@ -1,5 +1,7 @@
 // All that is known of a match, secrets included. Only Apply() changes it, and only the rules look
 // inside. A plain value: copy it freely, and share it between threads only to read.
+//
+// A new field of any struct here needs its place in checkpoint.cc too.
 #ifndef YEARWORM_SERVICES_GAME_RULES_STATE_H_
 #define YEARWORM_SERVICES_GAME_RULES_STATE_H_
 
@@ -71,6 +73,9 @@ struct Player : Person {
     return found != members.end() ? &*found : nullptr;
   }
 };
+
+// Call it after each change to the timeline, to bring `timeline_bytes` up to date.
+void EncodeTimeline(Player& player);
 
 struct Challenge {
   int seat = 0;

@@ -51,6 +51,13 @@ def match_of_short_rows(stack: Stack, table: Table, rows: int) -> Table:
     return table
 
 
+def play_past_a_checkpoint(table: Table) -> Table:
+    """Places the card of a started match so often that the service stores a checkpoint."""
+    for _ in range(130):
+        table.move(table.view.active_seat, place={"slot": 0})
+    return table
+
+
 def match_of_large_views(stack: Stack, caller: Caller, app_key: Optional[str] = None) -> Table:
     """A started match whose view has over 30 KB, like one of 20 players with 40 cards each."""
     rows = "".join(f"{wide_text(200, n)},{wide_text(200, 100 + n)},{1900 + n},"

@@ -1,6 +1,6 @@
 """Writes a database of the built release into stored/, where a test keeps opening it for good.
 
-    cd tests/system && python3 -m faults.stored_database 1.3
+    cd tests/system && python3 -m faults.stored_database 1.4
 
 Add one when a release changes what is stored, and never write an old one again.
 """
@@ -15,6 +15,7 @@ from google.protobuf import json_format
 
 from faults import songs
 from faults.crowd import make_some_move
+from faults.large_matches import play_past_a_checkpoint
 from faults.ledger import Caller, Table, new_id
 from harness.api import bearer, deck, game
 from harness.apps import APP_KEYS, BOT_KEY, AppMatch, call
@@ -54,7 +55,12 @@ def _play(caller: Caller) -> dict[str, Table]:
     teams.start()
     for move in ({"buy": {}}, {"take_back": {}}, {"place": {"slot": 0}}, {"guess": {"year": 1066}}):
         teams.move(0, **move)
-    return {"finished": finished, "running": running, "teams": teams,
+
+    # With a secret guess that only its checkpoint and one early row hold.
+    long = Table(caller, decks=[songs.DECK], mode=game.MODE_PRO).start()
+    long.move(0, guess={"title": "An Early Guess"})
+    play_past_a_checkpoint(long)
+    return {"finished": finished, "running": running, "teams": teams, "long": long,
             "lobby": Table(caller, decks=[songs.DECK])}
 
 

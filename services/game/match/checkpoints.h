@@ -1,0 +1,34 @@
+// A checkpoint holds all that a replica has made of a match's rows up to one version. A long match
+// is loaded from its latest, and from the few rows after that.
+#ifndef YEARWORM_SERVICES_GAME_MATCH_CHECKPOINTS_H_
+#define YEARWORM_SERVICES_GAME_MATCH_CHECKPOINTS_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "services/game/match/match_log.h"
+#include "services/game/rules/rules.h"
+
+namespace yearworm::game {
+
+// The command that first had some request id.
+struct FirstOutcome {
+  uint64_t digest;
+  int version;
+};
+// By Receipt::key.
+using Receipts = absl::flat_hash_map<uint64_t, FirstOutcome>;
+
+// Whether to store one at `position`. They come every `rows` rows, and less often in a very long
+// match, whose receipts make each one large.
+bool IsCheckpointDue(const Position& position, int rows);
+
+std::string SaveCheckpoint(const rules::State& state, const Receipts& receipts);
+// False, and no change, if the checkpoint is damaged.
+[[nodiscard]] bool RestoreCheckpoint(const Checkpoint& checkpoint, rules::State& state,
+                                     Receipts& receipts);
+
+}  // namespace yearworm::game
+
+#endif  // YEARWORM_SERVICES_GAME_MATCH_CHECKPOINTS_H_
