@@ -2,7 +2,7 @@
 name: yearworm
 
 x-service: &service
-  image: yearworm:1.3.0
+  image: yearworm:1.4.0
   restart: unless-stopped
   read_only: true
   cap_drop: [ALL]

@@ -23,7 +23,7 @@ SOURCES = ROOT / "tests/extras/typescript"
 def project(tmp_path_factory):
     """An app that has the package, with the programs of typescript/ compiled against it."""
     folder = new_project(tmp_path_factory.mktemp("app"),
-                         packed_sdk(tmp_path_factory) / "yearworm-client-1.3.0.tgz",
+                         packed_sdk(tmp_path_factory) / "yearworm-client-1.4.0.tgz",
                          *at_locked_versions("typescript", "@types/node"))
     readme = (folder / "node_modules/@yearworm/client/README.md").read_text()
     (folder / "readme.ts").write_text("".join(re.findall(r"^```ts\n(.*?)^```", readme,
