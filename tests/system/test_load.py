@@ -74,6 +74,15 @@ def test_refusals_are_counted_by_reason(start_stack, new_cli):
     assert report["commands"] > 0 and report["lost_updates"] == 0
 
 
+def test_a_refused_move_stays_due_until_it_is_done_or_given_up(start_stack, new_cli):
+    stack = start_stack(game_flags=["--max-pending-commands", 2])
+    report = new_cli(stack.client_env).json("load", "--matches", 6, "--players", 1, "--seconds", 2,
+                                            "--warm-up-seconds", 0, "--rate", 20_000)
+    assert report["errors"] > 0 and report["retries"] > 0
+    # Each match may have had one move under way at the end, and the last few may not have come due.
+    assert 39_900 <= report["commands"] + report["unsent_commands"] <= 40_001
+
+
 def test_a_run_that_cannot_begin_says_why(cli, start_stack, new_cli):
     assert cli.refusal("load", "--closed-loop", "--deck", "nowhere")["reason"] == "DECK_NOT_FOUND"
     assert "--rate" in cli.refusal("load", "--matches", 1, status=2)["message"]

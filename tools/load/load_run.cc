@@ -64,6 +64,7 @@ class LoadRun {
     Instant sent;
     // Whether it is waiting as a refusal advised.
     bool backing_off = false;
+    int refusals_in_a_row = 0;
   };
 
   absl::Status SetUp() {
@@ -105,7 +106,7 @@ class LoadRun {
 
   void WindDown() {
     phase_ = Phase::kWaitingForMoves;
-    for (int index = 0; index < plan_.matches; ++index) GiveUpDueMoves(index);
+    for (int index = 0; index < plan_.matches; ++index) GiveUpDueMoves(index, /*keep=*/0);
     network_.RunUntil(Now() + kGrace, [this] { return moves_under_way_ == 0; });
     for (const Table& table : tables_) {
       if (!table.due) continue;
@@ -223,7 +224,8 @@ class LoadRun {
     --moves_under_way_;
     if (phase_ == Phase::kFinishing) return;
     if (!status.ok()) ++result_.errors_by_reason[ReasonOf(status)];
-    if (const std::optional<absl::Duration> wait = RetryDelayOf(status)) BackOff(index, *wait);
+    if (status.ok()) table.refusals_in_a_row = 0;
+    if (RetryDelayOf(status)) BackOff(index, status);
     if (now < measure_from_) return;
     if (!status.ok()) {
       if (now < measure_until_) ++IntervalAt(now).refusals;
@@ -241,22 +243,25 @@ class LoadRun {
     return result_.intervals[(time - measure_from_) * count / (measure_until_ - measure_from_)];
   }
 
-  // As a real client would. The moves that are due by then are given up, and not sent in a burst.
-  void BackOff(int index, absl::Duration wait) {
-    tables_[index].backing_off = true;
-    wait *= std::uniform_real_distribution(1.0, 2.0)(network_.random());
-    network_.At(Now() + absl::ToChronoNanoseconds(wait), [this, index] {
+  // As the terminal would, the bot waits and then tries again. The refused move is still due. If
+  // more are due by then, all but one are given up, and not sent in a burst.
+  void BackOff(int index, const absl::Status& refusal) {
+    Table& table = tables_[index];
+    table.backing_off = true;
+    if (plan_.rate && phase_ == Phase::kPlaying) --table.moves_sent;
+    network_.At(network_.RetryTime(refusal, table.refusals_in_a_row++), [this, index] {
       tables_[index].backing_off = false;
       if (phase_ != Phase::kPlaying) return;
-      GiveUpDueMoves(index);
+      GiveUpDueMoves(index, /*keep=*/1);
       Proceed(index);
     });
   }
 
   // Each has waited at least until now. Leaving it out would flatter a server that has fallen
   // behind.
-  void GiveUpDueMoves(int index) {
-    for (Table& table = tables_[index]; table.moves_sent < table.moves_due; ++table.moves_sent) {
+  void GiveUpDueMoves(int index, int keep) {
+    for (Table& table = tables_[index]; table.moves_sent + keep < table.moves_due;
+         ++table.moves_sent) {
       if (Now() < measure_from_) continue;
       const Instant due = DueTime(table.moves_sent * plan_.matches + index);
       result_.latencies.Add(absl::FromChrono(Now() - due));
