@@ -248,7 +248,7 @@ def test_a_stored_match_with_a_checkpoint_is_whole(database_url, start_stack):
     query(database_url, (stored_database.FOLDER / "1.4.sql").read_text())
     stack = start_stack(database_url, game_flags=["--idle-match-seconds", 2_000_000_000])
     match = json.loads((stored_database.FOLDER / "1.4.json").read_text())["long"]
-    assert stack.query("SELECT FROM game.checkpoints WHERE match_id = %s",
+    assert stack.query("SELECT version FROM game.checkpoints WHERE match_id = %s",
                        [match["view"]["matchId"]])
     view = call(stack.game, "SubmitMove", match["tokens"][0], match_id=match["view"]["matchId"],
                 move={"reveal": {}}).match
