@@ -465,8 +465,9 @@ TEST_P(MatchLogContract, ACheckpointGoesInWithItsRowAndGoesWithARewriteOrTheEnd)
     append.checkpoint = checkpoint;
     return Commit(append);
   };
-  const auto latest = [&] {
-    const auto found = Ask<std::optional<Checkpoint>>(&MatchLog::ReadCheckpoint, Id(1)).value();
+  const auto latest = [&](int through = kAnyVersion) {
+    const auto found =
+        Ask<std::optional<Checkpoint>>(&MatchLog::ReadCheckpoint, Id(1), through).value();
     return found ? absl::StrCat(found->bytes, " ", found->version, " ", found->fingerprint) : "";
   };
   Fill(1, 1);
@@ -476,6 +477,8 @@ TEST_P(MatchLogContract, ACheckpointGoesInWithItsRowAndGoesWithARewriteOrTheEnd)
   EXPECT_TRUE(absl::IsAborted(commit(3, "late")));
   ASSERT_EQ(commit(4, ""), absl::OkStatus());
   EXPECT_EQ(latest(), "new 2 200");
+  EXPECT_EQ(latest(/*through=*/2), "new 2 200");
+  EXPECT_EQ(latest(/*through=*/1), "");
 
   const Rewrite rewrite{.notice = RowAt(1, 5), .salt = 1, .group_id = Id(71)};
   EXPECT_TRUE(Ask<bool>(&MatchLog::RewriteMatch, "", rewrite).value());

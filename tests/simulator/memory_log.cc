@@ -108,13 +108,15 @@ void MemoryLog::ReadPage(const std::string& match_id, int after, int through, Do
       std::move(done));
 }
 
-void MemoryLog::ReadCheckpoint(const std::string& match_id, Done<std::optional<Checkpoint>> done) {
+void MemoryLog::ReadCheckpoint(const std::string& match_id, int through,
+                               Done<std::optional<Checkpoint>> done) {
   const auto statement = [=, this]() -> std::optional<Checkpoint> {
     const StoredMatch* match = database_.Find(match_id);
     if (match == nullptr || EndOf(*match) != nullptr || outdated) return std::nullopt;
     for (int version = static_cast<int>(match->rows.size()) - 1; version > 0; --version) {
       const std::string& bytes = match->rows[version]->checkpoint;
       if (bytes.empty()) continue;
+      if (version > through) break;
       ++database_.checkpoints_read;
       return Checkpoint{version, match->rows[version - 1]->row.fingerprint, bytes};
     }

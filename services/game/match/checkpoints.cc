@@ -31,7 +31,7 @@ std::string SaveCheckpoint(const rules::State& state, const Receipts& receipts) 
   return saved.SerializeAsString();
 }
 
-bool RestoreCheckpoint(const Checkpoint& checkpoint, rules::State& state, Receipts& receipts) {
+bool RestoreCheckpoint(const Checkpoint& checkpoint, rules::State& state, Receipts* receipts) {
   stored::Checkpoint saved;
   if (!saved.ParseFromString(checkpoint.bytes) || saved.state().version() != checkpoint.version ||
       saved.request_digests_size() != saved.request_keys_size() ||
@@ -39,10 +39,11 @@ bool RestoreCheckpoint(const Checkpoint& checkpoint, rules::State& state, Receip
     return false;
   }
   state = rules::Restore(saved.state());
-  receipts.clear();
-  receipts.reserve(saved.request_keys_size());
+  if (receipts == nullptr) return true;
+  receipts->clear();
+  receipts->reserve(saved.request_keys_size());
   for (int i = 0; i < saved.request_keys_size(); ++i) {
-    receipts[saved.request_keys(i)] = {saved.request_digests(i), saved.request_versions(i)};
+    (*receipts)[saved.request_keys(i)] = {saved.request_digests(i), saved.request_versions(i)};
   }
   return true;
 }

@@ -25,9 +25,9 @@ using Receipts = absl::flat_hash_map<uint64_t, FirstOutcome>;
 bool IsCheckpointDue(const Position& position, int rows);
 
 std::string SaveCheckpoint(const rules::State& state, const Receipts& receipts);
-// False, and no change, if the checkpoint is damaged.
+// False, and no change, if the checkpoint is damaged. `receipts` may be null.
 [[nodiscard]] bool RestoreCheckpoint(const Checkpoint& checkpoint, rules::State& state,
-                                     Receipts& receipts);
+                                     Receipts* receipts);
 
 }  // namespace yearworm::game
 

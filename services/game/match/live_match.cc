@@ -459,7 +459,7 @@ void LiveMatch::OnNewRows(const absl::StatusOr<Page>& page) {
 // Nobody can be watching yet, so nobody misses the rows that are skipped.
 void LiveMatch::SkipToCheckpoint() {
   context_.log.ReadCheckpoint(
-      position_.match_id,
+      position_.match_id, kAnyVersion,
       [self = shared_from_this()](const absl::StatusOr<std::optional<Checkpoint>>& read) {
         if (self->retired_) return;
         // After a failure, the pages are read from where the copy is, and fail by themselves if
@@ -467,7 +467,7 @@ void LiveMatch::SkipToCheckpoint() {
         if (read.ok() && read->has_value()) {
           const Checkpoint& checkpoint = **read;
           if (checkpoint.version > self->position_.version &&
-              RestoreCheckpoint(checkpoint, self->state_, self->receipts_)) {
+              RestoreCheckpoint(checkpoint, self->state_, &self->receipts_)) {
             self->position_.version = checkpoint.version;
             self->position_.fingerprint = checkpoint.fingerprint;
           }

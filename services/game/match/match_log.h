@@ -222,9 +222,9 @@ class MatchLog {
   virtual void ReadTail(Position after, Done<Page> done) = 0;
   // The first page of the versions in (after, through].
   virtual void ReadPage(const std::string& match_id, int after, int through, Done<Page> done) = 0;
-  // The match's latest, if it has one that this release can read. The row that ends a match removes
-  // it, and so does a rewrite. Reading on from its version shows whether it is still true.
-  virtual void ReadCheckpoint(const std::string& match_id,
+  // The match's latest, unless that is past `through` or this release cannot read it. The row that
+  // ends a match removes it, and so does a rewrite.
+  virtual void ReadCheckpoint(const std::string& match_id, int through,
                               Done<std::optional<Checkpoint>> done) = 0;
 
   // Fails unless the database can take writes. One may be in flight.

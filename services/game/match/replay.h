@@ -16,7 +16,7 @@ namespace yearworm::game {
 class Replay : public std::enable_shared_from_this<Replay> {
  public:
   // Gives the versions in (after, through]. With `with_state`, it rebuilds the match on the way,
-  // which means reading all the rows before them too.
+  // which means reading the rows before them too: from the checkpoint, if that lies before them.
   Replay(MatchContext& context, std::string match_id, int after, int through, bool with_state);
 
   // Reads until has_row(). Fails with HISTORY_CHANGED if the log takes another course meanwhile.
@@ -32,6 +32,7 @@ class Replay : public std::enable_shared_from_this<Replay> {
   size_t EstimateBytes() const;
 
  private:
+  void SkipToCheckpoint(const std::function<void(const absl::Status&)>& done);
   absl::Status Accept(absl::StatusOr<Page> page);
 
   MatchContext& context_;
@@ -39,6 +40,7 @@ class Replay : public std::enable_shared_from_this<Replay> {
   const int after_;
   const int through_;
   const bool with_state_;
+  bool may_skip_;
   int version_;
   std::optional<uint64_t> fingerprint_;
   rules::State state_;

@@ -50,8 +50,9 @@ constexpr char kSelectPage[] = R"(
 
 // It need not vouch: a checkpoint is of a version that was durable before it was written.
 constexpr char kSelectCheckpoint[] = R"(
-  SELECT version::text, fingerprint::text, state FROM game.checkpoints
-  WHERE match_id = $1 AND layout = $2)";
+  SELECT version::text, fingerprint::text, state
+  FROM game.checkpoints JOIN game.log USING (match_id, version, fingerprint)
+  WHERE match_id = $1 AND layout = $2 AND version <= $3)";
 
 absl::Status Damaged() {
   return Refusal(absl::StatusCode::kDataLoss, "MATCH_DAMAGED",
@@ -152,10 +153,12 @@ absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match
 }
 
 absl::StatusOr<std::optional<Checkpoint>> SelectCheckpoint(Connection& connection,
-                                                           const std::string& match_id) {
+                                                           const std::string& match_id,
+                                                           int through) {
   ASSIGN_OR_RETURN(
       const Rows rows,
-      connection.Query(kSelectCheckpoint, {match_id, absl::StrCat(rules::kCheckpointLayout)},
+      connection.Query(kSelectCheckpoint,
+                       {match_id, absl::StrCat(rules::kCheckpointLayout), absl::StrCat(through)},
                        Results::kRaw));
   if (rows.empty()) return std::nullopt;
   return Checkpoint{static_cast<int>(rows.Int(0, 0)), static_cast<uint64_t>(rows.Int(0, 1)),

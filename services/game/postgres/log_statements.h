@@ -34,7 +34,8 @@ std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
 absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match_id, int after,
                                 int through);
 absl::StatusOr<std::optional<Checkpoint>> SelectCheckpoint(Connection& connection,
-                                                           const std::string& match_id);
+                                                           const std::string& match_id,
+                                                           int through);
 
 absl::StatusOr<absl::Time> SelectTime(Connection& connection);
 absl::StatusOr<std::string> SelectIdKey(Connection& connection);

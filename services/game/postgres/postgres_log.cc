@@ -118,11 +118,11 @@ void PostgresLog::ReadPage(const std::string& match_id, int after, int through, 
       std::move(done));
 }
 
-void PostgresLog::ReadCheckpoint(const std::string& match_id,
+void PostgresLog::ReadCheckpoint(const std::string& match_id, int through,
                                  Done<std::optional<Checkpoint>> done) {
   Run(
       long_reads_, match_id,
-      [=](Connection& connection) { return SelectCheckpoint(connection, match_id); },
+      [=](Connection& connection) { return SelectCheckpoint(connection, match_id, through); },
       std::move(done));
 }
 

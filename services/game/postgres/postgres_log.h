@@ -29,7 +29,8 @@ class PostgresLog final : public MatchLog {
   void Commit(Append append, std::function<void(const absl::Status&, Append)> done) override;
   void ReadTail(Position after, Done<Page> done) override;
   void ReadPage(const std::string& match_id, int after, int through, Done<Page> done) override;
-  void ReadCheckpoint(const std::string& match_id, Done<std::optional<Checkpoint>> done) override;
+  void ReadCheckpoint(const std::string& match_id, int through,
+                      Done<std::optional<Checkpoint>> done) override;
   void RunProbe(std::vector<Position> positions, Done<Probe> done) override;
   void Listen(std::function<void(const Change&)> listener) override;
   void SetInterest(const std::string& match_id, Interest interest) override;
