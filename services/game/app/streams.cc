@@ -6,8 +6,9 @@ namespace yearworm::game {
 namespace {
 
 constexpr absl::Duration kHeartbeatInterval = absl::Seconds(15);
-// Streams that fall quiet within this time of each other get their heartbeats together.
-constexpr absl::Duration kShortestTick = absl::Milliseconds(50);
+// Streams that fall quiet within this time of each other get their heartbeats together. Moves wait
+// meanwhile, and a full replica sends eight heartbeats for each millisecond of it.
+constexpr absl::Duration kShortestTick = absl::Milliseconds(5);
 constexpr absl::Duration kDrainPatience = absl::Seconds(1);
 
 }  // namespace

@@ -21,11 +21,11 @@ absl::Status MigrateMatchLog(Connection& connection);
 inline constexpr char kLookupSessionSettings[] =
     "SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan";
 
-// For DatabaseProbe. The bytes are random, so that they do not compress.
+// For DatabaseProbe. The bytes are hashes, so that they do not compress.
 inline constexpr char kTrialWrite[] = R"(
   INSERT INTO game.log (match_id, fingerprint, request_key, request_digest, version, format, outcome)
-  SELECT gen_random_uuid(), 0, 0, 0, 1, 1, string_agg(uuid_send(gen_random_uuid()), '')
-  FROM generate_series(1, 4096))";
+  SELECT gen_random_uuid(), 0, 0, 0, 1, 1, string_agg(sha512(int4send(part)), '')
+  FROM generate_series(1, 1024) part)";
 
 // Reads many matches in one statement. One whose rows this release cannot read fails alone.
 std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
