@@ -8,7 +8,6 @@
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/common/migrations.h"
-#include "services/game/rules/checkpoint.h"
 
 namespace yearworm::game {
 
@@ -155,11 +154,10 @@ absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match
 absl::StatusOr<std::optional<Checkpoint>> SelectCheckpoint(Connection& connection,
                                                            const std::string& match_id,
                                                            int through) {
-  ASSIGN_OR_RETURN(
-      const Rows rows,
-      connection.Query(kSelectCheckpoint,
-                       {match_id, absl::StrCat(rules::kCheckpointLayout), absl::StrCat(through)},
-                       Results::kRaw));
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kSelectCheckpoint,
+                                                     {match_id, absl::StrCat(kCheckpointLayout),
+                                                      absl::StrCat(through)},
+                                                     Results::kRaw));
   if (rows.empty()) return std::nullopt;
   return Checkpoint{static_cast<int>(rows.Int(0, 0)), static_cast<uint64_t>(rows.Int(0, 1)),
                     std::string{rows.Text(0, 2)}};

@@ -14,6 +14,9 @@ namespace yearworm::game {
 
 // The newest format of a row that this release can read. rules::FormatOf() gives each row's own.
 inline constexpr int kRowFormat = 3;
+// A replica passes over a checkpoint of any other layout, and reads the log. Raise it whenever
+// rules::State changes, or kRowFormat.
+inline constexpr int kCheckpointLayout = 1;
 
 absl::Status MigrateMatchLog(Connection& connection);
 

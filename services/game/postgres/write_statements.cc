@@ -5,8 +5,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/substitute.h"
 #include "api/refusal.h"
+#include "services/game/postgres/log_statements.h"
 #include "services/game/postgres/statement_parts.h"
-#include "services/game/rules/checkpoint.h"
 
 namespace yearworm::game {
 namespace {
@@ -124,7 +124,7 @@ class Batch {
     if (append.ends_match) ends_.Add(id);
     if (!append.new_join_code.empty()) codes_.Add(id, append.new_join_code);
     if (!append.checkpoint.empty()) {
-      checkpoints_.Add(id, append.after.version, append.after.fingerprint, rules::kCheckpointLayout,
+      checkpoints_.Add(id, append.after.version, append.after.fingerprint, kCheckpointLayout,
                        append.checkpoint);
     }
     if (append.records) AddRecords(id, *append.records);

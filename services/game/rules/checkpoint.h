@@ -7,10 +7,7 @@
 
 namespace yearworm::game::rules {
 
-// A replica passes over a checkpoint of any other layout, and reads the log. Raise it whenever
-// State changes, or the rows get a new format.
-inline constexpr int kCheckpointLayout = 1;
-
+// A change to State needs a higher kCheckpointLayout, in postgres/log_statements.h.
 // `out` must be empty.
 void Save(const State& state, stored::Checkpoint::State& out);
 State Restore(const stored::Checkpoint::State& saved);
