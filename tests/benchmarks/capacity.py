@@ -2,8 +2,9 @@
 
     python3 tests/benchmarks/capacity.py peak [--peer COMMAND] | replicas | many | restart
 
-Each run has new services and a PostgreSQL of its own, with the settings of `yearworm serve`. Runs
-alternate, and the last lines give the medians. YEARWORM_BIN_DIR names the programs' folder.
+Each run has new services and a PostgreSQL of its own, with the settings of `yearworm serve`, and
+with its write-ahead log's files made beforehand. Runs alternate, and the last lines give the
+medians. YEARWORM_BIN_DIR names the programs' folder.
 """
 
 import argparse
@@ -38,12 +39,21 @@ FIRST_MOVES_AFTER = """
     GROUP BY match_id) waits"""
 
 
+def make_log_files(postgres: Postgres, count: int) -> None:
+    """A server in use reuses the 16 MB files of its write-ahead log. A new one has to make each,
+    and all commits wait meanwhile."""
+    for _ in range(count):
+        postgres.query("SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()")
+    postgres.query("CHECKPOINT")
+
+
 class Run:
     """`yearworm load` on new services. Constructed when its matches have been set up."""
 
     def __init__(self, services: contextlib.ExitStack, replicas: int, flags: str) -> None:
-        self.postgres = services.enter_context(
-            Postgres({"shared_buffers": "256MB", "max_wal_size": "2GB", "jit": "off"}))
+        self.postgres = services.enter_context(Postgres(
+            {"shared_buffers": "256MB", "min_wal_size": "1GB", "max_wal_size": "2GB", "jit": "off"}))
+        make_log_files(self.postgres, 48)
         self.stack = services.enter_context(Stack(self.postgres.create_database(), replicas))
         urls = ",".join(replica.http_url for replica in self.stack.games)
         start = time.monotonic()
