@@ -51,8 +51,8 @@ class Run:
     """`yearworm load` on new services. Constructed when its matches have been set up."""
 
     def __init__(self, services: contextlib.ExitStack, replicas: int, flags: str) -> None:
-        self.postgres = services.enter_context(Postgres(
-            {"shared_buffers": "256MB", "min_wal_size": "1GB", "max_wal_size": "2GB", "jit": "off"}))
+        self.postgres = services.enter_context(Postgres({
+            "shared_buffers": "256MB", "min_wal_size": "1GB", "max_wal_size": "2GB", "jit": "off"}))
         make_log_files(self.postgres, 48)
         self.stack = services.enter_context(Stack(self.postgres.create_database(), replicas))
         urls = ",".join(replica.http_url for replica in self.stack.games)
