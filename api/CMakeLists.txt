@@ -5,7 +5,16 @@ yearworm_library(yearworm_api
   SOURCES refusal.cc routing.cc timestamp.cc
   DEPS protobuf::libprotobuf)
 
-yearworm_library(yearworm_qr_symbol SOURCES qr_symbol.cc)
+find_package(ZXing QUIET)
+if(ZXing_FOUND)
+  yearworm_library(yearworm_qr_symbol SOURCES qr_symbol_zxing.cc DEPS ZXing::ZXing)
+else()
+  find_package(OpenCV QUIET COMPONENTS objdetect)
+  if(NOT OpenCV_FOUND)
+    message(FATAL_ERROR "QR codes need zxing-cpp (libzxing-dev), or conda-forge's libopencv.")
+  endif()
+  yearworm_library(yearworm_qr_symbol SOURCES qr_symbol_opencv.cc DEPS opencv_objdetect)
+endif()
 
 yearworm_library(yearworm_library_versions
   SOURCES library_versions.cc

@@ -1,5 +1,4 @@
-// Turns bytes into the squares of a QR code (ISO/IEC 18004, byte mode). It is written here because
-// no C or C++ encoder is packaged for all the systems that Yearworm builds on.
+// Turns bytes into the squares of a QR code.
 #ifndef YEARWORM_API_QR_SYMBOL_H_
 #define YEARWORM_API_QR_SYMBOL_H_
 

@@ -20,7 +20,7 @@ yearworm_library(yearworm_client_cli
   DEPS yearworm_client_rpc yearworm_client_text yearworm_launcher yearworm_library_versions
        CLI11::CLI11)
 # It runs once, and optimising CLI11 would take longer than any other file.
-set_source_files_properties(cli/parser.cc PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+yearworm_compile_alone(cli/parser.cc -O0)
 
 add_subdirectory(bots)
 add_subdirectory(deck)

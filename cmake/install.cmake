@@ -42,7 +42,8 @@ install(CODE "execute_process(COMMAND [[${PROJECT_BINARY_DIR}/bin/yearworm]] com
         COMPONENT manual)
 install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME yearworm COMPONENT manual)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/yearworm COMPONENT manual OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/yearworm
+        COMPONENT manual OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/yearworm COMPONENT manual)
 
 set(CPACK_GENERATOR DEB)

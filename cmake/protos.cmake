@@ -39,4 +39,6 @@ function(yearworm_protos name)
   target_include_directories(${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${YEARWORM_GENERATED_DIR}>)
   target_link_libraries(${name} PUBLIC ${runtime} ${ARG_DEPS})
   target_compile_options(${name} PRIVATE -w)
+  # Each generated file has private names that the others have too.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
 endfunction()

@@ -26,6 +26,14 @@ function(yearworm_configure_target name header_set)
   target_precompile_headers(${name} REUSE_FROM yearworm_${header_set}_headers)
 endfunction()
 
+# yearworm_compile_alone(FILE flag...)
+#
+# For a source that needs flags of its own, and so can share neither a batch nor a header set.
+function(yearworm_compile_alone file)
+  set_source_files_properties(${file} PROPERTIES
+    COMPILE_OPTIONS "${ARGN}" SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 # yearworm_library(NAME [GRPC] SOURCES file... [DEPS target...])
 #
 # GRPC says that most of the sources include gRPC's headers.

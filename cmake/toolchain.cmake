@@ -14,6 +14,11 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+  # A target's sources are compiled in batches, so that their headers are parsed, and their templates
+  # instantiated, once for many. Two files of one target therefore cannot use the same private name.
+  option(CMAKE_UNITY_BUILD "Compile each target's sources in batches" ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
   find_program(CCACHE ccache)
   if(CCACHE)
     # Without this sloppiness, ccache passes over every file that uses a precompiled header.

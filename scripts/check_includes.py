@@ -15,7 +15,7 @@ from typing import Iterator, NamedTuple
 LIBRARIES = {
     "gRPC": r"grpc(pp)?/.*|.*\.grpc\.pb\.h",
     "HTTP": r"boost/.*|services/common/http/.*",
-    "SQL": r"libpq.*|services/common/database\.h",
+    "SQL": r"libpq.*|pqxx/.*|services/common/database\.h",
     "threads": r"thread|mutex|shared_mutex|condition_variable|future|pthread\.h"
                r"|absl/synchronization/.*",
     "the system's clock": r"chrono|ctime|(sys/)?time\.h|absl/time/clock\.h",

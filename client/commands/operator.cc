@@ -66,7 +66,7 @@ absl::StatusOr<GameClient> AdminClient(Environment& environment) {
   return client.WithToken(environment.AdminToken());
 }
 
-absl::Status List(const Arguments& arguments, Environment& environment) {
+absl::Status ListAllMatches(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment));
   return PrintAllMatches(client, arguments, environment.output());
 }
@@ -89,7 +89,7 @@ absl::Status Delete(const Arguments& arguments, Environment& environment) {
   return absl::OkStatus();
 }
 
-absl::Status Erase(const Arguments& arguments, Environment& environment) {
+absl::Status ErasePlayer(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment));
   v1::ErasePlayerRequest request;
   request.set_match_id(arguments.Text("MATCH"));
@@ -141,7 +141,7 @@ Command AdminCommands() {
                .summary = "List matches, newest first.",
                .example = "yearworm admin list --state unfinished --limit 20",
                .parameters = WithListFlags({}),
-               .run = List},
+               .run = ListAllMatches},
               {.name = "end",
                .summary = "End a match as it stands.",
                .example = "yearworm admin end $MATCH",
@@ -158,7 +158,7 @@ Command AdminCommands() {
                           "group's standings.",
                .example = "yearworm admin erase $MATCH Bo",
                .parameters = {match, {.name = "NAME", .help = "The player", .required = true}},
-               .run = Erase}}};
+               .run = ErasePlayer}}};
 }
 
 }  // namespace yearworm::client

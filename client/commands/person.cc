@@ -31,7 +31,7 @@ absl::Status Matches(const Arguments& arguments, Environment& environment) {
   return PrintFoundMatches(app, request, arguments, environment.output());
 }
 
-absl::Status Standings(const Arguments& arguments, Environment& environment) {
+absl::Status PersonStandings(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient app, AppClient(arguments, environment));
   v1::ListStandingsRequest request;
   request.set_person_id(arguments.Text("ID"));
@@ -39,7 +39,7 @@ absl::Status Standings(const Arguments& arguments, Environment& environment) {
   return PrintStandings(app, request, environment.output());
 }
 
-absl::Status Erase(const Arguments& arguments, Environment& environment) {
+absl::Status ErasePerson(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient app, AppClient(arguments, environment));
   v1::ErasePersonRequest request;
   request.set_person_id(arguments.Text("ID"));
@@ -73,14 +73,14 @@ Command PersonCommands() {
            .summary = "Print the person's totals in each group.",
            .example = "yearworm person standings user-42",
            .parameters = {id, group},
-           .run = Standings},
+           .run = PersonStandings},
           {.name = "erase",
            .summary =
                "Erase the person's name, id and guesses from all of the app's matches, for good.",
            .details = "The matches stay open to the others. It is safe to run again.",
            .example = "yearworm person erase user-42",
            .parameters = {id},
-           .run = Erase},
+           .run = ErasePerson},
       }};
 }
 

@@ -33,9 +33,8 @@ absl::StatusOr<int> ResolveRepeatably(const Arguments& arguments, const SavedMat
   Record earlier = keep ? ReadRecord(file) : Record();
   int earlier_access_id = 0;
   const bool is_repeat = absl::SimpleAtoi(earlier["access_id"], &earlier_access_id);
-  // Release 1 kept the text itself, and the whole move.
-  if (is_repeat && (earlier["hash"] == Hash(typed) || earlier["typed"] == typed)) {
-    request.MergeFromString(earlier["fields"] + earlier["move"]);
+  if (is_repeat && earlier["hash"] == Hash(typed)) {
+    request.MergeFromString(earlier["fields"]);
     return earlier_access_id;
   }
   ASSIGN_OR_RETURN(const Resolution found, resolve());

@@ -13,7 +13,6 @@ namespace {
 namespace v1 = deck::v1;
 
 constexpr int kBarWidth = 40;
-constexpr int kShortListLength = 10;
 // A longer run of empty decades is left out of a chart.
 constexpr int kMaxEmptyYears = 50;
 

@@ -24,6 +24,9 @@ inline constexpr char kSongHeading[] = "      ID  YEAR  SONG";
 // A line for each decade from the first to the last, each beginning with a newline.
 std::string DecadeChart(const google::protobuf::RepeatedPtrField<deck::v1::DecadeCount>& decades);
 
+// How many entries of a list a report shows, unless it is asked for all.
+inline constexpr int kShortListLength = 10;
+
 // Every skipped row is listed; the other lists are cut short unless `full`.
 std::string ReportText(const deck::v1::ImportReport& report, bool full);
 

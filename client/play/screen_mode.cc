@@ -13,7 +13,7 @@ namespace yearworm::play {
 namespace {
 
 // Often enough for a countdown in seconds.
-constexpr absl::Duration kTick = absl::Milliseconds(200);
+constexpr absl::Duration kRedrawInterval = absl::Milliseconds(200);
 // How long an escape may wait for the rest of its sequence.
 constexpr absl::Duration kEscapeDelay = absl::Milliseconds(50);
 
@@ -58,7 +58,8 @@ class ScreenMode {
   void ReadKeys() {
     const bool incomplete = decoder_.incomplete();
     const absl::Time start = absl::Now();
-    if (!waiter_.Wait(session_.wake_descriptor(), true, incomplete ? kEscapeDelay : kTick)) {
+    if (!waiter_.Wait(session_.wake_descriptor(), true,
+                      incomplete ? kEscapeDelay : kRedrawInterval)) {
       if (incomplete && absl::Now() - start >= kEscapeDelay) Queue(decoder_.Flush());
     } else if (const std::optional<std::string> bytes = ReadInput()) {
       Queue(decoder_.Feed(*bytes));

@@ -49,12 +49,10 @@ absl::StatusOr<Seating> Remember(const Environment& environment, const GameClien
 absl::StatusOr<std::string> GroupOf(const Arguments& arguments, const GameClient& game,
                                     const Environment& environment) {
   if (arguments.Has("--no-group")) return "";
-  const absl::StatusOr<client::GroupAccess> access = client::OpenGroup(
-      arguments.Text("--group", client::kDefaultGroup), client::IfNew::kAdd, game, environment);
-  if (access.ok()) return access->group;
-  // A server of release 1 has no groups, which need not stop someone who asked for none.
-  if (absl::IsUnimplemented(access.status()) && !arguments.Has("--group")) return "";
-  return access.status();
+  ASSIGN_OR_RETURN(const client::GroupAccess access,
+                   client::OpenGroup(arguments.Text("--group", client::kDefaultGroup),
+                                     client::IfNew::kAdd, game, environment));
+  return access.group;
 }
 
 void AskAboutMusic(Questions& questions, Environment& environment, v1::Settings& settings) {

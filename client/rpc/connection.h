@@ -40,7 +40,7 @@ struct CallOptions {
   // False for a call that must not take effect twice and has no request id. It is then sent once,
   // to a replica that is connected.
   bool repeatable = true;
-  // True for a call that every release of the service has, and every proxy routes. Once the service
+  // True for a call that every proxy routes. Once the service
   // has answered, UNIMPLEMENTED is then a proxy's 404 while it has no route, and is tried again.
   bool always_routed = false;
   // Ends the call with CANCELLED.

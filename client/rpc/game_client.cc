@@ -46,8 +46,7 @@ absl::StatusOr<Response> Unary(Connection& connection, const CallOptions& option
   return response;
 }
 
-// For the operator's calls, which a proxy for players does not route, and for those that an older
-// server does not have.
+// For the operator's calls, which a proxy for players does not route.
 CallOptions MaybeUnrouted(CallOptions options) {
   options.always_routed = false;
   return options;
@@ -55,7 +54,7 @@ CallOptions MaybeUnrouted(CallOptions options) {
 
 CallOptions ForErasure(CallOptions options) {
   options.try_timeout = kErasureTimeout;
-  return MaybeUnrouted(std::move(options));
+  return options;
 }
 
 template <typename Request>
@@ -255,52 +254,49 @@ absl::StatusOr<v1::CreateRematchResponse> GameClient::CreateRematch(
 }
 
 absl::StatusOr<v1::LockMatchResponse> GameClient::LockMatch(v1::LockMatchRequest request) const {
-  return Unary(*connection_, MaybeUnrouted(options_), &GameStub::LockMatch,
-               WithRequestId(std::move(request)));
+  return Unary(*connection_, options_, &GameStub::LockMatch, WithRequestId(std::move(request)));
 }
 
 absl::StatusOr<v1::ChangeJoinCodeResponse> GameClient::ChangeJoinCode(
     v1::ChangeJoinCodeRequest request) const {
-  return Unary(*connection_, MaybeUnrouted(options_), &GameStub::ChangeJoinCode,
+  return Unary(*connection_, options_, &GameStub::ChangeJoinCode,
                WithRequestId(std::move(request)));
 }
 
 absl::StatusOr<v1::RevokeAccessResponse> GameClient::RevokeAccess(
     v1::RevokeAccessRequest request) const {
-  return Unary(*connection_, MaybeUnrouted(options_), &GameStub::RevokeAccess,
-               WithRequestId(std::move(request)));
+  return Unary(*connection_, options_, &GameStub::RevokeAccess, WithRequestId(std::move(request)));
 }
 
 absl::StatusOr<v1::TransferHostResponse> GameClient::TransferHost(
     v1::TransferHostRequest request) const {
-  return Unary(*connection_, MaybeUnrouted(options_), &GameStub::TransferHost,
-               WithRequestId(std::move(request)));
+  return Unary(*connection_, options_, &GameStub::TransferHost, WithRequestId(std::move(request)));
 }
 
 absl::StatusOr<v1::ReissueHostTokenResponse> GameClient::ReissueHostToken(
     v1::ReissueHostTokenRequest request) const {
-  return Unary(*connection_, MaybeUnrouted(options_), &GameStub::ReissueHostToken,
+  return Unary(*connection_, options_, &GameStub::ReissueHostToken,
                WithRequestId(std::move(request)));
 }
 
 absl::StatusOr<v1::PreviewMatchResponse> GameClient::PreviewMatch(
     const v1::PreviewMatchRequest& request) const {
-  return Unary(*connection_, MaybeUnrouted(options_), &GameStub::PreviewMatch, request);
+  return Unary(*connection_, options_, &GameStub::PreviewMatch, request);
 }
 
 absl::StatusOr<v1::FindMatchesResponse> GameClient::FindMatches(
     const v1::FindMatchesRequest& request) const {
-  return Unary(*connection_, MaybeUnrouted(options_), &GameStub::FindMatches, request);
+  return Unary(*connection_, options_, &GameStub::FindMatches, request);
 }
 
 absl::StatusOr<v1::ListStandingsResponse> GameClient::ListStandings(
     const v1::ListStandingsRequest& request) const {
-  return Unary(*connection_, MaybeUnrouted(options_), &GameStub::ListStandings, request);
+  return Unary(*connection_, options_, &GameStub::ListStandings, request);
 }
 
 absl::StatusOr<v1::ResetGroupResponse> GameClient::ResetGroup(
     const v1::ResetGroupRequest& request) const {
-  return Unary(*connection_, MaybeUnrouted(options_), &GameStub::ResetGroup, request);
+  return Unary(*connection_, options_, &GameStub::ResetGroup, request);
 }
 
 absl::StatusOr<v1::ErasePersonResponse> GameClient::ErasePerson(
@@ -310,7 +306,7 @@ absl::StatusOr<v1::ErasePersonResponse> GameClient::ErasePerson(
 
 absl::StatusOr<v1::ErasePlayerResponse> GameClient::ErasePlayer(
     const v1::ErasePlayerRequest& request) const {
-  return Unary(*connection_, ForErasure(options_), &AdminStub::ErasePlayer, request);
+  return Unary(*connection_, MaybeUnrouted(ForErasure(options_)), &AdminStub::ErasePlayer, request);
 }
 
 absl::StatusOr<v1::ListMatchesResponse> GameClient::ListMatches(

@@ -62,7 +62,6 @@ class GameClient {
   absl::StatusOr<game::v1::CreateRematchResponse> CreateRematch(
       const game::v1::CreateRematchRequest& request) const;
 
-  // A server of release 1 answers these with UNIMPLEMENTED.
   absl::StatusOr<game::v1::LockMatchResponse> LockMatch(game::v1::LockMatchRequest request) const;
   absl::StatusOr<game::v1::ChangeJoinCodeResponse> ChangeJoinCode(
       game::v1::ChangeJoinCodeRequest request) const;

@@ -8,8 +8,7 @@
 namespace yearworm::client {
 
 // Beside each seat that `move` names, puts the id of the player who has that seat in `view`, unless
-// a team's member is named there. The seats stay, since a server of release 1 neither gives nor
-// reads ids.
+// a team's member is named there. The server goes by the id.
 void AddPlayerIds(const game::v1::Match& view, game::v1::Move& move);
 
 }  // namespace yearworm::client

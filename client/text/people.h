@@ -21,7 +21,6 @@ bool Holds(int access_id, const game::v1::Player& player);
 struct Named {
   int seat = 0;
   std::string name;
-  // 0 if the server is of release 1.
   int player_id = 0;
   // Of the tokens that may move for them.
   std::vector<int> access_ids;

@@ -1,5 +1,6 @@
 # All that Yearworm needs to build, run and test, from conda-forge, on any Linux and without root.
 #   micromamba create -f scripts/packages/environment.yml && micromamba activate yearworm
+# To import folders of music too, add TagLib before you build: micromamba install taglib
 name: yearworm
 channels:
   - conda-forge
@@ -16,8 +17,10 @@ dependencies:
   - libcurl
   - libgrpc >=1.83
   - libnghttp2
+  - libopencv # For QR codes: conda-forge's zxing-cpp is a Python module, with no C++ library.
   - libpng
   - libpq
+  - libpqxx
   - libprotobuf
   - libsodium
   - libzip
@@ -29,7 +32,6 @@ dependencies:
   - pkg-config
   - prometheus-cpp
   - spdlog
-  - taglib
   - zlib
   # To run
   - ffmpeg
@@ -46,6 +48,7 @@ dependencies:
   - psycopg2
   - pyte
   - pytest
+  - pytest-xdist
   - python
   - pyyaml
   - websocket-client

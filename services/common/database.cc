@@ -1,23 +1,28 @@
 #include "services/common/database.h"
 
-#include <libpq-fe.h>
 #include <poll.h>
 
 #include <charconv>
-#include <thread>
+#include <list>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "api/refusal.h"
 #include "services/common/log.h"
+#include "services/common/pqxx_versions.h"
+#include "services/common/statement_timer.h"
+#include "services/common/uptime.h"
+
+#if defined(__SANITIZE_ADDRESS__) && PQXX_VERSION_MAJOR == 6
+// When a connection breaks during a statement, libpqxx 6 throws before it has taken ownership of
+// libpq's result. That loses 2 KB for each broken connection, out of any caller's reach.
+extern "C" const char* __lsan_default_suppressions() { return "leak:PQmakeEmptyPGresult\n"; }
+#endif
 
 namespace yearworm {
 namespace {
-
-using std::chrono::steady_clock;
 
 // Without synchronous commit, PostgreSQL confirms writes that a crash can still lose. Without
 // warnings, it would not say that a commit has stopped waiting for the standby.
@@ -31,18 +36,13 @@ constexpr char kSessionSettings[] = R"(
 
 // A connection that has rested this long is checked before use, so that the first statement after a
 // database restart does not fail on a socket that closed long ago.
-constexpr auto kRestBeforeCheck = std::chrono::milliseconds(200);
+constexpr absl::Duration kRestBeforeCheck = absl::Milliseconds(200);
 // A session keeps the read-only setting that it began with, so one that is refused a write is
 // replaced. This keeps that from happening for every write.
-constexpr auto kShortestReadOnlySession = std::chrono::seconds(2);
+constexpr absl::Duration kShortestReadOnlySession = absl::Seconds(2);
 // Lets PostgreSQL's own time limit come first, which keeps the session.
-constexpr absl::Duration kGrace = absl::Seconds(1);
+constexpr absl::Duration kGrace = StatementTimer::kShortestLimit;
 constexpr absl::Duration kLongestCommit = absl::Seconds(5);
-
-absl::string_view Field(const PGresult* result, int field) {
-  const char* text = PQresultErrorField(result, field);
-  return text == nullptr ? "" : text;
-}
 
 // Whether an SQLSTATE speaks of the server's condition and not of the statement: a lost connection,
 // a deadlock, exhausted resources, a time-out, or tables that a restore has dropped.
@@ -53,17 +53,58 @@ bool IsTransient(absl::string_view state) {
   return state.empty();
 }
 
-}  // namespace
+using OpenedConnection = std::unique_ptr<PGconn, decltype(&PQfinish)>;
 
-int Rows::size() const { return PQntuples(result_.get()); }
-
-bool Rows::IsNull(int row, int column) const {
-  return PQgetisnull(result_.get(), row, column) != 0;
+// libpq opens the connection, since libpqxx 6 and 7 cannot lay a URL over default settings.
+OpenedConnection OpenConnection(const std::string& url) {
+  // The URL overrides what stands before it. Without the time limits, a database that vanishes
+  // from the network holds a thread for a quarter of an hour.
+  const std::pair<const char*, const char*> settings[] = {{"application_name", "yearworm"},
+                                                          {"connect_timeout", "3"},
+                                                          {"keepalives_idle", "5"},
+                                                          {"keepalives_interval", "2"},
+                                                          {"tcp_user_timeout", "8000"},
+                                                          {"target_session_attrs", "primary"},
+                                                          {"dbname", url.c_str()},
+                                                          {"client_encoding", "UTF8"},
+                                                          {nullptr, nullptr}};
+  std::vector<const char*> keywords, values;
+  for (const auto& [keyword, value] : settings) {
+    keywords.push_back(keyword);
+    values.push_back(value);
+  }
+  return {PQconnectdbParams(keywords.data(), values.data(), /*expand_dbname=*/1), PQfinish};
 }
 
+// The warning's text is translated and it has no code of its own, so its origin is what tells.
+void NoteUnconfirmedCommit(void* unconfirmed, const PGresult* notice) {
+  const char* origin = PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION);
+  if (absl::NullSafeStringView(origin) == "SyncRepWaitForLSN")
+    *static_cast<bool*>(unconfirmed) = true;
+}
+
+class ChannelListener : public pqxx::notification_receiver {
+ public:
+  ChannelListener(PqxxConnection& connection, const std::string& channel,
+                  std::vector<std::string>& payloads)
+      : notification_receiver(connection, channel), payloads_(payloads) {}
+  void operator()(const std::string& payload, int /*sender*/) override {
+    payloads_.push_back(payload);
+  }
+
+ private:
+  std::vector<std::string>& payloads_;
+};
+
+}  // namespace
+
+int Rows::size() const { return static_cast<int>(result_->size()); }
+
+bool Rows::IsNull(int row, int column) const { return (*result_)[row][column].is_null(); }
+
 absl::string_view Rows::Text(int row, int column) const {
-  return {PQgetvalue(result_.get(), row, column),
-          static_cast<size_t>(PQgetlength(result_.get(), row, column))};
+  const auto field = (*result_)[row][column];
+  return {field.c_str(), field.size()};
 }
 
 int64_t Rows::Int(int row, int column) const {
@@ -78,8 +119,7 @@ bool Rows::Bool(int row, int column) const { return Text(row, column) == "t"; }
 std::string Rows::Bytes(int row, int column) const {
   size_t size = 0;
   const std::unique_ptr<unsigned char, decltype(&PQfreemem)> bytes(
-      PQunescapeBytea(reinterpret_cast<unsigned char*>(PQgetvalue(result_.get(), row, column)),
-                      &size),
+      PQunescapeBytea(reinterpret_cast<const unsigned char*>(Text(row, column).data()), &size),
       PQfreemem);
   return {reinterpret_cast<const char*>(bytes.get()), size};
 }
@@ -87,68 +127,41 @@ std::string Rows::Bytes(int row, int column) const {
 // A connection to the server for as long as it lasts.
 class Connection::Session {
  public:
-  explicit Session(const std::string& url) {
-    // The URL overrides what stands before it. Without the time limits, a database that vanishes
-    // from the network holds a thread for a quarter of an hour.
-    const std::pair<const char*, const char*> settings[] = {{"application_name", "yearworm"},
-                                                            {"connect_timeout", "3"},
-                                                            {"keepalives_idle", "5"},
-                                                            {"keepalives_interval", "2"},
-                                                            {"tcp_user_timeout", "8000"},
-                                                            {"target_session_attrs", "primary"},
-                                                            {"dbname", url.c_str()},
-                                                            {"client_encoding", "UTF8"},
-                                                            {nullptr, nullptr}};
-    std::vector<const char*> keywords, values;
-    for (const auto& [keyword, value] : settings) {
-      keywords.push_back(keyword);
-      values.push_back(value);
+  explicit Session(PGconn* opened) : timer(opened), connection(opened) {
+    PQsetNoticeReceiver(opened, NoteUnconfirmedCommit, &unconfirmed);
+  }
+  // Closed first, or the listeners would say goodbye to a server that may never answer.
+  ~Session() { connection.close(); }
+
+  // A statement on its own commits in the same round trip. InTransaction() sends its own BEGIN.
+  void RunScript(const std::string& sql) { pqxx::nontransaction(connection).exec(sql); }
+
+  const std::string& Prepare(const char* sql) {
+    if (const auto known = prepared_names_.find(sql); known != prepared_names_.end()) {
+      return known->second;
     }
-    handle = PQconnectdbParams(keywords.data(), values.data(), /*expand_dbname=*/1);
-    PQsetnonblocking(handle, 1);
-    PQsetNoticeReceiver(handle, OnNotice, this);
-  }
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session() { PQfinish(handle); }
-
-  bool broken() const { return PQstatus(handle) != CONNECTION_OK; }
-
-  // Waits until the socket is ready for `events`, and reads what has come. False if time ran out.
-  bool Poll(int16_t events, absl::Duration timeout) {
-    pollfd socket{.fd = PQsocket(handle), .events = events};
-    const int64_t millis = absl::ToInt64Milliseconds(
-        std::clamp(absl::Ceil(timeout, absl::Milliseconds(1)), absl::Duration(), absl::Hours(24)));
-    if (poll(&socket, 1, static_cast<int>(millis)) == 0) return false;
-    PQconsumeInput(handle);
-    return true;
+    const std::string name = absl::StrCat("statement_", prepared_names_.size());
+    connection.prepare(name, sql);
+    return prepared_names_[sql] = name;
   }
 
-  // A backend that waits for a standby does not notice that its client has gone. The request is
-  // made on a thread of its own, since a frozen server never answers it.
-  void CancelStatement() {
-    std::thread([request = PQgetCancel(handle)] {
-      char error[256];
-      PQcancel(request, error, sizeof error);
-      PQfreeCancel(request);
-    }).detach();
+  bool ClosedByServer() const {
+    if (!listeners.empty() || Uptime() - last_use < kRestBeforeCheck) return false;
+    pollfd socket{.fd = connection.sock(), .events = POLLIN};
+    return poll(&socket, 1, 0) != 0;
   }
 
-  PGconn* handle;
-  const steady_clock::time_point start = steady_clock::now();
-  steady_clock::time_point last_use;
-  absl::flat_hash_map<std::string, std::string> prepared_names;
-  bool listening = false;
   // The server has warned that the last commit stopped waiting for the standby.
   bool unconfirmed = false;
+  StatementTimer timer;
+  PqxxConnection connection;
+  const absl::Duration start = Uptime();
+  absl::Duration last_use;
+  std::vector<std::string> payloads;
+  std::list<ChannelListener> listeners;
 
  private:
-  // The warning's text is translated and it has no code of its own, so its origin is what tells.
-  static void OnNotice(void* session, const PGresult* notice) {
-    if (Field(notice, PG_DIAG_SOURCE_FUNCTION) == "SyncRepWaitForLSN") {
-      static_cast<Session*>(session)->unconfirmed = true;
-    }
-  }
+  absl::flat_hash_map<std::string, std::string> prepared_names_;
 };
 
 Connection::Connection(DatabaseOptions options) : options_(std::move(options)) {}
@@ -160,11 +173,7 @@ void Connection::Close() { session_.reset(); }
 absl::Status Connection::Connect() {
   if (in_transaction_) return session_ ? absl::OkStatus() : DatabaseUnavailable();
   if (options_.signals->standby_missing) return DatabaseUnavailable();
-  if (session_ && !session_->listening &&
-      steady_clock::now() - session_->last_use > kRestBeforeCheck &&
-      session_->Poll(POLLIN, absl::ZeroDuration())) {
-    Close();
-  }
+  if (session_ && session_->ClosedByServer()) Close();
   if (session_) return absl::OkStatus();
 
   // libpq's own message would quote the URL, password and all.
@@ -174,68 +183,61 @@ absl::Status Connection::Connect() {
                    "The database URL is not of the form postgresql://USER:PASSWORD@HOST/NAME.");
   }
   PQconninfoFree(parsed);
-  session_ = std::make_unique<Session>(options_.url);
-  if (session_->broken()) return Unavailable(Outage::kOther, PQerrorMessage(session_->handle));
+  OpenedConnection opened = OpenConnection(options_.url);
+  if (PQstatus(opened.get()) != CONNECTION_OK) {
+    return Unavailable(Outage::kOther, PQerrorMessage(opened.get()));
+  }
+  session_ = std::make_unique<Session>(opened.release());
   if (options_.pooled) return absl::OkStatus();
   const std::string settings =
       absl::StrCat(kSessionSettings, absl::ToInt64Milliseconds(options_.statement_timeout), "; ",
                    options_.session_settings);
-  PQsendQuery(session_->handle, settings.c_str());
-  absl::Status status = Await(settings, kLongestCommit).status();
+  absl::Status status = Attempt(settings, kLongestCommit, [&] { session_->RunScript(settings); });
   if (!status.ok()) Close();
   return status;
 }
 
-absl::StatusOr<Rows> Connection::Await(absl::string_view sql, absl::Duration timeout) {
-  Session& session = *session_;
-  const steady_clock::time_point start = steady_clock::now();
-  Rows rows;
-  bool failed = false;
-  while (true) {
-    const bool unsent = PQflush(session.handle) > 0;
-    if (!session.broken() && (unsent || PQisBusy(session.handle) != 0)) {
-      const absl::Duration left = timeout + kGrace - absl::FromChrono(steady_clock::now() - start);
-      if (session.Poll(unsent ? POLLIN | POLLOUT : POLLIN, left)) continue;
-      session.CancelStatement();
-      Close();
-      return Unavailable(Outage::kUnconfirmed, "a statement got no answer in time");
-    }
-    const std::shared_ptr<const PGresult> result(PQgetResult(session.handle), PQclear);
-    if (!result) break;
-    if (!failed) rows.result_ = result;
-    failed = failed || PQresultStatus(result.get()) == PGRES_FATAL_ERROR;
-    if (session.broken()) break;
+absl::Status Connection::Attempt(absl::string_view sql, absl::Duration timeout,
+                                 absl::FunctionRef<void()> action) {
+  std::string state;
+  std::optional<std::string> failure;
+  session_->timer.Start(timeout + kGrace);
+  try {
+    action();
+  } catch (const pqxx::sql_error& error) {
+    state = error.sqlstate();
+    failure = error.what();
+  } catch (const std::exception& error) {
+    failure = error.what();
   }
-  session.last_use = steady_clock::now();
-  if (std::exchange(session.unconfirmed, false)) {
+  session_->last_use = Uptime();
+  if (session_->timer.Stop()) {
+    Close();
+    return Unavailable(Outage::kUnconfirmed, "a statement got no answer in time");
+  }
+  if (std::exchange(session_->unconfirmed, false)) {
     return Unavailable(Outage::kUnconfirmed, "a commit stopped waiting for the standby");
   }
-  if (failed) return Interpret(*rows.result_, sql);
-  if (session.broken() || !rows.result_) {
-    const std::string cause = PQerrorMessage(session.handle);
-    Close();
-    return Unavailable(Outage::kOther, cause);
-  }
-  return rows;
+  // The lines after the first can quote a row.
+  return failure ? Interpret(state, failure->substr(0, failure->find('\n')), sql)
+                 : absl::OkStatus();
 }
 
-absl::Status Connection::Interpret(const PGresult& error, absl::string_view sql) {
-  const absl::string_view state = Field(&error, PG_DIAG_SQLSTATE);
+absl::Status Connection::Interpret(absl::string_view state, absl::string_view message,
+                                   absl::string_view sql) {
   if (state == "23505") {
     return Refusal(absl::StatusCode::kAlreadyExists, "DUPLICATE_KEY", "That exists already.");
   }
-  const absl::string_view message = Field(&error, PG_DIAG_MESSAGE_PRIMARY);
   if (state == "25006" || state == "53100") {
     options_.signals->write_refused = true;
     if (state == "53100") return Unavailable(Outage::kDiskFull, message);
-    if (steady_clock::now() - session_->start > kShortestReadOnlySession) Close();
+    if (Uptime() - session_->start > kShortestReadOnlySession) Close();
     return Unavailable(Outage::kReadOnly, message);
   }
   if (IsTransient(state)) {
     Close();
-    return Unavailable(Outage::kOther, state.empty()
-                                           ? PQresultErrorMessage(&error)
-                                           : absl::StrCat(message, " (SQLSTATE ", state, ")"));
+    return Unavailable(Outage::kOther,
+                       state.empty() ? message : absl::StrCat(message, " (SQLSTATE ", state, ")"));
   }
   // The text of any other error can quote a row, so only its code is logged.
   LogError("the database refused a statement",
@@ -247,47 +249,31 @@ absl::Status Connection::Interpret(const PGresult& error, absl::string_view sql)
 absl::Status Connection::Unavailable(Outage outage, absl::string_view cause) {
   last_outage_ = outage;
   // Every statement fails during an outage, and a line a second says enough.
-  if (const auto now = steady_clock::now(); now - last_warning_ > std::chrono::seconds(1)) {
+  if (const absl::Duration now = Uptime(); now - last_warning_ > absl::Seconds(1)) {
     last_warning_ = now;
     LogWarning("the database is unavailable", {{"cause", absl::StripAsciiWhitespace(cause)}});
   }
-  if (session_ && session_->broken()) Close();
+  if (session_ && !session_->connection.is_open()) Close();
   return DatabaseUnavailable();
 }
 
-absl::StatusOr<Rows> Connection::Query(const char* sql, const std::vector<Parameter>& parameters,
-                                       Results results) {
+absl::StatusOr<Rows> Connection::Query(const char* sql, const std::vector<Parameter>& parameters) {
   RETURN_IF_ERROR(Connect());
-  const int format = results == Results::kRaw ? 1 : 0;
-  std::vector<const char*> values(parameters.size());
-  std::vector<int> sizes(parameters.size()), binary(parameters.size());
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    values[i] = parameters[i].bytes.c_str();
-    sizes[i] = static_cast<int>(parameters[i].bytes.size());
-    binary[i] = parameters[i].binary ? 1 : 0;
-  }
-  const int count = static_cast<int>(values.size());
-  if (options_.pooled) {
-    PQsendQueryParams(session_->handle, sql, count, nullptr, values.data(), sizes.data(),
-                      binary.data(), format);
-    return Await(sql, options_.statement_timeout);
-  }
-  auto prepared = session_->prepared_names.find(sql);
-  if (prepared == session_->prepared_names.end()) {
-    const std::string name = absl::StrCat("statement_", session_->prepared_names.size());
-    PQsendPrepare(session_->handle, name.c_str(), sql, 0, nullptr);
-    RETURN_IF_ERROR(Await(sql, options_.statement_timeout).status());
-    prepared = session_->prepared_names.emplace(sql, name).first;
-  }
-  PQsendQueryPrepared(session_->handle, prepared->second.c_str(), count, values.data(),
-                      sizes.data(), binary.data(), format);
-  return Await(sql, options_.statement_timeout);
+  Rows rows;
+  RETURN_IF_ERROR(Attempt(sql, options_.statement_timeout, [&] {
+    const auto values = PqxxParameters(parameters);
+    pqxx::nontransaction statement(session_->connection);
+    rows.result_ = std::make_shared<pqxx::result>(
+        options_.pooled ? statement.exec_params(sql, values)
+                        : statement.exec_prepared(session_->Prepare(sql), values));
+  }));
+  return rows;
 }
 
 absl::Status Connection::RunScript(const std::string& sql, std::optional<absl::Duration> timeout) {
   RETURN_IF_ERROR(Connect());
-  PQsendQuery(session_->handle, sql.c_str());
-  return Await(sql, timeout.value_or(options_.statement_timeout)).status();
+  return Attempt(sql, timeout.value_or(options_.statement_timeout),
+                 [&] { session_->RunScript(sql); });
 }
 
 absl::Status Connection::InTransaction(const std::function<absl::Status()>& body) {
@@ -304,21 +290,15 @@ absl::Status Connection::InTransaction(const std::function<absl::Status()>& body
 absl::StatusOr<std::vector<std::string>> Connection::AwaitNotifications(
     const std::vector<std::string>& channels, absl::Duration timeout) {
   RETURN_IF_ERROR(Connect());
-  if (!session_->listening) {
-    RETURN_IF_ERROR(RunScript("LISTEN " + absl::StrJoin(channels, "; LISTEN ")));
-    session_->listening = true;
-  }
-  std::vector<std::string> payloads;
-  const auto take = [&] {
-    while (PGnotify* notification = PQnotifies(session_->handle)) {
-      payloads.emplace_back(notification->extra);
-      PQfreemem(notification);
+  RETURN_IF_ERROR(Attempt("LISTEN", timeout + options_.statement_timeout, [&] {
+    for (size_t i = session_->listeners.size(); i < channels.size(); ++i) {
+      session_->listeners.emplace_back(session_->connection, channels[i], session_->payloads);
     }
-  };
-  take();
-  if (payloads.empty() && session_->Poll(POLLIN, timeout)) take();
-  if (session_->broken()) return Unavailable(Outage::kOther, PQerrorMessage(session_->handle));
-  return payloads;
+    const timeval wait = absl::ToTimeval(session_->payloads.empty() ? timeout : absl::Duration());
+    session_->connection.await_notification(wait.tv_sec, wait.tv_usec);
+  }));
+  if (!session_->connection.is_open()) return Unavailable(Outage::kOther, "the connection closed");
+  return std::exchange(session_->payloads, {});
 }
 
 }  // namespace yearworm

@@ -1,9 +1,8 @@
-// Connections to PostgreSQL, through libpq.
+// Connections to PostgreSQL, through libpqxx.
 #ifndef YEARWORM_SERVICES_COMMON_DATABASE_H_
 #define YEARWORM_SERVICES_COMMON_DATABASE_H_
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -11,13 +10,16 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "services/common/server_refusals.h"
 #include "services/common/sql_parameters.h"
 
-struct pg_result;
+namespace pqxx {
+class result;
+}  // namespace pqxx
 
 // An SQL expression that makes a statement wait until all that it has read is durable. Add it as
 // the last column of any SELECT whose rows someone will hear of.
@@ -65,16 +67,13 @@ class Rows {
   absl::string_view Text(int row, int column) const;
   int64_t Int(int row, int column) const;
   bool Bool(int row, int column) const;
+  // For a bytea. Empty if it is null.
   std::string Bytes(int row, int column) const;
 
  private:
   friend class Connection;
-  std::shared_ptr<const pg_result> result_;
+  std::shared_ptr<const pqxx::result> result_;
 };
-
-// How a statement's results travel. Raw ones spare large bytea values the way through hexadecimal
-// digits, but then every column must be bytea or text, and Text() gives the bytes of either.
-enum class Results { kText, kRaw };
 
 // Why a connection last gave DATABASE_UNAVAILABLE.
 enum class Outage { kOther, kUnconfirmed, kReadOnly, kDiskFull };
@@ -94,8 +93,7 @@ class Connection {
 
   // Runs one statement with $1, $2..., and commits it unless in a transaction. `sql` is
   // prepared once and remembered, so it must hold no data.
-  absl::StatusOr<Rows> Query(const char* sql, const std::vector<Parameter>& parameters = {},
-                             Results results = Results::kText);
+  absl::StatusOr<Rows> Query(const char* sql, const std::vector<Parameter>& parameters = {});
 
   // Runs any number of statements, without parameters. `timeout` replaces the options' own on this
   // side only.
@@ -117,16 +115,17 @@ class Connection {
  private:
   class Session;
   absl::Status Connect();
-  // Waits for the answer to the statement that was just sent.
-  absl::StatusOr<Rows> Await(absl::string_view sql, absl::Duration timeout);
-  absl::Status Interpret(const pg_result& error, absl::string_view sql);
+  // Runs `action`, which uses the session, within `timeout`. Turns its exceptions into refusals.
+  absl::Status Attempt(absl::string_view sql, absl::Duration timeout,
+                       absl::FunctionRef<void()> action);
+  absl::Status Interpret(absl::string_view state, absl::string_view message, absl::string_view sql);
   absl::Status Unavailable(Outage outage, absl::string_view cause);
 
   DatabaseOptions options_;
   std::unique_ptr<Session> session_;
   bool in_transaction_ = false;
   Outage last_outage_ = Outage::kOther;
-  std::chrono::steady_clock::time_point last_warning_;
+  absl::Duration last_warning_ = -absl::InfiniteDuration();
 };
 
 }  // namespace yearworm

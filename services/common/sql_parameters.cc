@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "absl/strings/str_cat.h"
+
 namespace yearworm {
 namespace {
 
@@ -20,6 +22,10 @@ Parameter BytesParameter(std::string bytes) {
   Parameter parameter(std::move(bytes));
   parameter.binary = true;
   return parameter;
+}
+
+Parameter IntervalParameter(absl::Duration duration) {
+  return absl::StrCat(absl::ToInt64Milliseconds(duration), " milliseconds");
 }
 
 // Each element is its size, in four bytes, and then its value.
@@ -50,12 +56,6 @@ Parameter ArrayParameter::Finish() const {
   bytes.reserve(sizeof(head) + elements_.size());
   for (const uint32_t number : head) AppendNumber(number, 4, bytes);
   return BytesParameter(std::move(bytes.append(elements_)));
-}
-
-Parameter TextArray(const std::vector<std::string>& texts) {
-  ArrayParameter array(kSqlText);
-  for (const std::string& text : texts) array.Add(text);
-  return array.Finish();
 }
 
 }  // namespace yearworm

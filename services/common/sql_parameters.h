@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 
 namespace yearworm {
 
@@ -25,6 +25,9 @@ struct Parameter {
 
 // A bytea parameter.
 Parameter BytesParameter(std::string bytes);
+
+// An interval parameter, to the millisecond.
+Parameter IntervalParameter(absl::Duration duration);
 
 struct SqlType {
   absl::string_view name;
@@ -55,7 +58,12 @@ class ArrayParameter {
   std::string elements_;
 };
 
-Parameter TextArray(const std::vector<std::string>& texts);
+template <typename Values>
+Parameter ArrayOf(SqlType type, const Values& values) {
+  ArrayParameter array(type);
+  for (const auto& value : values) array.Add(value);
+  return array.Finish();
+}
 
 }  // namespace yearworm
 

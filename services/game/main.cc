@@ -33,6 +33,7 @@ struct Options {
   std::string public_app_keys;
   std::string address_header;
   int max_streams = 200'000;
+  int heartbeat_seconds = Streams::kMaxHeartbeatSeconds;
   MatchLimits limits;
   AdmissionOptions admission;
   JanitorOptions janitor;
@@ -56,6 +57,8 @@ void AddFlags(Flags& flags, Options& options) {
   flags.Add("max-cache-megabytes", options.limits.max_cache_megabytes, 1,
             "The estimated memory of those matches");
   flags.Add("max-streams", options.max_streams, 1, "Open streams and waiting reads");
+  flags.Add("heartbeat-seconds", options.heartbeat_seconds, 1,
+            "Send a heartbeat on a stream that has been quiet this long; at most 15");
   flags.Add("max-stream-megabytes", options.limits.max_stream_megabytes, 1,
             "Updates and history that are held for streams whose clients are behind");
   flags.Add("max-pending-commands", options.limits.max_pending_commands, 1,
@@ -80,6 +83,10 @@ absl::StatusOr<DatabaseOptions> ListeningOptions(const Options& options) {
 }
 
 absl::Status Run(Options options) {
+  if (options.heartbeat_seconds > Streams::kMaxHeartbeatSeconds) {
+    return absl::InvalidArgumentError(
+        "--heartbeat-seconds can be 15 at most, or clients would take quiet streams for dead.");
+  }
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
   Server server("yearworm-game", options.server);
   ASSIGN_OR_RETURN(const DatabaseOptions listening, ListeningOptions(options));
@@ -99,7 +106,7 @@ absl::Status Run(Options options) {
   // The core, and the ways in.
   const auto matches = std::make_shared<MatchCache>(loop, log, cards, metrics, options.limits);
   HandlerContext app(*matches, options.admission, options.max_streams);
-  const auto streams = std::make_shared<Streams>(app);
+  const auto streams = std::make_shared<Streams>(app, absl::Seconds(options.heartbeat_seconds));
   const std::string address_header = absl::AsciiStrToLower(options.address_header);
   GrpcTransport grpc_transport(loop, *queue, app, *streams, address_header);
   grpc_transport.Register(server.builder());

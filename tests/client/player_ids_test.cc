@@ -28,11 +28,11 @@ TEST(AddPlayerIds, PutsAnIdBesideEverySeat) {
   EXPECT_EQ(OneLine(move), "override { author_seat: 0 author_player_id: 2 }");
 }
 
-TEST(AddPlayerIds, ChangesNothingWhereTheViewHasNoIds) {
+TEST(AddPlayerIds, LeavesASeatThatTheViewLacksToTheServer) {
   v1::Move move;
   move.set_seat(7);
   move.mutable_remove()->set_target_seat(1);
-  AddPlayerIds(WithIds({0, 0}), move);
+  AddPlayerIds(WithIds({2}), move);
   EXPECT_EQ(OneLine(move), "seat: 7 remove { target_seat: 1 }");
 }
 

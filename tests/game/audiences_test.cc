@@ -2,7 +2,6 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "services/game/postgres/log_statements.h"
 #include "services/game/postgres/row_seal.h"
 
 namespace yearworm::game {
@@ -45,14 +44,14 @@ TEST(Audiences, ASilentReplicaIsForgotten) {
     audiences.Hear({replica, "m", "+"});
   }
   audiences.NoteAlive("c", absl::Seconds(3));
-  EXPECT_THAT(audiences.Company(absl::Seconds(4)), ElementsAre("c"));
+  EXPECT_EQ(audiences.CountOthers(absl::Seconds(4)), 1);
   EXPECT_THAT(audiences.NoteCommit("m", 2), ElementsAre("c"));
 }
 
-TEST(RowSeal, OpensOnlyAsThatRowWithThatSecretInAKnownFormat) {
+TEST(RowSeal, OpensOnlyAsThatRowWithThatSecretInTheSameFormat) {
   Append append{.after = {"m", 4, 44}, .row = {.version = 5, .fingerprint = 55, .receipt = {6, 7}}};
   append.row.outcome.set_time_micros(' ');
-  const RowSeal seal("secret");
+  const RowSeal seal("secret", 3);
   const std::string text = seal.Seal(append);
   const std::shared_ptr<const NextRow> next = seal.Open("m", 5, text);
   ASSERT_NE(next, nullptr);
@@ -64,9 +63,8 @@ TEST(RowSeal, OpensOnlyAsThatRowWithThatSecretInAKnownFormat) {
   EXPECT_EQ(seal.Open("m", 6, text), nullptr);
   EXPECT_EQ(seal.Open("n", 5, text), nullptr);
   EXPECT_EQ(seal.Open("m", 5, text.substr(4)), nullptr);
-  EXPECT_EQ(RowSeal("another").Open("m", 5, text), nullptr);
-  append.format = kRowFormat + 1;
-  EXPECT_EQ(seal.Open("m", 5, seal.Seal(append)), nullptr);
+  EXPECT_EQ(RowSeal("another", 3).Open("m", 5, text), nullptr);
+  EXPECT_EQ(seal.Open("m", 5, RowSeal("secret", 4).Seal(append)), nullptr);
 }
 
 }  // namespace

@@ -335,8 +335,6 @@ TEST_P(MatchLogContract, TheDirectoryFindsCountsListsAndErases) {
 
   EXPECT_EQ(Ask<std::string>(&MatchLog::FindByJoinCode, "", "CODE-2").value(), Id(2));
   EXPECT_EQ(Ask<std::string>(&MatchLog::FindByJoinCode, "", "CODE-9").value(), "");
-  EXPECT_EQ(Ask<std::optional<std::string>>(&MatchLog::FindApp, "", Id(1)).value(), "app");
-  EXPECT_EQ(Ask<std::optional<std::string>>(&MatchLog::FindApp, "", Id(9)).value(), std::nullopt);
   EXPECT_EQ(Ask<int>(&MatchLog::CountLiveMatches, "app", 9).value(), 2);
   EXPECT_EQ(Ask<int>(&MatchLog::CountLiveMatches, "app", 1).value(), 1);
   EXPECT_THAT(Ask<Ids>(&MatchLog::FindIdleMatches, absl::Hours(1), 9).value(), IsEmpty());

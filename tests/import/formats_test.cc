@@ -22,11 +22,6 @@ std::string Encoded(absl::string_view text, const char* encoding) {
   return bytes;
 }
 
-std::string Misread(const std::string& text, const char* encoding) {
-  std::string misread;
-  return icu::UnicodeString(text.c_str(), encoding).toUTF8String(misread);
-}
-
 TEST(Csv, EveryUsualEncodingGivesTheSameDeck) {
   const std::string marked = absl::StrCat("\uFEFF", kClean);
   for (const char* encoding : {"UTF-8", "UTF-16LE", "UTF-16BE"}) {
@@ -39,8 +34,6 @@ TEST(Csv, EveryUsualEncodingGivesTheSameDeck) {
                 IsTheCleanDeck());
   }
   EXPECT_THAT(Cards(Encoded(marked, "UTF-32LE")), IsTheCleanDeck());
-  EXPECT_THAT(Cards(Misread(marked, "windows-1252")), IsTheCleanDeck());
-  EXPECT_THAT(Cards(Misread(std::string(kClean), "macintosh")), IsTheCleanDeck());
 }
 
 TEST(Csv, OtherCodePagesAreDetectedAndTheGuessIsShown) {

@@ -94,14 +94,25 @@ TEST(Names, LoseAnEncyclopediasQuotesAndFootnotes) {
                   "Ebb / Flow/Ann/1985", "Suite [2]/Ann/1987"));
 }
 
-TEST(Names, ThatTheirSourceMisreadAreMendedAndCounted) {
+TEST(Names, ThatTheirSourceMisreadAreReportedByRowAndLeftAsTheyAre) {
   const ImportedPlaylist playlist = Import(
-      "title,artist,year\nDon\xC2\x92t Wait,Nu\xC2\x9A"
-      "a Holt,2003\nHalo,BeyoncÃ©,2008\n");
-  EXPECT_EQ(playlist.songs.at(0).title(), "Don’t Wait");
-  EXPECT_EQ(playlist.songs.at(0).artist(), "Nuša Holt");
-  EXPECT_EQ(playlist.songs.at(1).artist(), "Beyoncé");
-  EXPECT_THAT(Warnings(playlist), ElementsAre(StartsWith("0: Names in 2 rows were damaged")));
+      "title,artist,year\nHalo,BeyoncÃ©,2008\nHymne,Ã‰dith Holt,1950\nCaf√© Blue,Ann,1990\n"
+      "Wait,Nu\xC2\x9A"
+      "a Holt,2003\nNight,Å½eljko Holt,2004\n");
+  EXPECT_EQ(playlist.songs.at(0).artist(), "BeyoncÃ©");
+  EXPECT_EQ(playlist.songs.at(2).title(), "Caf√© Blue");
+  const auto damaged = [](const char* row) { return AllOf(StartsWith(row), HasSubstr("damaged")); };
+  EXPECT_THAT(Warnings(playlist), ElementsAre(damaged("2: "), damaged("3: "), damaged("4: "),
+                                              damaged("5: "), damaged("6: ")));
+}
+
+TEST(Names, ThatAreUtf8TwiceOverByChanceAreNeitherChangedNorReported) {
+  const ImportedPlaylist playlist =
+      Import("title,artist,year\nAMANHÃ…,Mira,1981\nJAG VILL GÅ…,Otto,1992\nUn café…»,Lena,2003\n");
+  EXPECT_EQ(playlist.songs.at(0).title(), "AMANHÃ…");
+  EXPECT_EQ(playlist.songs.at(1).title(), "JAG VILL GÅ…");
+  EXPECT_EQ(playlist.songs.at(2).title(), "Un café…»");
+  EXPECT_THAT(Warnings(playlist), ElementsAre());
 }
 
 TEST(Names, ThatLostLettersAtTheirSourceAreReportedByRow) {

@@ -13,15 +13,15 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 // Everyone holds 1980, and Ann has drawn `year`: for 1990, slot 1 is right.
-TestMatch Table(const std::string& settings = "", int year = 1990) {
+TestMatch TableOfThree(const std::string& settings = "", int year = 1990) {
   return Playing("Ann Bo Cy", settings, {1980, 1980, 1980, year});
 }
 
-TestMatch Pro(int year = 1990) { return Table("mode: MODE_PRO", year); }
-TestMatch QuickFire() { return Table("mode: MODE_QUICK_FIRE"); }
+TestMatch Pro(int year = 1990) { return TableOfThree("mode: MODE_PRO", year); }
+TestMatch QuickFire() { return TableOfThree("mode: MODE_QUICK_FIRE"); }
 
 TEST(Challenge, C1_TheFirstCallerGetsTheChallengeAndALaterOnePaysNothing) {
-  TestMatch m = Table();
+  TestMatch m = TableOfThree();
   EXPECT_EQ(m.Try("Bo challenge 1"), "NOT_PLACED");
   m.Do("Ann place 0");
   EXPECT_EQ(m.Try("Ann challenge 1"), "OWN_CARD");
@@ -32,13 +32,13 @@ TEST(Challenge, C1_TheFirstCallerGetsTheChallengeAndALaterOnePaysNothing) {
 }
 
 TEST(Challenge, C1_AChallengeNeedsAToken) {
-  TestMatch m = Table("starting_tokens: 0");
+  TestMatch m = TableOfThree("starting_tokens: 0");
   m.Do("Ann place 0");
   EXPECT_EQ(m.Try("Bo challenge 1"), "NOT_ENOUGH_TOKENS");
 }
 
 TEST(Challenge, C2_TheChallengerPicksAnotherSlotOnTheActivePlayersTimeline) {
-  TestMatch m = Table();
+  TestMatch m = TableOfThree();
   m.Do("Ann place 1; Ann reveal; Ann next; Bo place 0");
   EXPECT_EQ(m.Try("Ann challenge 0"), "SAME_SLOT");
   EXPECT_EQ(m.Try("Ann challenge 2"), "BAD_SLOT");
@@ -46,7 +46,7 @@ TEST(Challenge, C2_TheChallengerPicksAnotherSlotOnTheActivePlayersTimeline) {
 }
 
 TEST(Challenge, C3_ItFailsIfThePlacementIsRightEvenWhereBothSlotsAre) {
-  TestMatch m = Table("", 1980);
+  TestMatch m = TableOfThree("", 1980);
   m.Do("Ann place 0; Bo challenge 1; Ann reveal");
   EXPECT_TRUE(m.result().challenge().slot_right());
   EXPECT_THAT(m.Years("Ann"), ElementsAre(1980, 1980));
@@ -68,7 +68,7 @@ TEST(Challenge, C4_WhenBothAreWrongTheCardIsDiscarded) {
 }
 
 TEST(Challenge, C5_TheTokenIsNotReturnedEvenToAWinner) {
-  TestMatch m = Table();
+  TestMatch m = TableOfThree();
   m.Do("Ann place 0; Bo challenge 1 @ / @; Ann reveal");
   EXPECT_EQ(m.result().owner_seat(), 1);
   EXPECT_EQ(m.Tokens("Bo"), 1);
@@ -90,7 +90,7 @@ TEST(Challenge, C6_AfterABareCallTheRevealWaitsForOneFinalAnswer) {
 }
 
 TEST(Challenge, C6_AnUnansweredChallengeFails) {
-  TestMatch m = Table();
+  TestMatch m = TableOfThree();
   m.Do("Ann place 0; Bo challenge; wait 30");
   EXPECT_EQ(m.Try("Bo challenge 1"), "ALREADY_CHALLENGED");
   m.Do("Ann reveal");
@@ -99,7 +99,7 @@ TEST(Challenge, C6_AnUnansweredChallengeFails) {
 }
 
 TEST(Challenge, C7_ARevealWaitsForTheWindowAfterTheLatestPlacement) {
-  TestMatch m = Table("challenge_window_seconds: 5");
+  TestMatch m = TableOfThree("challenge_window_seconds: 5");
   m.Do("Ann place 0; wait 4; Ann place 1; wait 4.5");
   EXPECT_EQ(m.Try("Ann reveal"), "CHALLENGE_WINDOW_OPEN");
   EXPECT_EQ(RetryDelayOf(m.refusal()), absl::Milliseconds(500));
@@ -123,17 +123,17 @@ TEST(Challenge, C7_TheDefaultWindowIsZeroOnlyWhileOneTokenHoldsEverySeat) {
 
 TEST(Challenge, C7_TheWaitEndsEarlyOnceNobodyIsLeftToChallenge) {
   for (const char* others : {"Bo pass; Cy pass", "Bo challenge 1", "Bo pass; Cy leave"}) {
-    TestMatch m = Table("challenge_window_seconds: 5");
+    TestMatch m = TableOfThree("challenge_window_seconds: 5");
     m.Do(std::string("Ann place 0;") + others);
     EXPECT_EQ(m.Try("Ann reveal"), "OK") << others;
   }
-  TestMatch broke = Table("challenge_window_seconds: 5 starting_tokens: 0");
+  TestMatch broke = TableOfThree("challenge_window_seconds: 5 starting_tokens: 0");
   broke.Do("Ann place 0");
   EXPECT_EQ(broke.Try("Ann reveal"), "OK");
 }
 
 TEST(Challenge, C7_APassIsFinalForThatPlacementOnly) {
-  TestMatch m = Table("challenge_window_seconds: 5");
+  TestMatch m = TableOfThree("challenge_window_seconds: 5");
   m.Do("Ann place 0; Bo pass");
   EXPECT_EQ(m.Try("Bo challenge 1"), "ALREADY_PASSED");
   EXPECT_EQ(m.Try("Ann reveal"), "CHALLENGE_WINDOW_OPEN");
@@ -143,32 +143,32 @@ TEST(Challenge, C7_APassIsFinalForThatPlacementOnly) {
 }
 
 TEST(Modes, EachModeHasItsOwnStartingTokens) {
-  EXPECT_EQ(Table().Tokens("Ann"), 2);
-  EXPECT_EQ(Table("mode: MODE_CHILL").Tokens("Ann"), 3);
+  EXPECT_EQ(TableOfThree().Tokens("Ann"), 2);
+  EXPECT_EQ(TableOfThree("mode: MODE_CHILL").Tokens("Ann"), 3);
   EXPECT_EQ(Pro().Tokens("Ann"), 5);
   EXPECT_EQ(QuickFire().Tokens("Ann"), 3);
 }
 
 TEST(Modes, M1_InChillOneRightFieldEarnsTheToken) {
   for (const std::string guess : {"@ /", "/ @", "@ / Nobody", "Nothing / @", "Nothing / Nobody"}) {
-    TestMatch m = Table("mode: MODE_CHILL");
+    TestMatch m = TableOfThree("mode: MODE_CHILL");
     m.Do("Ann guess " + guess + "; Ann place 1; Ann reveal");
     EXPECT_EQ(m.Tokens("Ann"), guess == "Nothing / Nobody" ? 3 : 4) << guess;
   }
 }
 
 TEST(Modes, M2_AHouseRuleChangesOneRowAndLeavesTheRest) {
-  TestMatch m = Table("mode: MODE_PRO name_bonus: NAME_RULE_NONE starting_tokens: 1");
+  TestMatch m = TableOfThree("mode: MODE_PRO name_bonus: NAME_RULE_NONE starting_tokens: 1");
   m.Do("Ann guess @ / @; Ann place 1; Ann reveal");
   EXPECT_EQ(m.result().fate(), v1::CARD_FATE_KEPT);
   EXPECT_EQ(m.Tokens("Ann"), 1);
   m.Do("Ann next; Bo place 1; Bo reveal");
   EXPECT_EQ(m.result().fate(), v1::CARD_FATE_DISCARDED);
-  EXPECT_EQ(Table("preview_seconds: 7").view().phase(), v1::PHASE_READY);
+  EXPECT_EQ(TableOfThree("preview_seconds: 7").view().phase(), v1::PHASE_READY);
 }
 
 TEST(Modes, M2_TheBonusAndTheCardEachFollowTheirOwnNameRule) {
-  TestMatch m = Table("mode: MODE_CHILL name_to_win: NAME_RULE_TITLE_AND_ARTIST");
+  TestMatch m = TableOfThree("mode: MODE_CHILL name_to_win: NAME_RULE_TITLE_AND_ARTIST");
   m.Do("Ann guess @ /; Ann place 1; Ann reveal");
   EXPECT_EQ(m.result().fate(), v1::CARD_FATE_DISCARDED);
   m.Do("Bo override");
@@ -266,7 +266,7 @@ TEST(QuickFire, Q4_ACardNotPlacedInTimeIsLostButCanStillBeNamed) {
 }
 
 TEST(Override, N5_AnotherPlayerMakesAWrongNameRightOnce) {
-  TestMatch m = Table();
+  TestMatch m = TableOfThree();
   m.Do("Ann guess Snog 3 / @; Ann place 1");
   EXPECT_EQ(m.Try("Bo override"), "NOT_REVEALED");
   m.Do("Ann reveal");
@@ -282,7 +282,7 @@ TEST(Override, N5_OnlyATypedWrongGuessOnTheTableCanBeOverridden) {
   for (const char* moves :
        {"Ann place 1; Ann reveal", "Ann guess @ / @; Ann place 1; Ann reveal",
         "Ann guess x / y; Ann buy", "Ann guess x / y; Ann place 1; Ann reveal; Ann next; Bo buy"}) {
-    TestMatch m = Table("starting_tokens: 3");
+    TestMatch m = TableOfThree("starting_tokens: 3");
     m.Do(moves);
     EXPECT_EQ(m.Try("Cy override Ann"), "NOTHING_TO_OVERRIDE") << moves;
   }
@@ -310,7 +310,7 @@ TEST(Override, N5_AProChallengersNameIsOverriddenByAnyoneElse) {
 
 TEST(Override, N6_ANearMissIsMarkedAndCountsOnlyWhereTyposAreForgiven) {
   for (const bool forgive : {false, true}) {
-    TestMatch m = Table(forgive ? "forgive_typos: true" : "");
+    TestMatch m = TableOfThree(forgive ? "forgive_typos: true" : "");
     m.Do("Ann guess Snog 3 / @; Ann place 1; Ann reveal");
     EXPECT_EQ(m.result().placement().title_verdict(), v1::VERDICT_NEAR_MISS);
     EXPECT_EQ(m.result().placement().near_miss(), !forgive);

@@ -14,7 +14,7 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 // The starters are from 1980 and all other songs from 2020, so slot 0 is wrong.
-TestMatch Lobby(const std::string& settings) {
+TestMatch AnnsLobby(const std::string& settings) {
   std::vector years(30, 2020);
   years[0] = years[1] = 1980;
   return {"Ann", "challenge_window_seconds: 0 " + settings, SongsOf(years)};
@@ -54,7 +54,7 @@ std::string BytesOf(const std::vector<stored::Outcome>& log) {
 }
 
 TEST(People, APersonHasOneSeatAtATime) {
-  TestMatch m = Lobby("");
+  TestMatch m = AnnsLobby("");
   ASSERT_EQ(JoinAsPerson(m, "Bo", "id-7"), "OK");
   EXPECT_EQ(JoinAsPerson(m, "Robert", "id-7"), "PERSON_SEATED");
   EXPECT_EQ(JoinAsPerson(m, "Cy", std::string(129, 'x')), "BAD_PERSON");
@@ -66,7 +66,7 @@ TEST(People, APersonHasOneSeatAtATime) {
 }
 
 TEST(People, TheStandingsCountEachResultAsItWasLastSettled) {
-  TestMatch m = Lobby("");
+  TestMatch m = AnnsLobby("");
   ASSERT_EQ(JoinAsPerson(m, "Bo", "id-7"), "OK");
   m.Do(
       "host start; Ann place 0; Ann guess typo / @; Bo challenge 1; Ann reveal; Bo override; host "
@@ -83,7 +83,7 @@ TEST(People, TheStandingsCountEachResultAsItWasLastSettled) {
 }
 
 TEST(People, AnErasureTakesOutTheNameIdAndGuessesAndChangesNothingElse) {
-  TestMatch m = Lobby("mode: MODE_PRO first_player: 'zebedee'");
+  TestMatch m = AnnsLobby("mode: MODE_PRO first_player: 'zebedee'");
   ASSERT_EQ(JoinAsPerson(m, "Zebedee", "id-quux"), "OK");
   m.Do("host set target: 9; host start; Zebedee place 1; Zebedee guess quux one / quux two");
   m.Do("Zebedee reveal; Ann override; host correct 2019; host next");
@@ -108,7 +108,7 @@ TEST(People, AnErasureTakesOutTheNameIdAndGuessesAndChangesNothingElse) {
 }
 
 TEST(People, AnErasureFindsWhoLeftTheLobbyAndSparesWhoTookTheirName) {
-  TestMatch m = Lobby("");
+  TestMatch m = AnnsLobby("");
   ASSERT_EQ(JoinAsPerson(m, "Zebedee", "id-1"), "OK");
   m.Do("Zebedee leave");
   ASSERT_EQ(JoinAsPerson(m, "Erased player 2", "id-2"), "OK");
@@ -122,7 +122,7 @@ TEST(People, AnErasureFindsWhoLeftTheLobbyAndSparesWhoTookTheirName) {
 }
 
 TEST(People, AnErasedPlayerStaysOutOfTheStandingsOfTheRematchToo) {
-  TestMatch m = Lobby("");
+  TestMatch m = AnnsLobby("");
   m.Do("join Zebedee; host start; host finish");
   const State erased = Replayed(Erased(m, {.name = "Zebedee"}));
   EXPECT_EQ(StandingsOf(erased).size(), 1U);

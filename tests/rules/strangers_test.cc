@@ -9,12 +9,12 @@ namespace yearworm::game::rules {
 namespace {
 
 // The access ids are 1 for Ann, who hosts, 2 for Bo, 3 for Cy and 4 for a spectator.
-TestMatch Lobby(const std::string& settings = "") {
+TestMatch LobbyOfStrangers(const std::string& settings = "") {
   return {"Ann Bo Cy -", settings, SongsOf(std::vector(30, 1980))};
 }
 
 TEST(Strangers, A11_TheHostCanKeepFinishForThemselves) {
-  TestMatch m = Lobby("host_only_finish: true");
+  TestMatch m = LobbyOfStrangers("host_only_finish: true");
   EXPECT_EQ(m.Try("Bo finish"), "HOST_ONLY");
   m.Do("host start");
   EXPECT_EQ(m.Try("Bo finish"), "HOST_ONLY");
@@ -32,13 +32,13 @@ TEST(Strangers, A11_OnlyTheHostOrTheAppKeepsOrder) {
                                               {.action = ReissueHostToken{"new"}}}) {
     for (const int access_id : {1, 2, 4, kAppAccess}) {
       command.access_id = access_id;
-      EXPECT_EQ(Lobby().Try(command), access_id > 1 ? "HOST_ONLY" : "OK");
+      EXPECT_EQ(LobbyOfStrangers().Try(command), access_id > 1 ? "HOST_ONLY" : "OK");
     }
   }
 }
 
 TEST(Strangers, A11_ALockKeepsOutPlayersAndSpectatorsAndReachesTheRematch) {
-  TestMatch m = Lobby();
+  TestMatch m = LobbyOfStrangers();
   ASSERT_EQ(m.Try({1, Lock{}}), "OK");
   EXPECT_EQ(m.Try("join Di"), "MATCH_LOCKED");
   EXPECT_EQ(m.Try("join"), "MATCH_LOCKED");
@@ -50,7 +50,7 @@ TEST(Strangers, A11_ALockKeepsOutPlayersAndSpectatorsAndReachesTheRematch) {
 }
 
 TEST(Strangers, A11_AJoinThatFoundTheMatchByItsOldCodeIsRefused) {
-  TestMatch m = Lobby();
+  TestMatch m = LobbyOfStrangers();
   ASSERT_EQ(m.Try({1, ChangeJoinCode{"NEW"}}), "OK");
   EXPECT_EQ(m.view().join_code(), "NEW");
   EXPECT_EQ(m.Try({.action = Join{.token_hash = "x", .join_code = "CODE"}}), "JOIN_CODE_NOT_FOUND");
@@ -58,7 +58,7 @@ TEST(Strangers, A11_AJoinThatFoundTheMatchByItsOldCodeIsRefused) {
 }
 
 TEST(Strangers, A11_ARevokedTokenNeverHearsMoreNorHostsNorPlaysTheRematch) {
-  TestMatch m = Lobby();
+  TestMatch m = LobbyOfStrangers();
   m.Do("host start");
   EXPECT_EQ(m.Try({1, RevokeAccess{1}}), "OWN_TOKEN");
   EXPECT_EQ(m.Try({1, RevokeAccess{5}}), "ACCESS_NOT_FOUND");
@@ -80,7 +80,7 @@ TEST(Strangers, A11_ARevokedTokenNeverHearsMoreNorHostsNorPlaysTheRematch) {
 }
 
 TEST(Strangers, A11_TheHostsRoleCanGoToASpectator) {
-  TestMatch m = Lobby();
+  TestMatch m = LobbyOfStrangers();
   ASSERT_EQ(m.Try({1, TransferHost{4}}), "OK");
   EXPECT_EQ(m.Try("#1 start"), "HOST_ONLY");
   EXPECT_EQ(m.Try("#4 start"), "OK");
@@ -108,19 +108,6 @@ TEST(Strangers, APlayersIdStillNamesThemWhenTheSeatsHaveClosedUp) {
   EXPECT_EQ(m.Try(1, remove_bo), "PLAYER_NOT_FOUND");
   EXPECT_EQ(m.Try({1, reassign_cy}), "OK");
   EXPECT_EQ(m.view().players(m.Seat("Cy")).access_id(), FindAccess(m.state(), "new"));
-}
-
-TEST(Strangers, OnlyRowsThatReleaseOneWouldMisreadHaveANewFormat) {
-  TestMatch m = Lobby("challenge_window_seconds: 0");
-  ASSERT_EQ(m.Try({1, TransferHost{2}}), "OK");
-  m.Do("host start; Ann place 0; Ann reveal; host next; host remove Cy; host finish");
-  for (const stored::Outcome& row : m.log()) EXPECT_EQ(FormatOf(row), 1);
-  for (const Command& command :
-       std::vector<Command>{{2, Lock{}}, {2, ChangeJoinCode{"NEW"}}, {2, RevokeAccess{4}}}) {
-    ASSERT_EQ(m.Try(command), "OK");
-    EXPECT_EQ(FormatOf(m.log().back()), 2);
-  }
-  EXPECT_EQ(FormatOf(Lobby("host_only_finish: true").log().front()), 2);
 }
 
 }  // namespace

@@ -176,15 +176,6 @@ void MemoryLog::FindByJoinCode(const std::string& /*owner*/, const std::string& 
   Run(statement, std::move(done));
 }
 
-void MemoryLog::FindApp(const std::string& /*owner*/, const std::string& match_id,
-                        Done<std::optional<std::string>> done) {
-  const auto statement = [=, this] {
-    const StoredMatch* match = database_.Find(match_id);
-    return match == nullptr ? std::nullopt : std::optional(match->listing.app);
-  };
-  Run(statement, std::move(done));
-}
-
 void MemoryLog::CountLiveMatches(const std::string& app, int limit, Done<int> done) {
   const auto statement = [=, this] {
     int live = 0;

@@ -7,6 +7,7 @@
 #include "api/refusal.h"
 #include "client/deck/deck_text.h"
 #include "client/deck/music/deck_update.h"
+#include "client/deck/music/tags.h"
 #include "client/deck/progress.h"
 #include "client/text/safe_text.h"
 
@@ -38,7 +39,7 @@ absl::StatusOr<Existing> ExistingDeck(const DeckClient& decks, const std::string
   }
 }
 
-UpdateOptions OptionsFrom(const Arguments& arguments) {
+UpdateOptions UpdateOptionsFrom(const Arguments& arguments) {
   UpdateOptions options{.deck = arguments.Text("--name"),
                         .dry_run = arguments.Has("--dry-run"),
                         .look_up = arguments.Has("--look-up")};
@@ -95,7 +96,8 @@ std::vector<Parameter> MusicParameters() {
 }
 
 absl::Status ImportMusic(const Arguments& arguments, Environment& environment) {
-  UpdateOptions options = OptionsFrom(arguments);
+  RETURN_IF_ERROR(CheckTagLib());
+  UpdateOptions options = UpdateOptionsFrom(arguments);
   if (options.deck.empty() && !options.dry_run) {
     return UsageError("Give the deck a name with --name, or try the files with --dry-run.");
   }

@@ -9,8 +9,6 @@
 namespace yearworm::client {
 namespace {
 
-constexpr int kShortListLength = 10;
-
 void PrintSection(absl::string_view heading, const FileNotes& notes, bool full) {
   if (notes.size() == 0) return;
   const int shown = full ? notes.size() : kShortListLength;

@@ -173,6 +173,8 @@ absl::StatusOr<TaggedFile> ReadFrom(TagLib::FileStream&& stream) {
 
 }  // namespace
 
+absl::Status CheckTagLib() { return absl::OkStatus(); }
+
 absl::StatusOr<TaggedFile> ReadTags(const fs::path& path) {
   absl::StatusOr<TaggedFile> tagged = ReadFrom(TagLib::FileStream(path.c_str(), true));
   if (!tagged.ok()) {

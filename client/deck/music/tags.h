@@ -16,6 +16,9 @@ struct TaggedFile {
   absl::Duration length;
 };
 
+// Fails, with what to do about it, if this program was built without TagLib.
+absl::Status CheckTagLib();
+
 // Fails with a sentence for the report if the file is damaged, or has no title or no artist.
 absl::StatusOr<TaggedFile> ReadTags(const std::filesystem::path& path);
 

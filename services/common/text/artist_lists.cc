@@ -9,16 +9,13 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "services/common/text/is_one_of.h"
 #include "services/common/text/song_names.h"
 
 namespace yearworm {
 namespace {
 
 using Words = std::vector<std::string>;
-
-bool IsOneOf(absl::string_view word, std::initializer_list<absl::string_view> choices) {
-  return std::find(choices.begin(), choices.end(), absl::AsciiStrToLower(word)) != choices.end();
-}
 
 bool IsArticle(absl::string_view word) {
   return IsOneOf(word, {"the", "a", "die", "der", "das", "de", "het", "le", "la", "les", "el",

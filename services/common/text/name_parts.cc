@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "services/common/text/is_one_of.h"
 #include "services/common/text/song_names.h"
 
 namespace yearworm {
@@ -16,12 +17,6 @@ constexpr size_t kNowhere = absl::string_view::npos;
 
 constexpr std::pair<absl::string_view, absl::string_view> kBrackets[] = {
     {"(", ")"}, {"[", "]"}, {"{", "}"}, {"（", "）"}, {"［", "］"}, {"【", "】"}};
-
-bool IsOneOf(absl::string_view word, std::initializer_list<absl::string_view> choices) {
-  return std::any_of(choices.begin(), choices.end(), [word](absl::string_view choice) {
-    return absl::EqualsIgnoreCase(word, choice);
-  });
-}
 
 bool IsNumber(absl::string_view word) {
   return !word.empty() && word.find_first_not_of("0123456789") == kNowhere;

@@ -45,7 +45,7 @@ absl::Status FindInDeck(Connection& connection, const Revision& revision,
   ASSIGN_OR_RETURN(const ClipsOfFile clips, FindClipsOfFile(connection, revision, file));
   std::vector<int> positions;
   std::vector<v1::Song*> fields;
-  // An older replica may have deleted a song without retiring its clip.
+  // A stored deck may have a clip whose song is gone.
   const auto has_song = [&](std::optional<int> position) {
     return position && !std::binary_search(revision.gaps.begin(), revision.gaps.end(), *position);
   };

@@ -10,4 +10,4 @@ yearworm_library(yearworm_deck_import
   DEPS yearworm_deck_song EXPAT::EXPAT ICU::i18n ICU::uc
        nlohmann_json::nlohmann_json PkgConfig::ZIP)
 # The newest Expat deprecates two functions whose successors the oldest does not have.
-set_source_files_properties(xml.cc PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
+yearworm_compile_alone(xml.cc -Wno-deprecated-declarations)

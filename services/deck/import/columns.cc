@@ -4,7 +4,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "services/deck/import/encoding.h"
 #include "services/deck/import/layout.h"
 #include "services/deck/import/refusals.h"
 #include "services/deck/song/plain_text.h"
@@ -91,7 +90,7 @@ std::string Columns::Name(size_t column) const {
         "column ", column + 1,
         IsEmpty(column) ? "" : absl::StrCat(" (", Quoted(samples_[column][0]), ")"));
   }
-  const std::string name = Quoted(Mended(text));
+  const std::string name = Quoted(text);
   const auto namesakes =
       std::count_if(headings_.begin(), headings_.end(),
                     [&](const Heading& other) { return other.key == headings_[column].key; });

@@ -13,7 +13,7 @@ namespace yearworm::deck {
 namespace {
 
 // Enough of a cell to see how it is parted.
-constexpr size_t kSampleBytes = 1000;
+constexpr size_t kCreditSampleBytes = 1000;
 
 std::vector<std::string> SplitAtBareCommas(absl::string_view credit) {
   std::vector<std::string> names;
@@ -64,7 +64,7 @@ ArtistSeparator FindArtistSeparator(const Columns& columns, size_t artists, bool
   size_t bare_commas = 0;
   size_t commas = 0;
   for (size_t row = 0; row < columns.rows(); ++row) {
-    const absl::string_view cell = columns.At(row, artists).substr(0, kSampleBytes);
+    const absl::string_view cell = columns.At(row, artists).substr(0, kCreditSampleBytes);
     if (absl::StrContains(cell, ';')) {
       ++semicolons;
     } else if (absl::StrContains(cell, ',')) {

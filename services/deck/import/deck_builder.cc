@@ -63,7 +63,6 @@ void DeckBuilder::Add(int number, RowReading row) {
   }
 
   for (std::string& warning : row.warnings) Warn(number, std::move(warning), report);
-  if (!row.mended_name.empty() && mended_rows_++ == 0) mended_example_ = row.mended_name;
   const auto [known, added] = index_by_key_.try_emplace(DuplicateKey(song), origins_.size());
   if (added) return AddCard(number, std::move(row));
   AddNamesake(known->second, number, std::move(row));
@@ -196,12 +195,6 @@ ImportedPlaylist DeckBuilder::Finish(std::vector<std::string> warnings) && {
     warnings.emplace_back(
         "The years look like those of a chart or a list, which can be later than a song's "
         "release. `yearworm deck check` proposes the original years.");
-  }
-  if (mended_rows_ > 0) {
-    warnings.push_back(
-        absl::StrCat("Names in ", mended_rows_, mended_rows_ == 1 ? " row" : " rows",
-                     " were damaged by a wrong encoding, and have been mended, such as ",
-                     Quoted(mended_example_), "."));
   }
   DisambiguateSiblings();
   for (std::string& warning : warnings) Warn(0, std::move(warning), report);

@@ -60,8 +60,6 @@ class DeckBuilder {
   // By the index of the first card, for the keys that several rows have.
   std::map<size_t, std::vector<Sibling>> siblings_;
   int repeats_in_other_years_ = 0;
-  int mended_rows_ = 0;
-  std::string mended_example_;
 };
 
 }  // namespace yearworm::deck

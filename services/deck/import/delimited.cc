@@ -18,7 +18,6 @@ namespace yearworm::deck {
 namespace {
 
 constexpr size_t kSampleBytes = size_t{64} << 10;
-constexpr size_t kNowhere = absl::string_view::npos;
 // Enough for a song's lyrics in one cell.
 constexpr int kMaxCellLines = 500;
 
@@ -34,7 +33,7 @@ void SkipLineEnd(absl::string_view& text) {
 // The size of the quoted cell that starts `text`: up to the first separator or line end outside
 // quotes. npos if the quotes are part of the cell's text, as in `"Heroes" (Live)`, or never close.
 size_t QuotedSize(absl::string_view text, char separator) {
-  if (!absl::StartsWith(text, "\"")) return kNowhere;
+  if (!absl::StartsWith(text, "\"")) return std::string::npos;
   const auto ends_cell = [&](size_t at) {
     return at == text.size() || text[at] == separator || EndsLine(text[at]);
   };
@@ -55,14 +54,14 @@ size_t QuotedSize(absl::string_view text, char separator) {
       if (ends_cell(next)) return i + 1;
       stray = stray || plain_next;
     } else if (!inside && ends_cell(i)) {
-      return kNowhere;
+      return std::string::npos;
     } else if (EndsLine(text[i]) && text[i - 1] != '\r') {
       ++lines;
     }
     // Only a cell that keeps the rules may go on in other lines: a stray quote spoils no other row.
-    if (lines > (stray ? 1 : kMaxCellLines)) return kNowhere;
+    if (lines > (stray ? 1 : kMaxCellLines)) return std::string::npos;
   }
-  return kNowhere;
+  return std::string::npos;
 }
 
 // Takes a cell off `text`, up to its separator or line end, and adds it to the table's open row.
@@ -70,10 +69,11 @@ void TakeCell(absl::string_view& text, char separator, size_t column, Table& tab
   while (separator != ' ' && absl::ConsumePrefix(&text, " ")) {
   }
   const size_t quoted = QuotedSize(text, separator);
-  const size_t size = std::find_if(text.begin() + (quoted == kNowhere ? 0 : quoted), text.end(),
-                                   [&](char c) { return c == separator || EndsLine(c); }) -
-                      text.begin();
-  if (quoted == kNowhere) {
+  const size_t size =
+      std::find_if(text.begin() + (quoted == std::string::npos ? 0 : quoted), text.end(),
+                   [&](char c) { return c == separator || EndsLine(c); }) -
+      text.begin();
+  if (quoted == std::string::npos) {
     table.AddCell(column, text.substr(0, size));
   } else {
     const absl::string_view inner = text.substr(1, quoted - 2);

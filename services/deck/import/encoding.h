@@ -21,9 +21,6 @@ struct DecodedText {
 // encoding, and bytes that are not text.
 absl::StatusOr<DecodedText> DecodeText(absl::string_view bytes, const std::string& encoding);
 
-// Mends UTF-8 that its source read in the wrong encoding and saved again, as in "BeyoncÃ©".
-std::string Mended(absl::string_view text);
-
 }  // namespace yearworm::deck
 
 #endif  // YEARWORM_SERVICES_DECK_IMPORT_ENCODING_H_

@@ -9,7 +9,7 @@
 namespace yearworm::deck {
 namespace {
 
-// Release 1 exported only the first columns.
+// A file that begins with the first columns is an export, whether or not it has the last ones.
 constexpr absl::string_view kFirstColumns =
     "title,artist,year,main_artist,other_titles,other_artists,tags,links,preview_source,";
 constexpr absl::string_view kLastColumns = "explicit,isrc,disambiguation";

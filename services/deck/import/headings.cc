@@ -8,7 +8,6 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "services/common/text/song_names.h"
-#include "services/deck/import/encoding.h"
 #include "services/deck/song/plain_text.h"
 
 namespace yearworm::deck {
@@ -173,7 +172,7 @@ std::string WithoutBrackets(absl::string_view text) {
 
 Heading ReadHeading(absl::string_view text) {
   if (text.empty() || text.size() > kMaxHeadingBytes) return {};
-  const std::string tidy = TidyText(Mended(text));
+  const std::string tidy = TidyText(text);
   Heading heading = {.key = FoldName(tidy)};
   // "Track #" is not the track.
   if (absl::StrContains(tidy, '#')) return heading;

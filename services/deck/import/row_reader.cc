@@ -13,7 +13,6 @@
 #include "services/deck/import/clutter.h"
 #include "services/deck/import/credits.h"
 #include "services/deck/import/doubts.h"
-#include "services/deck/import/encoding.h"
 #include "services/deck/import/export_csv.h"
 #include "services/deck/import/year_columns.h"
 #include "services/deck/song/links.h"
@@ -26,18 +25,31 @@ namespace {
 // More than any cell of a valid song, even a list of names in four-byte characters.
 constexpr size_t kMaxCellBytes = size_t{32} << 10;
 
-// Whether letters of the name were lost before the file was saved: "Caf�", "Mot?rhead", "voilÃ".
+// Whether the name looks as if it lost letters, or was read in a wrong encoding, before the file
+// was saved: "Caf�", "Mot?rhead", "BeyoncÃ©". It can only be a guess, so such a name is never
+// changed.
 bool IsDamaged(absl::string_view name) {
-  if (ContainsAny(name, {"\uFFFD", "â€", "ï¿½"}) ||
+  if (ContainsAny(name, {"\uFFFD", "â€", "ï¿½", "‚Ä"}) ||
       (absl::StrContains(name, "??") && name.find_first_not_of("? ") == absl::string_view::npos)) {
     return true;
   }
-  for (size_t i = 1; i + 1 < name.size(); ++i) {
-    if (!absl::ascii_isalpha(name[i - 1])) continue;
-    if ((name[i] == '?' && absl::ascii_islower(name[i + 1])) ||
-        (absl::ascii_islower(name[i - 1]) && ContainsAny(name.substr(i, 2), {"Ã", "Â"}))) {
+  const auto at = [&](size_t i) { return i < name.size() ? static_cast<uint8_t>(name[i]) : 0; };
+  for (size_t i = 0; i + 1 < name.size(); ++i) {
+    const absl::string_view rest = name.substr(i);
+    const bool after_small_letter = i > 0 && absl::ascii_islower(at(i - 1));
+    // U+0080 to U+009F, which Latin-1 has where Windows-1252 has "š" and curly quotes.
+    if (at(i) == 0xC2 && at(i + 1) < 0xA0) return true;
+    if (at(i) == '?' && i > 0 && absl::ascii_isalpha(at(i - 1)) && absl::ascii_islower(at(i + 1))) {
       return true;
     }
+    // What UTF-8's accented letters begin with, when Windows or a Mac misreads them.
+    if (absl::StartsWith(rest, "√") && at(i + 3) >= 0x80) return true;
+    if (ContainsAny(rest.substr(0, 2), {"Ã", "Â"}) &&
+        (after_small_letter || (i == 0 && at(2) >= 0x80)))
+      return true;
+    if (ContainsAny(rest.substr(0, 2), {"Ã", "Ä", "Å", "Ð"}) &&
+        (at(i + 2) == 0xC2 || at(i + 2) == 0xC5))
+      return true;
   }
   return false;
 }
@@ -82,7 +94,7 @@ std::string RowReader::Repaired(size_t row, size_t column) const {
   if (cell.size() > 3 && absl::StartsWith(cell, "=\"") && cell.find('"', 2) == cell.size() - 1) {
     cell = cell.substr(2, cell.size() - 3);
   }
-  return Mended(WithoutMarkup(cell));
+  return WithoutMarkup(cell);
 }
 
 std::string RowReader::Text(size_t row, size_t column) const {
@@ -261,14 +273,14 @@ void RowReader::CheckNames(size_t row, RowReading& reading) const {
   for (const auto& [name, column] : {std::pair{&reading.song.title(), layout_.title},
                                      std::pair{&reading.song.artist(), layout_.artist}}) {
     const absl::string_view cell = table_.At(row, column).substr(0, kMaxCellBytes);
-    if (IsDamaged(*name)) {
+    // Tidying has taken control characters out of the name, so the cell is judged too.
+    if (IsDamaged(*name) || IsDamaged(cell)) {
       reading.warnings.push_back(absl::StrCat(
           Quoted(*name),
-          " is damaged: the file has replacement characters or other wrong signs "
-          "where letters were. Correct it in the file, or with `yearworm deck edit`."));
+          " looks damaged: the file has wrong signs where letters were, as when it was once "
+          "read in a wrong encoding. Correct it in the file, or with `yearworm deck edit`."));
       return;
     }
-    if (!layout_.own_export && !IsAscii(cell) && Mended(cell) != cell) reading.mended_name = *name;
   }
 }
 

@@ -22,8 +22,6 @@ struct RowReading {
   // Why the year is doubtful, or why there is none.
   std::string year_remark;
   Source source;
-  // The title or artist, if the file had it damaged and it could be mended.
-  std::string mended_name;
   std::vector<std::string> warnings;
 };
 

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
-#include "services/deck/postgres/number_array.h"
 
 namespace yearworm::deck {
 namespace {
@@ -62,7 +61,7 @@ absl::Status RetireClips(Connection& connection, const Revision& revision,
     WHERE lineage_id = $1 AND position = ANY($3::integer[]) AND $2 < removed_in)";
   return connection
       .Query(kRetire, {absl::StrCat(revision.lineage_id), absl::StrCat(revision.number),
-                       NumberArray(positions)})
+                       ArrayOf(kSqlInt, positions)})
       .status();
 }
 
@@ -118,11 +117,11 @@ absl::StatusOr<ClipsOfFile> FindClipsOfFile(Connection& connection, const Revisi
 }
 
 absl::StatusOr<std::optional<std::string>> LoadClipAudio(Connection& connection, int64_t clip_id) {
-  ASSIGN_OR_RETURN(const Rows rows,
-                   connection.Query("SELECT audio FROM deck.clips WHERE clip_id = $1",
-                                    {absl::StrCat(clip_id)}, Results::kRaw));
+  ASSIGN_OR_RETURN(
+      const Rows rows,
+      connection.Query("SELECT audio FROM deck.clips WHERE clip_id = $1", {absl::StrCat(clip_id)}));
   if (rows.empty()) return std::nullopt;
-  return std::string(rows.Text(0, 0));
+  return rows.Bytes(0, 0);
 }
 
 absl::StatusOr<bool> HasAnyClip(Connection& connection) {

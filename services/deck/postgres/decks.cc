@@ -14,7 +14,6 @@
 #include "api/timestamp.h"
 #include "services/common/migrations.h"
 #include "services/common/paging.h"
-#include "services/deck/postgres/number_array.h"
 #include "services/deck/song/song.h"
 
 namespace yearworm::deck {
@@ -216,7 +215,7 @@ absl::StatusOr<v1::Deck> PublishRevision(Connection& connection, const Owner& ow
                                              absl::StrCat(revision.lineage_id),
                                              absl::StrCat(revision.number),
                                              absl::StrCat(revision.positions),
-                                             NumberArray(revision.gaps),
+                                             ArrayOf(kSqlInt, revision.gaps),
                                              NameKey(name),
                                              std::string(absl::StripAsciiWhitespace(name)),
                                              owner.app};

@@ -12,10 +12,6 @@ namespace {
 constexpr int kRenewalsPerKeep = 30;
 constexpr absl::Duration kUndealtKeep = absl::Hours(1);
 
-std::string Interval(absl::Duration duration) {
-  return absl::StrCat(absl::ToInt64Milliseconds(duration), " milliseconds");
-}
-
 absl::StatusOr<bool> RecordDeal(Connection& connection, int64_t revision_id) {
   constexpr char kRecord[] =
       "UPDATE deck.all_revisions SET deal_time = now() WHERE revision_id = $1 RETURNING 1";
@@ -31,8 +27,9 @@ absl::StatusOr<bool> RenewLease(Connection& connection, int64_t revision_id, abs
     SELECT CASE WHEN retire_time IS NULL THEN app <> '' AND deal_time IS NULL
                 ELSE coalesce(deal_time < now() - $2::interval, true) END
     FROM deck.all_revisions WHERE revision_id = $1)";
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kIsDue, {absl::StrCat(revision_id),
-                                                              Interval(keep / kRenewalsPerKeep)}));
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query(kIsDue, {absl::StrCat(revision_id),
+                                             IntervalParameter(keep / kRenewalsPerKeep)}));
   if (rows.empty() || !rows.Bool(0, 0)) return !rows.empty();
   return RecordDeal(connection, revision_id);
 }
@@ -48,8 +45,9 @@ absl::StatusOr<std::vector<int64_t>> LockExpiredRevisions(Connection& connection
     LIMIT $4 FOR UPDATE SKIP LOCKED)";
   ASSIGN_OR_RETURN(
       const Rows rows,
-      connection.Query(kExpired, {Interval(std::min(keep, kUndealtKeep)), Interval(keep),
-                                  Interval(keep + keep / kRenewalsPerKeep), absl::StrCat(limit)}));
+      connection.Query(kExpired,
+                       {IntervalParameter(std::min(keep, kUndealtKeep)), IntervalParameter(keep),
+                        IntervalParameter(keep + keep / kRenewalsPerKeep), absl::StrCat(limit)}));
   std::vector<int64_t> ids(rows.size());
   for (int row = 0; row < rows.size(); ++row) ids[row] = rows.Int(row, 0);
   return ids;

@@ -19,10 +19,6 @@ constexpr char kPause[] = R"(
   UPDATE deck.lookup_turns SET next_turn = greatest(next_turn, clock_timestamp() + $2::interval)
   WHERE service = $1)";
 
-std::string Interval(absl::Duration duration) {
-  return absl::StrCat(absl::ToInt64Milliseconds(duration), " milliseconds");
-}
-
 }  // namespace
 
 SharedTurns TurnsIn(Connection& connection) {
@@ -32,8 +28,9 @@ SharedTurns TurnsIn(Connection& connection) {
               [&connection, reachable](absl::string_view service, absl::Duration interval,
                                        absl::Duration longest_wait) {
                 if (!*reachable) return absl::ZeroDuration();
-                const absl::StatusOr<Rows> rows = connection.Query(
-                    kBook, {std::string(service), Interval(interval), Interval(longest_wait)});
+                const absl::StatusOr<Rows> rows =
+                    connection.Query(kBook, {std::string(service), IntervalParameter(interval),
+                                             IntervalParameter(longest_wait)});
                 *reachable = rows.ok();
                 if (!rows.ok()) return absl::ZeroDuration();
                 return rows->empty() ? absl::InfiniteDuration()
@@ -41,8 +38,9 @@ SharedTurns TurnsIn(Connection& connection) {
               },
           .pause =
               [&connection, reachable](absl::string_view service, absl::Duration pause) {
-                *reachable = *reachable &&
-                             connection.Query(kPause, {std::string(service), Interval(pause)}).ok();
+                *reachable =
+                    *reachable &&
+                    connection.Query(kPause, {std::string(service), IntervalParameter(pause)}).ok();
               }};
 }
 

@@ -9,7 +9,6 @@
 #include "services/deck/postgres/clips.h"
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/leases.h"
-#include "services/deck/postgres/number_array.h"
 
 // Every transaction here locks revisions, then unswept lineages, then songs and clips, and then
 // an app's usage. So none waits for another that waits for it.
@@ -87,7 +86,7 @@ absl::StatusOr<std::optional<Usage>> DropExpiredRevisions(Connection& connection
   ASSIGN_OR_RETURN(const std::vector<int64_t> ids,
                    LockExpiredRevisions(connection, keep, kRevisionsPerBatch));
   if (ids.empty()) return std::nullopt;
-  ASSIGN_OR_RETURN(const Rows apps, connection.Query(kDrop, {NumberArray(ids)}));
+  ASSIGN_OR_RETURN(const Rows apps, connection.Query(kDrop, {ArrayOf(kSqlBigint, ids)}));
   for (int row = 0; row < apps.size(); ++row) {
     RETURN_IF_ERROR(
         Refund(connection, std::string{apps.Text(row, 0)}, {.revisions = apps.Int(row, 1)}));

@@ -14,7 +14,6 @@
 #include "services/common/text/song_names.h"
 #include "services/deck/import/export_csv.h"
 #include "services/deck/postgres/decks.h"
-#include "services/deck/postgres/number_array.h"
 #include "services/deck/song/song.h"
 
 namespace yearworm::deck {
@@ -135,9 +134,9 @@ absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Rev
         std::vector<StoredSong> slice,
         QuerySongs(connection, kSlice, revision,
                    {absl::StrCat(first), absl::StrCat(first + width), absl::StrCat(filter.min_year),
-                    absl::StrCat(filter.max_year), TextArray(filter.tags), TextArray(words),
-                    absl::StrCat(count - songs.size()), absl::StrCat(kMaxPageBytes),
-                    filter.exclude_explicit ? "true" : "false"}));
+                    absl::StrCat(filter.max_year), ArrayOf(kSqlText, filter.tags),
+                    ArrayOf(kSqlText, words), absl::StrCat(count - songs.size()),
+                    absl::StrCat(kMaxPageBytes), filter.exclude_explicit ? "true" : "false"}));
     for (StoredSong& stored : slice) {
       if (!songs.empty()) bytes_before_last += songs.back().song.ByteSizeLong();
       songs.push_back(std::move(stored));
@@ -162,9 +161,9 @@ absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection, const Re
       ORDER BY added_in DESC LIMIT 1) AS found
     WHERE EXISTS (SELECT FROM deck.all_revisions WHERE revision_id = $4)
     ORDER BY place)";
-  ASSIGN_OR_RETURN(
-      std::vector<StoredSong> songs,
-      QuerySongs(connection, kAt, revision, {NumberArray(positions), absl::StrCat(revision.id)}));
+  ASSIGN_OR_RETURN(std::vector<StoredSong> songs,
+                   QuerySongs(connection, kAt, revision,
+                              {ArrayOf(kSqlInt, positions), absl::StrCat(revision.id)}));
   if (songs.size() == positions.size()) return songs;
   return SongsMissing(connection, revision);
 }
@@ -177,7 +176,7 @@ absl::StatusOr<std::vector<StoredSong>> SongsWithIds(Connection& connection,
     SELECT position, fingerprint, song_id, song FROM deck.songs
     WHERE song_id = ANY($3::bigint[]) AND lineage_id + 0 = $1
       AND added_in <= $2 AND $2 < removed_in)";
-  return QuerySongs(connection, kWithIds, revision, {NumberArray(song_ids)});
+  return QuerySongs(connection, kWithIds, revision, {ArrayOf(kSqlBigint, song_ids)});
 }
 
 absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByFingerprint(
@@ -187,7 +186,7 @@ absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByFingerprint(
     WHERE fingerprint = ANY($3::bigint[]) AND lineage_id + 0 = $1
       AND added_in <= $2 AND $2 < removed_in)";
   ASSIGN_OR_RETURN(const Rows rows, QueryRevision(connection, kWithFingerprints, revision,
-                                                  {NumberArray(fingerprints)}));
+                                                  {ArrayOf(kSqlBigint, fingerprints)}));
   absl::flat_hash_map<int64_t, int> positions;
   for (int row = 0; row < rows.size(); ++row) {
     positions[rows.Int(row, 0)] = static_cast<int>(rows.Int(row, 1));
@@ -326,7 +325,7 @@ absl::Status RetireSongs(Connection& connection, const Revision& revision,
   constexpr char kRetire[] = R"(
     UPDATE deck.songs SET removed_in = $2
     WHERE lineage_id = $1 AND position = ANY($3::integer[]) AND $2 < removed_in)";
-  return QueryRevision(connection, kRetire, revision, {NumberArray(positions)}).status();
+  return QueryRevision(connection, kRetire, revision, {ArrayOf(kSqlInt, positions)}).status();
 }
 
 }  // namespace yearworm::deck

@@ -27,8 +27,7 @@ void CheckRoomFor(HandlerContext& app, const std::string& app_name, const Contin
 void SubmitFirstCommand(HandlerContext& app, const Caller& caller, const std::string& match_id,
                         const stored::Ownership& ownership, const v1::Settings& settings,
                         CommandRequest command) {
-  if (command.veto.ok())
-    command.veto = rules::Decide({}, command.command, app.shared.Now()).status();
+  command.veto = rules::Decide({}, command.command, app.shared.Now()).status();
   if (command.veto.ok()) command.veto = app.admission.ChargeCreate(caller, ownership);
   if (!command.veto.ok()) return app.matches.Submit(match_id, std::move(command));
 
@@ -48,7 +47,7 @@ void SubmitFirstCommand(HandlerContext& app, const Caller& caller, const std::st
 
 // `source` is what the match's id and the host's token are derived from.
 void Create(const CreateCall& call, const stored::Ownership& ownership, const std::string& source,
-            const Receipt& receipt, const absl::Status& veto) {
+            const Receipt& receipt) {
   const v1::CreateMatchRequest& request = call->request;
   const std::string match_id = DeriveMatchId(ownership.app(), source);
   call->response.set_match_id(match_id);
@@ -61,10 +60,8 @@ void Create(const CreateCall& call, const stored::Ownership& ownership, const st
       .person_ids = {request.person_ids().begin(), request.person_ids().end()},
       .ownership = ownership,
       .team = request.team()};
-  CommandRequest command{.requester = AsTrusted(call->caller),
-                         .command = {.action = action},
-                         .receipt = receipt,
-                         .veto = veto};
+  CommandRequest command{
+      .requester = AsTrusted(call->caller), .command = {.action = action}, .receipt = receipt};
   command.done = WithUpdate(command, Finally(call, [](v1::Update& update, auto& response) {
                               response.set_join_code(update.match().join_code());
                               response.set_access_id(update.match().host_access_id());
@@ -133,18 +130,7 @@ absl::Status CreateMatch(const CreateCall& call) {
   ASSIGN_OR_RETURN(const Receipt receipt, ReceiptFor(AsTrusted(call->caller), secret, "create",
                                                      call->request.SerializeAsString()));
   if (!app.shared.database_available) return DatabaseUnavailable();
-  // Release 1 derived the id without the key, and this may be a retry of one of its creates. The
-  // veto keeps a new match from ever getting such an id.
-  const auto create = [=, &app](const std::optional<std::string>& made_by_release_1) {
-    if (made_by_release_1) {
-      Create(call, ownership, secret, receipt, DatabaseUnavailable());
-    } else {
-      Create(call, ownership, MixWithKey(app.shared.id_key, secret), receipt, absl::OkStatus());
-    }
-    return absl::OkStatus();
-  };
-  app.shared.log.FindApp(call->caller.network, DeriveMatchId(ownership.app(), secret),
-                         Then(call, create));
+  Create(call, ownership, MixWithKey(app.shared.id_key, secret), receipt);
   return absl::OkStatus();
 }
 

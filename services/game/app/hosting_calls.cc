@@ -44,9 +44,9 @@ absl::Status ReassignSeat(const CallPtr<v1::ReassignSeatRequest, v1::ReassignSea
   const v1::ReassignSeatRequest& request = call->request;
   rules::ReassignSeat action{.player_id = request.player_id(), .person_id = request.person_id()};
   if (request.has_seat()) action.seat = request.seat();
-  // Release 1 knows only the seat, and has to recognise a retry by that.
-  std::string content = absl::StrCat(action.seat.value_or(-1));
-  if (!action.seat && action.player_id != 0) content = absl::StrCat("player ", action.player_id);
+  // A player id counts before a seat, and a person before both.
+  std::string content = action.player_id != 0 ? absl::StrCat("player ", action.player_id)
+                                              : absl::StrCat(action.seat.value_or(-1));
   if (!action.person_id.empty()) {
     RETURN_IF_ERROR(call->app.admission.RequireApp(call->caller).status());
     content = "person " + action.person_id;

@@ -5,7 +5,6 @@
 namespace yearworm::game {
 namespace {
 
-constexpr absl::Duration kHeartbeatInterval = absl::Seconds(15);
 // Streams that fall quiet within this time of each other get their heartbeats together. Moves wait
 // meanwhile, and a full replica sends eight heartbeats for each millisecond of it.
 constexpr absl::Duration kShortestTick = absl::Milliseconds(5);
@@ -13,8 +12,9 @@ constexpr absl::Duration kDrainPatience = absl::Seconds(1);
 
 }  // namespace
 
-Streams::Streams(HandlerContext& app)
+Streams::Streams(HandlerContext& app, absl::Duration heartbeat_interval)
     : app_(app),
+      heartbeat_interval_(heartbeat_interval),
       watch_metrics_(app.shared.metrics.ForMethod("WatchMatch")),
       play_metrics_(app.shared.metrics.ForMethod("PlayMatch")),
       move_metrics_(app.shared.metrics.ForMethod("StreamedMove")) {}
@@ -63,7 +63,7 @@ void Streams::Tick() {
   Scheduler& scheduler = app_.shared.scheduler;
   const absl::Duration now = scheduler.Uptime();
   const auto wait = [&] {
-    return (open_.empty() ? now : open_.front()->last_sent_) + kHeartbeatInterval - now;
+    return (open_.empty() ? now : open_.front()->last_sent_) + heartbeat_interval_ - now;
   };
   while (wait() <= absl::ZeroDuration()) open_.front()->OnQuiet();
   scheduler.After(std::max(wait(), kShortestTick), [weak = weak_from_this()] {

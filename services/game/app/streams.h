@@ -12,7 +12,11 @@ namespace yearworm::game {
 // Owned by a shared_ptr, and lasts as long as the scheduler runs.
 class Streams : public std::enable_shared_from_this<Streams> {
  public:
-  explicit Streams(HandlerContext& app);
+  // Clients count on a heartbeat at least this often.
+  static constexpr int kMaxHeartbeatSeconds = 15;
+
+  explicit Streams(HandlerContext& app,
+                   absl::Duration heartbeat_interval = absl::Seconds(kMaxHeartbeatSeconds));
 
   // Begins the heartbeats.
   void Start() { Tick(); }
@@ -37,6 +41,7 @@ class Streams : public std::enable_shared_from_this<Streams> {
   void Tick();
 
   HandlerContext& app_;
+  const absl::Duration heartbeat_interval_;
   MethodMetrics& watch_metrics_;
   MethodMetrics& play_metrics_;
   MethodMetrics& move_metrics_;

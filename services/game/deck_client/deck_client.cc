@@ -59,8 +59,7 @@ DealRequest RequestFor(const std::string& app, const v1::Settings& settings,
   const stored::Shuffle* shuffle = wanted.shuffle;
   DealRequest request =
       shuffle != nullptr ? SameShuffle(app, *shuffle) : NewShuffle(app, settings, random);
-  // Release 1's deck service ignores a history, and answers with the plain shuffle's version. A
-  // match that it began stays with that.
+  // A match stays with the kind of shuffle that it began with.
   const bool unheard_first =
       shuffle != nullptr ? shuffle->version() == rules::kUnheardFirstShuffle : !settings.has_seed();
   if (heard != nullptr && unheard_first) {

@@ -41,10 +41,9 @@ Append AppendFor(const Position& after, const rules::State& before, stored::Outc
                  uint64_t fingerprint) {
   Append append{.after = after,
                 .row = {.version = after.version + 1, .fingerprint = fingerprint},
-                .format = rules::FormatOf(outcome),
                 .ends_match = FindEvent(outcome, v1::Event::kMatchFinished) != nullptr};
-  const stored::Ownership* known = rules::OwnershipOf(before);
-  const stored::Ownership& ownership = known != nullptr ? *known : outcome.secret().ownership();
+  const stored::Ownership& ownership =
+      after.version == 0 ? outcome.secret().ownership() : rules::OwnershipOf(before);
   if (const v1::Event* created = FindEvent(outcome, v1::Event::kMatchCreated)) {
     append.listing = Listing{created->match_created().join_code(), ownership.app(),
                              ownership.group_id(), ownership.group_name()};

@@ -16,7 +16,7 @@ namespace yearworm::game {
 namespace {
 
 constexpr int kMaxLostRaces = 256;
-constexpr int kMatchesPerRound = 100;
+constexpr int kMatchesPerLookUp = 100;
 
 // Owned by the callback that it waits for. It reads each match from the log, past the cache, and
 // writes it back. If a move gets in first, it reads that row too, and tries again.
@@ -56,7 +56,7 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
 
   // Asked again until it finds nothing new, since a rematch may have copied the name meanwhile.
   void FindMoreMatches() {
-    context_.log.ListMatches(owner_, {.scope = PersonScope(), .limit = kMatchesPerRound},
+    context_.log.ListMatches(owner_, {.scope = PersonScope(), .limit = kMatchesPerLookUp},
                              Then(&Erasure::OnMatches));
   }
 
@@ -100,12 +100,10 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
 
   Rewrite MakeRewrite() const {
     const rules::State& state = eraser_->state();
-    const stored::Ownership* ownership = rules::OwnershipOf(state);
-    Rewrite rewrite{
-        .notice = AppendFor(position_, state, eraser_->Notice(context_.Now()),
-                            context_.scheduler.RandomNumber()),
-        .salt = context_.scheduler.RandomNumber() | 1,
-        .group_id = StandingsGroupId(ownership != nullptr ? *ownership : stored::Ownership())};
+    Rewrite rewrite{.notice = AppendFor(position_, state, eraser_->Notice(context_.Now()),
+                                        context_.scheduler.RandomNumber()),
+                    .salt = context_.scheduler.RandomNumber() | 1,
+                    .group_id = StandingsGroupId(rules::OwnershipOf(state))};
     for (rules::RewrittenRow& row : eraser_->RewrittenRows()) {
       rewrite.rows.push_back({row.version, std::move(row.outcome), row.hash_tells});
     }

@@ -17,7 +17,7 @@ constexpr int kMaxConflictsWithBasis = 2;
 constexpr int kMaxDeals = 8;
 // After this many answers in a row, other matches get a turn.
 constexpr int kMaxStepsInARow = 4;
-constexpr absl::Duration kTimeOutRetryDelay = absl::Milliseconds(500);
+constexpr absl::Duration kRetryDelay = absl::Milliseconds(500);
 // Long enough for a client that polls, or has lost its connection, to come back.
 constexpr absl::Duration kKeepInterest = absl::Seconds(5);
 
@@ -152,11 +152,6 @@ const std::string& LiveMatch::OwnerOf(const Requester& requester) const {
   return rules::TakesPart(state_, *access) ? requester.token_hash : position_.match_id;
 }
 
-const stored::Ownership& LiveMatch::ownership() const {
-  if (const stored::Ownership* logged = rules::OwnershipOf(state_)) return *logged;
-  return listed_ownership_ ? *listed_ownership_ : stored::Ownership::default_instance();
-}
-
 History& LiveMatch::history() {
   if (!history_) history_ = std::make_shared<History>(context_, position_.match_id);
   return *history_;
@@ -199,17 +194,14 @@ void LiveMatch::Advance() {
   }
   advancing_ = false;
   if (busy_ || retired_) return;
-  ScheduleTimeOut();
-  if (position_.version == 0 && !in_use()) context_.forget(position_.match_id);
+  ScheduleWakeUp();
+  if (position_.version == 0 && !reloading_ && !in_use()) context_.forget(position_.match_id);
 }
 
 bool LiveMatch::Step() {
-  if (loading_ || rumoured_version_ > position_.version) {
+  if (reloading_ && jobs_.empty() && context_.Now() < no_retry_before_) return false;
+  if (loading_ || reloading_ || rumoured_version_ > position_.version) {
     CatchUp();
-    return false;
-  }
-  if (position_.version > 0 && rules::OwnershipOf(state_) == nullptr && !listed_ownership_) {
-    LookUpApp();
     return false;
   }
   now_ = context_.Now();
@@ -224,7 +216,7 @@ bool LiveMatch::Step() {
 }
 
 void LiveMatch::RunTimeOut() {
-  if (jobs_.empty() && now_ < no_time_out_before_) return;
+  if (jobs_.empty() && now_ < no_retry_before_) return;
   rules::Command command{.action = rules::TimeOut{}};
   absl::StatusOr<stored::Outcome> outcome = Decide(command);
   if (!outcome.ok()) return FailJobs(outcome.status());
@@ -304,23 +296,6 @@ absl::StatusOr<int> LiveMatch::Authenticate(const Requester& requester, bool cre
 absl::StatusOr<stored::Outcome> LiveMatch::Decide(rules::Command& command) {
   command.supply = supply_.songs();
   return rules::Decide(state_, command, now_);
-}
-
-void LiveMatch::LookUpApp() {
-  if (context_.Now() < no_time_out_before_ && jobs_.empty()) return;
-  busy_ = true;
-  const std::string& id = position_.match_id;
-  context_.log.FindApp(id, id, [self = shared_from_this()](const auto& app) {
-    if (self->retired_) return;
-    if (app.ok()) {
-      self->listed_ownership_ = std::make_unique<stored::Ownership>();
-      self->listed_ownership_->set_app(app->value_or(""));
-    } else {
-      self->FailJobs(app.status());
-    }
-    self->busy_ = false;
-    self->Advance();
-  });
 }
 
 void LiveMatch::FetchCards() {
@@ -435,7 +410,7 @@ void LiveMatch::OnNewRows(const absl::StatusOr<Page>& page) {
     if (absl::IsDataLoss(page.status())) {
       LogError("the log of a match is damaged", {{"match_id", position_.match_id}});
     }
-    loading_ = reloading_ = false;
+    loading_ = false;
     EndWatchers(page.status());
     return FailJobs(page.status());
   }
@@ -480,7 +455,7 @@ void LiveMatch::SkipToCheckpoint() {
 // The log does not have the copy's last row: the match or one of its players was erased, or the
 // database was restored.
 void LiveMatch::StartOver() {
-  erased_before_reload_ = rules::PlayersErased(state_);
+  if (!reloading_) erased_before_reload_ = rules::PlayersErased(state_);
   position_ = {.match_id = position_.match_id};
   state_ = {};
   receipts_.clear();
@@ -501,7 +476,7 @@ void LiveMatch::ApplyRow(const Row& row) {
   rules::Apply(row.outcome, state_);
   position_.version = row.version;
   position_.fingerprint = row.fingerprint;
-  no_time_out_before_ = absl::InfinitePast();
+  no_retry_before_ = absl::InfinitePast();
   if (row.receipt.key != 0) receipts_[row.receipt.key] = {row.receipt.digest, row.version};
 }
 
@@ -513,11 +488,13 @@ void LiveMatch::Publish(const Row& row) {
       absl::ToDoubleSeconds(context_.Now() - absl::FromUnixMicros(row.outcome.time_micros())));
 }
 
-void LiveMatch::ScheduleTimeOut() {
-  const std::optional<absl::Time> deadline = rules::NextDeadline(state_);
+// For the next clock to run out, or to try a failed reload again.
+void LiveMatch::ScheduleWakeUp() {
+  const std::optional<absl::Time> deadline =
+      reloading_ ? context_.Now() : rules::NextDeadline(state_);
   if (!deadline) return;
   Scheduler& scheduler = context_.scheduler;
-  const absl::Duration due = std::max(*deadline, no_time_out_before_) - context_.clock.At({});
+  const absl::Duration due = std::max(*deadline, no_retry_before_) - context_.clock.At({});
   // Most moves put the deadline off. A timer that fires early just finds nothing to do.
   if (timer_ && timer_->first <= due + absl::Milliseconds(1)) return;
   if (timer_) scheduler.Cancel(*timer_);
@@ -536,7 +513,7 @@ LiveMatch::Job LiveMatch::TakeJob() {
 }
 
 void LiveMatch::FailJobs(const absl::Status& why) {
-  no_time_out_before_ = context_.Now() + kTimeOutRetryDelay;
+  no_retry_before_ = context_.Now() + kRetryDelay;
   for (size_t left = jobs_.size(); left > 0; --left) {
     MatchRequest request = TakeJob().request;
     Refuse(request, why);

@@ -52,8 +52,7 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
 
   History& history();
   const rules::State& state() const { return state_; }
-  // Valid once a request has been answered.
-  const stored::Ownership& ownership() const;
+  const stored::Ownership& ownership() const { return rules::OwnershipOf(state_); }
   const Position& position() const { return position_; }
   bool watched() const { return !watchers_.empty(); }
   bool in_use() const;
@@ -91,7 +90,6 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   void RunTimeOut();
   absl::StatusOr<int> Authenticate(const Requester& requester, bool creating) const;
   absl::StatusOr<stored::Outcome> Decide(rules::Command& command);
-  void LookUpApp();
   void FetchCards();
   void Deal(const stored::HeardSongs* heard);
   void KeepSongsAt(absl::Time time);
@@ -105,7 +103,7 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   void ApplyRow(const Row& row);
   void Publish(const Row& row);
   void SetInterest(Interest interest);
-  void ScheduleTimeOut();
+  void ScheduleWakeUp();
   void SettlePresence();
   Job TakeJob();
   void FailJobs(const absl::Status& why);
@@ -113,8 +111,6 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   MatchContext& context_;
   Position position_;
   rules::State state_;
-  // Release 1 wrote a match's app only into the directory. This is from there.
-  std::unique_ptr<stored::Ownership> listed_ownership_;
   Receipts receipts_;
   CardSupply supply_;
   CallPlaces places_;
@@ -137,7 +133,8 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   bool advancing_ = false;
   // The last read filled its page, so the log may have more.
   bool loading_ = false;
-  // The copy was dropped, and watchers get a snapshot once it is loaded again.
+  // The copy was dropped, and watchers get a snapshot once it is loaded again. It stays set through
+  // failed reads, since only the whole new copy tells an erasure from a lost history.
   bool reloading_ = false;
   // How many players the dropped copy knew to be erased.
   int erased_before_reload_ = 0;
@@ -147,7 +144,7 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   absl::Time now_;
   std::optional<Scheduler::Timer> timer_;
   // Keeps the timer from trying again at once after a failure.
-  absl::Time no_time_out_before_ = absl::InfinitePast();
+  absl::Time no_retry_before_ = absl::InfinitePast();
   absl::Duration last_use_;
   absl::Duration last_check_;
 };

@@ -75,8 +75,6 @@ struct Checkpoint {
 struct Append {
   Position after;
   Row row;
-  // The oldest format whose readers understand the row.
-  int format = 1;
   std::optional<Listing> listing;
   bool ends_match = false;
   // Empty unless the row changes the match's code.
@@ -241,9 +239,6 @@ class MatchLog {
   // The match's id, or an empty string.
   virtual void FindByJoinCode(const std::string& owner, const std::string& join_code,
                               Done<std::string> done) = 0;
-  // The app that created the match, which may be "". Unset if there is no such match.
-  virtual void FindApp(const std::string& owner, const std::string& match_id,
-                       Done<std::optional<std::string>> done) = 0;
   // Counts the app's unfinished matches, no further than `limit`.
   virtual void CountLiveMatches(const std::string& app, int limit, Done<int> done) = 0;
   // Newest first.

@@ -39,13 +39,10 @@ std::optional<Word> Audiences::Hear(const Word& word) {
   return answer(absl::StrCat(held.version) + Word::kRowMark);
 }
 
-std::vector<std::string> Audiences::Company(absl::Duration now) {
+int Audiences::CountOthers(absl::Duration now) {
   absl::erase_if(last_heard_,
                  [&](const auto& entry) { return now - entry.second > kLongestSilence; });
-  std::vector<std::string> company;
-  company.reserve(last_heard_.size());
-  for (const auto& [replica, time] : last_heard_) company.push_back(replica);
-  return company;
+  return static_cast<int>(last_heard_.size());
 }
 
 std::vector<std::string> Audiences::NoteCommit(const std::string& match_id, int version) {

@@ -43,8 +43,8 @@ class Audiences {
   std::optional<Word> Hear(const Word& word);
 
   void NoteAlive(const std::string& replica, absl::Duration now) { last_heard_[replica] = now; }
-  // Forgets the replicas that have gone, and gives the others.
-  std::vector<std::string> Company(absl::Duration now);
+  // Forgets the replicas that have gone, and counts the others.
+  int CountOthers(absl::Duration now);
 
   // Notes that this replica has committed a row, and gives the replicas to tell of it.
   std::vector<std::string> NoteCommit(const std::string& match_id, int version);

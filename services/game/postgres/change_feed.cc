@@ -4,22 +4,20 @@
 #include <map>
 #include <random>
 
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "services/common/uptime.h"
+#include "services/game/postgres/log_statements.h"
 
 namespace yearworm::game {
 namespace {
 
 // A payload is the sender's id, and then " MATCH:NEWS" for each Word. A greeting has none. NEWS is
 // one of Word's own kinds; or a version alone; or a signal of presence, as a letter and an access
-// id, such as "g3". Release 1 reads the versions, and passes over the rest.
+// id, such as "g3".
 constexpr char kCommonChannel[] = "yearworm_game";
-// The ids of release 1 begin with a digit.
-constexpr char kIdPrefix[] = "r";
 // PostgreSQL allows 7,999 bytes.
 constexpr size_t kMaxPayloadBytes = 7900;
 constexpr size_t kMaxUnsentBytes = 8 << 20;
@@ -50,7 +48,7 @@ size_t BytesOf(const std::vector<Word>& words) {
 
 ChangeFeed::ChangeFeed(const DatabaseOptions& database, const DatabaseOptions& listening,
                        GameMetrics& metrics, std::function<void(std::vector<Change>)> on_changes)
-    : replica_id_(absl::StrCat(kIdPrefix, std::random_device()(), "_", std::random_device()())),
+    : replica_id_(absl::StrCat("r", std::random_device()(), "_", std::random_device()())),
       metrics_(metrics),
       on_changes_(std::move(on_changes)),
       sender_(database, kMaxWordsAtOnce,
@@ -64,7 +62,7 @@ ChangeFeed::~ChangeFeed() {
 
 void ChangeFeed::SetSecret(absl::string_view secret) {
   const std::lock_guard lock(mutex_);
-  seal_.emplace(secret);
+  seal_.emplace(secret, kRowFormat);
 }
 
 void ChangeFeed::SetInterest(const std::string& match_id, Interest interest) {
@@ -85,7 +83,6 @@ void ChangeFeed::AnnounceRows(const std::vector<const Append*>& appends) {
       }
       words.push_back({std::move(replica), match_id, news});
     }
-    if (release_1_present_) words.push_back({"", match_id, absl::StrCat(version)});
   }
   Say(std::move(words));
 }
@@ -172,10 +169,7 @@ void ChangeFeed::Hear(const std::vector<std::string>& payloads, absl::Duration n
   if (!changes.empty()) on_changes_(std::move(changes));
 
   const std::lock_guard lock(mutex_);
-  const std::vector<std::string> company = audiences_.Company(now);
-  other_replicas_ = company.size();
-  release_1_present_ = std::ranges::any_of(
-      company, [](const std::string& replica) { return !absl::StartsWith(replica, kIdPrefix); });
+  other_replicas_ = audiences_.CountOthers(now);
 }
 
 std::optional<Change> ChangeFeed::ChangeIn(const Word& word) const {

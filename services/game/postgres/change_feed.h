@@ -58,8 +58,6 @@ class ChangeFeed {
 
   std::atomic<bool> alone_ = false;
   std::atomic<int> other_replicas_ = 0;
-  // A replica of release 1 is running. It never says what it watches, so it is told of every row.
-  std::atomic<bool> release_1_present_ = false;
   std::atomic<bool> stopping_ = false;
   std::atomic<size_t> unsent_bytes_ = 0;
   Batcher<Word> sender_;

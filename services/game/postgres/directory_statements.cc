@@ -99,21 +99,12 @@ absl::StatusOr<std::vector<std::string>> FindByAge(Connection& connection, const
 
 }  // namespace
 
-// What these two find only leads to a match, whose rows are then read, so they need not vouch.
+// What this finds only leads to a match, whose rows are then read, so it need not vouch.
 absl::StatusOr<std::string> SelectByJoinCode(Connection& connection, const std::string& join_code) {
   ASSIGN_OR_RETURN(
       const Rows rows,
       connection.Query("SELECT match_id FROM game.matches WHERE join_code = $1", {join_code}));
   return rows.empty() ? "" : std::string{rows.Text(0, 0)};
-}
-
-absl::StatusOr<std::optional<std::string>> SelectApp(Connection& connection,
-                                                     const std::string& match_id) {
-  ASSIGN_OR_RETURN(
-      const Rows rows,
-      connection.Query("SELECT app FROM game.matches WHERE match_id = $1", {match_id}));
-  if (rows.empty()) return std::nullopt;
-  return std::string{rows.Text(0, 0)};
 }
 
 absl::StatusOr<int> SelectLiveCount(Connection& connection, const std::string& app, int limit) {

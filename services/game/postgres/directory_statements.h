@@ -15,8 +15,6 @@
 namespace yearworm::game {
 
 absl::StatusOr<std::string> SelectByJoinCode(Connection& connection, const std::string& join_code);
-absl::StatusOr<std::optional<std::string>> SelectApp(Connection& connection,
-                                                     const std::string& match_id);
 absl::StatusOr<int> SelectLiveCount(Connection& connection, const std::string& app, int limit);
 absl::StatusOr<std::vector<DirectoryEntry>> SelectEntries(Connection& connection,
                                                           const MatchQuery& query);

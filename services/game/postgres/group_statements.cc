@@ -14,7 +14,7 @@ constexpr int kMaxRecentRows = 128;
 
 constexpr char kSelectSongs[] = R"(
   SELECT (SELECT songs FROM game.earlier_songs WHERE group_id = $1),
-    string_agg(songs, '' ORDER BY number), count(*)::text
+    string_agg(songs, '' ORDER BY number), count(*)
   FROM game.recent_songs WHERE group_id = $1)";
 
 // Held while a group's songs are moved or deleted, so that a move cannot bring deleted ones back.
@@ -63,11 +63,8 @@ std::string InScope(const Scope& scope, Parameters& parameters) {
 stored::HeardSongs ParseSongs(const Rows& rows) {
   stored::HeardSongs songs;
   stored::HeardSongs recent;
-  const auto parse = [&](int column, stored::HeardSongs& message) {
-    const absl::string_view bytes = rows.Text(0, column);
-    return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
-  };
-  const bool parsed = parse(0, songs) && parse(1, recent);
+  const bool parsed =
+      songs.ParseFromString(rows.Bytes(0, 0)) && recent.ParseFromString(rows.Bytes(0, 1));
   songs.MergeFrom(recent);
   if (!parsed || songs.keys_size() != songs.song_ids_size()) {
     songs.Clear();
@@ -93,12 +90,12 @@ stored::HeardSongs WithoutRepeats(const stored::HeardSongs& songs) {
 
 absl::StatusOr<stored::HeardSongs> SelectHeardSongs(Connection& connection,
                                                     const std::string& group_id) {
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kSelectSongs, {group_id}, Results::kRaw));
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kSelectSongs, {group_id}));
   if (rows.Int(0, 2) < kMaxRecentRows) return ParseSongs(rows);
   stored::HeardSongs songs;
   RETURN_IF_ERROR(connection.InTransaction([&]() -> absl::Status {
     RETURN_IF_ERROR(connection.Query(kLockSongs, {group_id}).status());
-    ASSIGN_OR_RETURN(const Rows taken, connection.Query(kTakeSongs, {group_id}, Results::kRaw));
+    ASSIGN_OR_RETURN(const Rows taken, connection.Query(kTakeSongs, {group_id}));
     songs = WithoutRepeats(ParseSongs(taken));
     return connection.Query(kStoreSongs, {group_id, BytesParameter(songs.SerializeAsString())})
         .status();

@@ -16,18 +16,27 @@ std::vector<absl::string_view> MatchLogMigrations();
 
 namespace {
 
-// A row as one string of bytes, which costs both sides far less than columns of text do. Its
-// numbers have eight bytes each, and the highest comes first. See Number.
-#define YEARWORM_PACKED_ROW                                                         \
-  "int8send(log.version) || int8send(log.fingerprint) || int8send(request_key) || " \
-  "int8send(request_digest) || int8send(format) || outcome"
-enum Number { kVersion, kFingerprint, kRequestKey, kRequestDigest, kFormat, kNumbers };
+// A row of the log as two columns. The first is one string of bytes, which costs both sides less
+// than six columns do. Its numbers have eight bytes each, and the highest comes first. See Number.
+// The second, for a match's first row, is its app, which the oldest rows do not name themselves.
+#define YEARWORM_PACKED_ROW                                                                  \
+  "int8send(log.version) || int8send(log.fingerprint) || int8send(request_key) || "          \
+  "int8send(request_digest) || int8send(format) || outcome, CASE WHEN log.version = 1 THEN " \
+  "(SELECT app FROM game.matches WHERE matches.match_id = log.match_id) END"
+enum Number {
+  kVersionField,
+  kFingerprintField,
+  kRequestKeyField,
+  kRequestDigestField,
+  kFormatField,
+  kNumbers
+};
 
 // Gives nothing for a reader who is up to date, and then writes nothing either. The row at the
 // reader's own version comes back only if it is another, and a row of nulls says that there is
 // neither it nor a later one.
 constexpr char kSelectTails[] = R"(
-  SELECT )" YEARWORM_PACKED_ROW R"(, reader.number::text, )" YEARWORM_VOUCH R"(::text
+  SELECT )" YEARWORM_PACKED_ROW R"(, reader.number, )" YEARWORM_VOUCH R"(
   FROM unnest($1::uuid[], $2::int[], $3::bigint[]) WITH ORDINALITY
     AS reader (match_id, version, fingerprint, number)
   LEFT JOIN LATERAL (
@@ -40,7 +49,7 @@ constexpr char kSelectTails[] = R"(
 
 // Begins with the row at $2, for its fingerprint. Measuring a large row does not fetch it.
 constexpr char kSelectPage[] = R"(
-  SELECT )" YEARWORM_PACKED_ROW R"(, )" YEARWORM_VOUCH R"(::text
+  SELECT )" YEARWORM_PACKED_ROW R"(, )" YEARWORM_VOUCH R"(
   FROM (
     SELECT *, sum(CASE WHEN version > $2 THEN octet_length(outcome) ELSE 0 END)
       OVER (ORDER BY version ROWS UNBOUNDED PRECEDING) AS bytes
@@ -49,7 +58,7 @@ constexpr char kSelectPage[] = R"(
 
 // It need not vouch: a checkpoint is of a version that was durable before it was written.
 constexpr char kSelectCheckpoint[] = R"(
-  SELECT version::text, fingerprint::text, state
+  SELECT version, fingerprint, state
   FROM game.checkpoints JOIN game.log USING (match_id, version, fingerprint)
   WHERE match_id = $1 AND layout = $2 AND version <= $3)";
 
@@ -64,25 +73,29 @@ uint64_t NumberIn(absl::string_view packed, Number which) {
   return be64toh(number);
 }
 
-int VersionIn(absl::string_view packed) { return static_cast<int>(NumberIn(packed, kVersion)); }
+int VersionIn(absl::string_view packed) {
+  return static_cast<int>(NumberIn(packed, kVersionField));
+}
 
 absl::string_view OutcomeIn(absl::string_view packed) {
   return packed.substr(kNumbers * sizeof(uint64_t));
 }
 
-absl::StatusOr<Row> ParseRow(absl::string_view packed, int expected_version) {
-  if (static_cast<int>(NumberIn(packed, kFormat)) > kRowFormat) {
+absl::StatusOr<Row> ParseRow(absl::string_view packed, absl::string_view app,
+                             int expected_version) {
+  if (static_cast<int>(NumberIn(packed, kFormatField)) > kRowFormat) {
     return Refusal(absl::StatusCode::kUnavailable, "MATCH_TOO_NEW",
                    "A newer release wrote this match. Try another replica.");
   }
   Row row{.version = VersionIn(packed),
-          .fingerprint = NumberIn(packed, kFingerprint),
-          .receipt = {NumberIn(packed, kRequestKey), NumberIn(packed, kRequestDigest)}};
+          .fingerprint = NumberIn(packed, kFingerprintField),
+          .receipt = {NumberIn(packed, kRequestKeyField), NumberIn(packed, kRequestDigestField)}};
   const absl::string_view outcome = OutcomeIn(packed);
   if (row.version != expected_version ||
       !row.outcome.ParseFromArray(outcome.data(), outcome.size())) {
     return Damaged();
   }
+  if (!app.empty()) row.outcome.mutable_secret()->mutable_ownership()->set_app(std::string(app));
   return row;
 }
 
@@ -105,21 +118,21 @@ std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
   }
   const absl::StatusOr<Rows> rows = connection.Query(
       kSelectTails,
-      {ids.Finish(), versions.Finish(), fingerprints.Finish(), absl::StrCat(MatchLog::kTailRows)},
-      Results::kRaw);
+      {ids.Finish(), versions.Finish(), fingerprints.Finish(), absl::StrCat(MatchLog::kTailRows)});
   if (!rows.ok()) return std::vector<absl::StatusOr<Page>>(positions.size(), rows.status());
 
   for (int i = 0; i < rows->size(); ++i) {
-    const size_t reader = rows->Int(i, 1) - 1;
-    const absl::string_view packed = rows->Text(i, 0);
+    const size_t reader = rows->Int(i, 2) - 1;
+    const std::string packed = rows->Bytes(i, 0);
     const int version = positions[reader].version;
     absl::StatusOr<Page>& tail = tails[reader];
     if (!tail.ok()) continue;
     if (rows->IsNull(i, 0)) {
       tail->fingerprint_before.reset();
     } else if (VersionIn(packed) == version) {
-      tail->fingerprint_before = NumberIn(packed, kFingerprint);
-    } else if (auto row = ParseRow(packed, version + tail->rows.size() + 1); row.ok()) {
+      tail->fingerprint_before = NumberIn(packed, kFingerprintField);
+    } else if (auto row = ParseRow(packed, rows->Text(i, 1), version + tail->rows.size() + 1);
+               row.ok()) {
       tail->rows.push_back(*std::move(row));
       tail->full = tail->rows.size() == MatchLog::kTailRows;
     } else {
@@ -132,20 +145,21 @@ std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
 absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match_id, int after,
                                 int through) {
   through = std::min(through, after + MatchLog::kPageRows);
-  ASSIGN_OR_RETURN(const Rows rows,
-                   connection.Query(kSelectPage,
-                                    {match_id, absl::StrCat(after), absl::StrCat(through),
-                                     absl::StrCat(MatchLog::kPageBytes)},
-                                    Results::kRaw));
+  ASSIGN_OR_RETURN(
+      const Rows rows,
+      connection.Query(kSelectPage, {match_id, absl::StrCat(after), absl::StrCat(through),
+                                     absl::StrCat(MatchLog::kPageBytes)}));
   Page page;
-  if (after > 0 && (rows.empty() || VersionIn(rows.Text(0, 0)) != after)) return page;
-  page.fingerprint_before = after > 0 ? NumberIn(rows.Text(0, 0), kFingerprint) : 0;
+  const std::string before = after > 0 && !rows.empty() ? rows.Bytes(0, 0) : "";
+  if (after > 0 && (before.empty() || VersionIn(before) != after)) return page;
+  page.fingerprint_before = after > 0 ? NumberIn(before, kFingerprintField) : 0;
   page.rows.reserve(rows.size());
   size_t bytes = 0;
   for (int i = after > 0 ? 1 : 0; i < rows.size(); ++i) {
-    ASSIGN_OR_RETURN(Row row, ParseRow(rows.Text(i, 0), after + page.rows.size() + 1));
+    const std::string packed = rows.Bytes(i, 0);
+    ASSIGN_OR_RETURN(Row row, ParseRow(packed, rows.Text(i, 1), after + page.rows.size() + 1));
     page.rows.push_back(std::move(row));
-    bytes += OutcomeIn(rows.Text(i, 0)).size();
+    bytes += OutcomeIn(packed).size();
     page.full = page.rows.size() == MatchLog::kPageRows || bytes >= MatchLog::kPageBytes;
   }
   return page;
@@ -154,13 +168,12 @@ absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match
 absl::StatusOr<std::optional<Checkpoint>> SelectCheckpoint(Connection& connection,
                                                            const std::string& match_id,
                                                            int through) {
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kSelectCheckpoint,
-                                                     {match_id, absl::StrCat(kCheckpointLayout),
-                                                      absl::StrCat(through)},
-                                                     Results::kRaw));
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query(kSelectCheckpoint, {match_id, absl::StrCat(kCheckpointLayout),
+                                                        absl::StrCat(through)}));
   if (rows.empty()) return std::nullopt;
   return Checkpoint{static_cast<int>(rows.Int(0, 0)), static_cast<uint64_t>(rows.Int(0, 1)),
-                    std::string{rows.Text(0, 2)}};
+                    rows.Bytes(0, 2)};
 }
 
 absl::StatusOr<absl::Time> SelectTime(Connection& connection) {

@@ -12,11 +12,12 @@
 
 namespace yearworm::game {
 
-// The newest format of a row that this release can read. rules::FormatOf() gives each row's own.
+// The format of the rows that this release writes. It reads those of this and every lower format.
+// Raise it whenever a replica that is not upgraded yet would misread a row.
 inline constexpr int kRowFormat = 3;
 // A replica passes over a checkpoint of any other layout, and reads the log. Raise it whenever
 // rules::State changes, or kRowFormat.
-inline constexpr int kCheckpointLayout = 1;
+inline constexpr int kCheckpointLayout = 2;
 
 absl::Status MigrateMatchLog(Connection& connection);
 

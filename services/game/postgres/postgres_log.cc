@@ -191,13 +191,6 @@ void PostgresLog::FindByJoinCode(const std::string& owner, const std::string& jo
       std::move(done));
 }
 
-void PostgresLog::FindApp(const std::string& owner, const std::string& match_id,
-                          Done<std::optional<std::string>> done) {
-  Run(
-      look_ups_, owner, [=](Connection& connection) { return SelectApp(connection, match_id); },
-      std::move(done));
-}
-
 void PostgresLog::CountLiveMatches(const std::string& app, int limit, Done<int> done) {
   Run(
       long_reads_, "app " + app,

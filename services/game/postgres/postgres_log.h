@@ -37,8 +37,6 @@ class PostgresLog final : public MatchLog {
   void Announce(const std::string& match_id, PresenceSignal signal) override;
   void FindByJoinCode(const std::string& owner, const std::string& join_code,
                       Done<std::string> done) override;
-  void FindApp(const std::string& owner, const std::string& match_id,
-               Done<std::optional<std::string>> done) override;
   void CountLiveMatches(const std::string& app, int limit, Done<int> done) override;
   void ListMatches(const std::string& owner, const MatchQuery& query,
                    Done<std::vector<DirectoryEntry>> done) override;

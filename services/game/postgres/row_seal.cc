@@ -8,7 +8,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "services/game/postgres/log_statements.h"
 
 namespace yearworm::game {
 namespace {
@@ -18,7 +17,7 @@ constexpr size_t kNonceBytes = crypto_secretbox_NONCEBYTES;
 constexpr size_t kAddedBytes = kNonceBytes + crypto_secretbox_MACBYTES;
 
 // Inside the seal, these follow each other with a space between them.
-enum Part { kPlace, kFormat, kBefore, kFingerprint, kRequestKey, kRequestDigest, kOutcome, kParts };
+enum Part { kPlace, kBefore, kFingerprint, kRequestKey, kRequestDigest, kOutcome, kParts };
 
 unsigned char* Bytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
 
@@ -28,17 +27,17 @@ std::string Place(const std::string& match_id, int version) {
 
 }  // namespace
 
-RowSeal::RowSeal(absl::string_view secret) {
-  std::string input = absl::StrCat("sealed rows\n", secret);
+RowSeal::RowSeal(absl::string_view secret, int format) {
+  std::string input = absl::StrCat("sealed rows of format ", format, "\n", secret);
   crypto_generichash(key_.data(), key_.size(), Bytes(input), input.size(), nullptr, 0);
 }
 
 std::string RowSeal::Seal(const Append& append) const {
   const Row& row = append.row;
   std::string plain =
-      absl::StrCat(Place(append.after.match_id, row.version), " ", append.format, " ",
-                   append.after.fingerprint, " ", row.fingerprint, " ", row.receipt.key, " ",
-                   row.receipt.digest, " ", row.outcome.SerializeAsString());
+      absl::StrCat(Place(append.after.match_id, row.version), " ", append.after.fingerprint, " ",
+                   row.fingerprint, " ", row.receipt.key, " ", row.receipt.digest, " ",
+                   row.outcome.SerializeAsString());
   if (plain.size() > kMaxRowBytes) return "";
   std::string box(kAddedBytes + plain.size(), '\0');
   randombytes_buf(box.data(), kNonceBytes);
@@ -61,9 +60,7 @@ std::shared_ptr<const NextRow> RowSeal::Open(const std::string& match_id, int ve
   auto next = std::make_shared<NextRow>();
   Row& row = next->row;
   row.version = version;
-  int format = 0;
   const bool readable = parts.size() == kParts && parts[kPlace] == Place(match_id, version) &&
-                        absl::SimpleAtoi(parts[kFormat], &format) && format <= kRowFormat &&
                         absl::SimpleAtoi(parts[kBefore], &next->fingerprint_before) &&
                         absl::SimpleAtoi(parts[kFingerprint], &row.fingerprint) &&
                         absl::SimpleAtoi(parts[kRequestKey], &row.receipt.key) &&

@@ -16,12 +16,13 @@ namespace yearworm::game {
 
 class RowSeal {
  public:
-  // `secret` is one that all replicas have.
-  explicit RowSeal(absl::string_view secret);
+  // `secret` is one that all replicas have. Only a replica that writes rows of the same `format`
+  // can open the seal.
+  RowSeal(absl::string_view secret, int format);
 
   // Letters, digits, "-" and "_". Empty if the row is too large for a notification.
   std::string Seal(const Append& append) const;
-  // Null unless `text` is that row of that match, in a format that this release can read.
+  // Null unless `text` is that row of that match.
   std::shared_ptr<const NextRow> Open(const std::string& match_id, int version,
                                       absl::string_view text) const;
 

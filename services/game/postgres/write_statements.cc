@@ -37,7 +37,7 @@ constexpr char kRequireBasis[] = R"(
 
 // The parts below follow kAppend, whose result they know as `added`.
 
-constexpr char kList[] = R"(, listed AS (
+constexpr char kAddListing[] = R"(, listed AS (
   INSERT INTO game.matches (match_id, join_code, app, group_id, group_name)
   SELECT match_id, join_code, app, nullif(group_id, '')::uuid, group_name
   FROM $0 JOIN added USING (match_id)))";
@@ -114,7 +114,7 @@ class Batch {
     const std::string& id = append.after.match_id;
     const Row& row = append.row;
     rows_.Add(id, row.version, append.after.fingerprint, row.fingerprint, row.receipt.key,
-              row.receipt.digest, append.format, row.outcome.SerializeAsString());
+              row.receipt.digest, kRowFormat, row.outcome.SerializeAsString());
     if (const auto& basis = append.basis) {
       bases_.Add(id, basis->match_id, basis->version, basis->fingerprint);
     }
@@ -138,7 +138,7 @@ class Batch {
     const std::string rows = rows_.As("new", parameters);
     std::string sql = absl::Substitute(kAppend, rows, part(kRequireBasis, bases_),
                                        expects_race ? kPassOverRaces : "");
-    std::string rest = part(kList, listings_);
+    std::string rest = part(kAddListing, listings_);
     rest += part(kEnd, ends_);
     rest += part(kStoreCheckpoints, checkpoints_);
     rest += part(kChangeCode, codes_);
@@ -244,8 +244,8 @@ absl::Status RunRewrite(Connection& connection, const Rewrite& rewrite) {
     RETURN_IF_ERROR(connection.Query(sql.c_str(), parameters.values).status());
   }
   return connection
-      .Query(kForgetPlayers, {last.match_id, TextArray(rewrite.person_ids), rewrite.group_id,
-                              TextArray(rewrite.standing_keys)})
+      .Query(kForgetPlayers, {last.match_id, ArrayOf(kSqlText, rewrite.person_ids),
+                              rewrite.group_id, ArrayOf(kSqlText, rewrite.standing_keys)})
       .status();
 }
 

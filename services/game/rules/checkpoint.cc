@@ -153,7 +153,7 @@ void Save(const State& state, Saved::State& out) {
   out.set_join_code(join_code);
   out.set_previous_match_id(previous_match_id);
   out.set_rematch_id(rematch_id);
-  if (ownership) *out.mutable_ownership() = *ownership;
+  *out.mutable_ownership() = ownership;
   out.set_change_time(change_time);
   *out.mutable_chosen_settings() = chosen_settings;
   *out.mutable_settings() = settings;
@@ -194,7 +194,7 @@ State Restore(const Saved::State& saved) {
   state.join_code = saved.join_code();
   state.previous_match_id = saved.previous_match_id();
   state.rematch_id = saved.rematch_id();
-  if (saved.has_ownership()) state.ownership = saved.ownership();
+  state.ownership = saved.ownership();
   state.change_time = saved.change_time();
   state.chosen_settings = saved.chosen_settings();
   state.settings = saved.settings();

@@ -6,13 +6,10 @@
 #include "api/refusal.h"
 #include "services/game/rules/legality.h"
 #include "services/game/rules/move_table.h"
+#include "services/game/rules/refusal_codes.h"
 
 namespace yearworm::game::rules {
 namespace {
-
-constexpr absl::StatusCode kNotNow = absl::StatusCode::kFailedPrecondition;
-constexpr absl::StatusCode kNotYou = absl::StatusCode::kPermissionDenied;
-constexpr absl::StatusCode kInvalid = absl::StatusCode::kInvalidArgument;
 
 absl::Status NotEnoughTokens(const State& state, v1::MoveKind kind) {
   if (kind == v1::MOVE_KIND_PASS) {

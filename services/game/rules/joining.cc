@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
+#include "services/game/rules/refusal_codes.h"
 #include "services/game/rules/result.h"
 #include "services/game/rules/roster.h"
 #include "services/game/rules/rules.h"
@@ -14,8 +15,6 @@
 
 namespace yearworm::game::rules {
 namespace {
-
-constexpr absl::StatusCode kNotNow = absl::StatusCode::kFailedPrecondition;
 
 absl::Status CheckLateJoin(const Draft& draft, size_t new_seats) {
   if (!draft.state().settings.allow_late_joins()) {

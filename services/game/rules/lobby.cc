@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "api/refusal.h"
 #include "services/game/rules/joining.h"
+#include "services/game/rules/refusal_codes.h"
 #include "services/game/rules/roster.h"
 #include "services/game/rules/rules.h"
 #include "services/game/rules/seating.h"
@@ -18,7 +19,6 @@
 namespace yearworm::game::rules {
 namespace {
 
-constexpr absl::StatusCode kNotNow = absl::StatusCode::kFailedPrecondition;
 constexpr int kFirstAccessId = 1;
 
 const v1::Settings& OrDefault(const v1::Settings* settings) {

@@ -6,13 +6,12 @@
 #include "absl/strings/str_format.h"
 #include "api/refusal.h"
 #include "services/game/rules/move_table.h"
+#include "services/game/rules/refusal_codes.h"
 #include "services/game/rules/roster.h"
 #include "services/game/rules/typed_text.h"
 
 namespace yearworm::game::rules {
 namespace {
-
-constexpr absl::StatusCode kInvalid = absl::StatusCode::kInvalidArgument;
 
 absl::Status BadMove(absl::string_view message) { return Refusal(kInvalid, "BAD_MOVE", message); }
 

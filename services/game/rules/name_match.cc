@@ -16,7 +16,7 @@
 namespace yearworm::game::rules {
 namespace {
 
-using Names = std::vector<std::string>;
+using Spellings = std::vector<std::string>;
 // Each character of a key, as its bytes.
 using Characters = std::vector<absl::string_view>;
 
@@ -82,10 +82,10 @@ bool IsNearMiss(const std::string& name_key, const std::string& guess_key) {
 }
 
 // N1 to N3: whether the guess is one of `forms`, but for case, accents and punctuation.
-bool IsSpelledLike(const Names& forms, absl::string_view guess) {
-  const Names guess_keys = NameKeys(guess);
+bool IsSpelledLike(const Spellings& forms, absl::string_view guess) {
+  const Spellings guess_keys = NameKeys(guess);
   for (const std::string& form : forms) {
-    const Names keys = NameKeys(form);
+    const Spellings keys = NameKeys(form);
     const std::string censored = CensoredKey(form);
     for (const std::string& key : guess_keys) {
       if (std::find(keys.begin(), keys.end(), key) != keys.end()) return true;
@@ -96,11 +96,11 @@ bool IsSpelledLike(const Names& forms, absl::string_view guess) {
 }
 
 // N6 and N7, for a guess that is spelled like none of `forms`.
-v1::Verdict JudgeAloud(const Names& forms, absl::string_view guess, SpokenGuess& spoken) {
+v1::Verdict JudgeAloud(const Spellings& forms, absl::string_view guess, SpokenGuess& spoken) {
   for (const std::string& form : forms) {
     if (spoken.Says(form)) return v1::VERDICT_RIGHT;
   }
-  const Names guess_keys = NameKeys(guess);
+  const Spellings guess_keys = NameKeys(guess);
   int closer_looks = 0;
   for (const std::string& form : forms) {
     const std::string name_key = FoldName(form);
@@ -135,7 +135,7 @@ v1::Verdict JudgeAsList(const Credit& credit, SpokenGuess& spoken) {
 
 v1::Verdict JudgeTitle(const stored::Song& song, absl::string_view guess) {
   if (FoldName(guess).empty()) return v1::VERDICT_UNSPECIFIED;
-  Names forms;
+  Spellings forms;
   AddTitleForms(song.title(), song.artist(), forms);
   for (const std::string& title : song.other_titles()) AddTitleForms(title, song.artist(), forms);
   if (IsSpelledLike(forms, guess)) return v1::VERDICT_RIGHT;

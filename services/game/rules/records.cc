@@ -1,47 +1,8 @@
 #include "services/game/rules/records.h"
 
-#include <algorithm>
-
 #include "services/game/rules/typed_text.h"
 
 namespace yearworm::game::rules {
-namespace {
-
-int FormatOfSettings(const v1::Settings& settings) {
-  if (settings.mode() > v1::MODE_QUICK_FIRE || settings.rounds() > 0 || settings.year_to_win() ||
-      settings.exclude_explicit()) {
-    return 3;
-  }
-  return settings.host_only_finish() ? 2 : 1;
-}
-
-int FormatOfEvent(const v1::Event& event) {
-  switch (event.kind_case()) {
-    case v1::Event::kMatchCreated:
-      return FormatOfSettings(event.match_created().settings());
-    case v1::Event::kSettingsChanged:
-      return FormatOfSettings(event.settings_changed().settings());
-    case v1::Event::kLockChanged:
-    case v1::Event::kJoinCodeChanged:
-    case v1::Event::kAccessRevoked:
-      return 2;
-    case v1::Event::kMemberJoined:
-    case v1::Event::kTurnTakenBack:
-    case v1::Event::kGuessWithdrawn:
-      return 3;
-    default:
-      return 1;
-  }
-}
-
-}  // namespace
-
-int FormatOf(const stored::Outcome& outcome) {
-  const stored::Secret& secret = outcome.secret();
-  int format = !secret.ownership().group_id().empty() || !secret.person_ids().empty() ? 2 : 1;
-  for (const v1::Event& event : outcome.events()) format = std::max(format, FormatOfEvent(event));
-  return format;
-}
 
 stored::HeardSongs SongsHeard(const State& before, const stored::Outcome& outcome) {
   stored::HeardSongs heard;

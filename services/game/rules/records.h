@@ -1,5 +1,4 @@
-// What a row means beyond its own match: for the standings, for a group's memory of songs, and for
-// the releases that can read it.
+// What a row means beyond its own match: for the standings, and for a group's memory of songs.
 #ifndef YEARWORM_SERVICES_GAME_RULES_RECORDS_H_
 #define YEARWORM_SERVICES_GAME_RULES_RECORDS_H_
 
@@ -10,12 +9,6 @@
 #include "yearworm/game/v1/group.pb.h"
 
 namespace yearworm::game::rules {
-
-// The oldest format whose readers understand the row. A reader that ignored part of a row would let
-// the match break its promises. Format 2 adds groups, people and the host's controls (A11). Format
-// 3 adds teams, take-backs, withdrawn guesses, and the settings of Expert, Co-op, rounds and
-// explicit songs.
-int FormatOf(const stored::Outcome& outcome);
 
 // The songs that the row takes from the hand and shows or plays, in order (A12).
 stored::HeardSongs SongsHeard(const State& before, const stored::Outcome& outcome);

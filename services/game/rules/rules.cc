@@ -10,14 +10,13 @@
 #include "services/game/rules/legality.h"
 #include "services/game/rules/lobby.h"
 #include "services/game/rules/move.h"
+#include "services/game/rules/refusal_codes.h"
 #include "services/game/rules/roster.h"
 #include "services/game/rules/turn.h"
 #include "services/game/rules/typed_text.h"
 
 namespace yearworm::game::rules {
 namespace {
-
-constexpr absl::StatusCode kNotNow = absl::StatusCode::kFailedPrecondition;
 
 absl::Status Refuse(const State& state, Obstacle obstacle) {
   return Explain(obstacle, state, v1::MOVE_KIND_UNSPECIFIED, /*now=*/0);
@@ -195,9 +194,7 @@ absl::Time ChangeTime(const State& state) { return absl::FromUnixMicros(state.ch
 int PlayersErased(const State& state) { return state.players_erased; }
 const v1::Settings& SettingsInForce(const State& state) { return state.settings; }
 
-const stored::Ownership* OwnershipOf(const State& state) {
-  return state.ownership ? &*state.ownership : nullptr;
-}
+const stored::Ownership& OwnershipOf(const State& state) { return state.ownership; }
 
 const stored::Shuffle* ShuffleInUse(const State& state) {
   return state.shuffle && !state.finished() ? &*state.shuffle : nullptr;

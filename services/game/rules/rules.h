@@ -88,8 +88,7 @@ bool IsFinished(const State& state);
 const std::string& RematchId(const State& state);
 // Empty unless the match is a rematch.
 const std::string& PreviousMatchId(const State& state);
-// Null if release 1 created the match.
-const stored::Ownership* OwnershipOf(const State& state);
+const stored::Ownership& OwnershipOf(const State& state);
 // Null until a shuffle is fixed, and after the end.
 const stored::Shuffle* ShuffleInUse(const State& state);
 absl::Time ChangeTime(const State& state);

@@ -124,8 +124,7 @@ struct State {
   std::string join_code;
   std::string previous_match_id;
   std::string rematch_id;
-  // Unset if release 1 created the match.
-  std::optional<stored::Ownership> ownership;
+  stored::Ownership ownership;
   // The time of the last row, in microseconds since 1970.
   int64_t change_time = 0;
 

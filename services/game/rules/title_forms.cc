@@ -35,7 +35,7 @@ Pieces WordsIn(absl::string_view text) {
   return absl::StrSplit(text, absl::ByAnyChar(" ,.:()[]&+-/"), absl::SkipEmpty());
 }
 
-bool IsDigits(absl::string_view text) {
+bool HasOnlyDigits(absl::string_view text) {
   return std::all_of(text.begin(), text.end(), absl::ascii_isdigit);
 }
 
@@ -73,7 +73,7 @@ void AddWithAndWithoutPart(const std::string& form, Forms& forms) {
   if (part == words.rend() || part == words.rbegin() || part + 1 == words.rend()) return;
   if (!std::all_of(words.rbegin(), part, [](absl::string_view text) {
         const std::string word = FoldName(text);
-        return IsDigits(word) || word == "and" || RomanNumeral(word) || NumberSpelledBy(word);
+        return HasOnlyDigits(word) || word == "and" || RomanNumeral(word) || NumberSpelledBy(word);
       })) {
     return;
   }
@@ -114,7 +114,7 @@ bool IsGeneric(absl::string_view piece) {
 // Whether a later piece of a title is a remark, such as "TV Size", and not a second title.
 bool IsRemark(absl::string_view piece) {
   const Pieces words = WordsIn(piece);
-  if (words.empty() || IsGeneric(piece) || std::all_of(words.begin(), words.end(), IsDigits)) {
+  if (words.empty() || IsGeneric(piece) || std::all_of(words.begin(), words.end(), HasOnlyDigits)) {
     return true;
   }
   return WithoutVersionSuffix(absl::StrCat("Title - ", piece)) == "Title" ||
@@ -154,9 +154,11 @@ Pieces HalvesOf(absl::string_view title) {
   size_t words = 0;
   for (size_t i = 0; i < halves.size(); ++i) {
     const Pieces own = WordsIn(halves[i]);
-    const auto is_short = [](absl::string_view word) { return word.size() < 2 || IsDigits(word); };
+    const auto is_short = [](absl::string_view word) {
+      return word.size() < 2 || HasOnlyDigits(word);
+    };
     if (own.empty() || (i + 1 < halves.size() && is_short(own.back())) ||
-        (own.size() == 1 && halves[i].size() < 5) || (i > 0 && IsDigits(own.front()))) {
+        (own.size() == 1 && halves[i].size() < 5) || (i > 0 && HasOnlyDigits(own.front()))) {
       return {title};
     }
     words += own.size();
@@ -195,7 +197,7 @@ void AddTitleForms(absl::string_view title, absl::string_view artist, Forms& for
   const absl::string_view first = pieces[0];
   const absl::string_view second = pieces[1];
   const bool is_label = IsGeneric(first) || FoldName(first) == FoldName(artist) ||
-                        (first.size() <= 2 && IsDigits(first));
+                        (first.size() <= 2 && HasOnlyDigits(first));
   if (!is_label || IsRemark(second)) AddWithHalves(first, forms);
   for (size_t i = 1; i + 1 < pieces.size(); ++i) {
     AddShorterForms(base.substr(0, pieces[i].end() - first.begin()), forms);

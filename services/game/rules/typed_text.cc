@@ -17,11 +17,10 @@
 #include "absl/strings/str_replace.h"
 #include "api/refusal.h"
 #include "services/game/rules/bounds.h"
+#include "services/game/rules/refusal_codes.h"
 
 namespace yearworm::game::rules {
 namespace {
-
-constexpr absl::StatusCode kInvalid = absl::StatusCode::kInvalidArgument;
 
 // Negative where the text is not UTF-8.
 UChar32 NextCharacter(absl::string_view text, int& offset) {
