@@ -4,7 +4,8 @@
 #include <nghttp2/nghttp2.h>
 
 #include <algorithm>
-#include <array>
+#include <boost/asio/post.hpp>
+#include <boost/asio/write.hpp>
 #include <utility>
 #include <vector>
 
@@ -117,12 +118,8 @@ struct GrpcLink::Callbacks {
   }
 };
 
-GrpcLink::GrpcLink(const std::string& address, size_t choice, const TlsContext& tls,
-                   size_t& stream_limit)
-    : authority_(address),
-      secure_(tls != nullptr),
-      stream_limit_(stream_limit),
-      socket_(address, choice, tls, "h2") {
+GrpcLink::GrpcLink(boost::asio::io_context& io, Destination to, size_t& stream_limit)
+    : to_(std::move(to)), stream_limit_(stream_limit), socket_(io) {
   nghttp2_session_callbacks* callbacks = nullptr;
   nghttp2_session_callbacks_new(&callbacks);
   nghttp2_session_callbacks_set_on_data_chunk_recv_callback(callbacks, Callbacks::OnData);
@@ -138,6 +135,15 @@ GrpcLink::GrpcLink(const std::string& address, size_t choice, const TlsContext& 
 
 GrpcLink::~GrpcLink() { nghttp2_session_del(session_); }
 
+void GrpcLink::Connect() {
+  socket_.Connect(to_, "h2", [self = shared_from_this()](boost::system::error_code error) {
+    if (error) return self->Break();
+    self->connected_ = true;
+    self->ReadNext();
+    self->Flush();
+  });
+}
+
 bool GrpcLink::usable() const {
   return !broken_ && nghttp2_session_check_request_allowed(session_) != 0;
 }
@@ -146,8 +152,8 @@ int GrpcLink::Open(const CallHead& head, absl::string_view request, bool two_way
                    CallHandlers handlers) {
   const std::string authorization = "Bearer " + head.token;
   std::vector headers = {Header(":method", "POST"),
-                         Header(":scheme", secure_ ? "https" : "http"),
-                         Header(":authority", authority_),
+                         Header(":scheme", to_.tls != nullptr ? "https" : "http"),
+                         Header(":authority", to_.address),
                          Header(":path", head.path),
                          Header("content-type", "application/grpc"),
                          Header("te", "trailers")};
@@ -158,6 +164,7 @@ int GrpcLink::Open(const CallHead& head, absl::string_view request, bool two_way
       nghttp2_submit_request(session_, nullptr, headers.data(), headers.size(), &body, nullptr);
   Call& call = calls_[id] = {.handlers = std::move(handlers), .two_way = two_way};
   AppendMessage(request, call.outgoing);
+  FlushSoon();
   return id;
 }
 
@@ -167,6 +174,7 @@ void GrpcLink::Send(int call, absl::string_view message) {
     AppendMessage(message, open->outgoing);
     open->outgoing.erase(start, std::exchange(open->sent_early, 0));
     nghttp2_session_resume_data(session_, call);
+    FlushSoon();
   }
 }
 
@@ -177,44 +185,56 @@ void GrpcLink::Nudge(int call) {
   open->outgoing += '\0';
   ++open->sent_early;
   nghttp2_session_resume_data(session_, call);
+  FlushSoon();
 }
 
 void GrpcLink::Cancel(int call) {
   if (!calls_.contains(call)) return;
   nghttp2_submit_rst_stream(session_, NGHTTP2_FLAG_NONE, call, NGHTTP2_CANCEL);
+  // Before the connection is made, nothing can be sent, and so the call would never close.
+  connected_ ? FlushSoon() : socket_.Close();
 }
 
-void GrpcLink::Receive() {
-  std::array<char, 64 << 10> buffer;
-  while (!broken_) {
-    const std::optional<size_t> size = socket_.Read(buffer.data(), buffer.size());
-    if (!size ||
-        nghttp2_session_mem_recv(session_, reinterpret_cast<uint8_t*>(buffer.data()), *size) < 0) {
-      return Break();
-    }
-    // nghttp2 cannot hand back the calls that it holds, so all begin again on other links.
-    if (overfull_) return Break();
-    if (*size == 0 || (*size < buffer.size() && !socket_.reads_in_pieces())) return;
-  }
+void GrpcLink::ReadNext() {
+  socket_.async_read_some(
+      boost::asio::buffer(received_),
+      [self = shared_from_this()](boost::system::error_code error, size_t size) {
+        // nghttp2 cannot hand back the calls that it holds, so those of an overfull link all begin
+        // again on other links.
+        if (error || nghttp2_session_mem_recv(self->session_, self->received_.data(), size) < 0 ||
+            self->overfull_) {
+          return self->Break();
+        }
+        self->FlushSoon();
+        self->ReadNext();
+      });
+}
+
+void GrpcLink::FlushSoon() {
+  if (std::exchange(will_flush_, true)) return;
+  post(socket_.get_executor(), [self = shared_from_this()] { self->Flush(); });
 }
 
 void GrpcLink::Flush() {
+  if (calls_.empty() && !usable()) Break();
   if (broken_) return;
+  sending_.clear();
   const uint8_t* frames = nullptr;
   while (const ssize_t size = nghttp2_session_mem_send(session_, &frames)) {
     if (size < 0) return Break();
-    unsent_.append(reinterpret_cast<const char*>(frames), size);
+    sending_.append(reinterpret_cast<const char*>(frames), size);
   }
-  while (!unsent_.empty()) {
-    const std::optional<size_t> written = socket_.Write(unsent_);
-    if (!written) return Break();
-    if (*written == 0) return;
-    unsent_.erase(0, *written);
-  }
+  will_flush_ = !sending_.empty();
+  if (sending_.empty()) return;
+  async_write(socket_, boost::asio::buffer(sending_),
+              [self = shared_from_this()](boost::system::error_code error, size_t) {
+                error ? self->Break() : self->Flush();
+              });
 }
 
 void GrpcLink::Break() {
   broken_ = true;
+  socket_.Close();
   for (const auto& [id, call] : std::exchange(calls_, {})) call.handlers.on_close(Unreachable());
 }
 

@@ -5,6 +5,8 @@
 #ifndef YEARWORM_TOOLS_LOAD_GRPC_LINK_H_
 #define YEARWORM_TOOLS_LOAD_GRPC_LINK_H_
 
+#include <array>
+#include <memory>
 #include <string>
 
 #include "absl/container/node_hash_map.h"
@@ -15,13 +17,16 @@ struct nghttp2_session;
 
 namespace yearworm::client {
 
-class GrpcLink final : public Link {
+// Owned by a shared_ptr. It keeps itself alive while it has calls or can take new ones.
+class GrpcLink final : public Link, public std::enable_shared_from_this<GrpcLink> {
  public:
   // `stream_limit` is how many calls it may carry at once, and is shared by all links so that a new
   // one need not wait to be told. A link lowers it to what its server allows. It must outlive the
   // link.
-  GrpcLink(const std::string& address, size_t choice, const TlsContext& tls, size_t& stream_limit);
+  GrpcLink(boost::asio::io_context& io, Destination to, size_t& stream_limit);
   ~GrpcLink() override;
+
+  void Connect();
 
   // Returns the call's id. Unless it is `two_way`, `request` is all that can be sent.
   int Open(const CallHead& head, absl::string_view request, bool two_way, CallHandlers handlers);
@@ -29,15 +34,11 @@ class GrpcLink final : public Link {
   void Send(int call, absl::string_view message) override;
   void Cancel(int call) override;
   void Nudge(int call) override;
-  void Receive() override;
-  void Flush() override;
-  int descriptor() const override { return socket_.descriptor(); }
 
   // Whether it is not broken, and the server has not sent it away.
   bool usable() const;
   // A call beyond the server's limit would wait, unsent, until another had closed.
   bool has_room() const { return calls_.size() < stream_limit_; }
-  bool has_calls() const { return !calls_.empty(); }
 
  private:
   struct Callbacks;
@@ -53,17 +54,24 @@ class GrpcLink final : public Link {
     std::string details;
   };
 
+  void ReadNext();
+  // Sends later, so that all that the handlers in between have to say goes in one write.
+  void FlushSoon();
+  void Flush();
   void Break();
 
-  const std::string authority_;
-  const bool secure_;
+  const Destination to_;
   size_t& stream_limit_;
   Socket socket_;
   nghttp2_session* session_ = nullptr;
   absl::node_hash_map<int, Call> calls_;
-  std::string unsent_;
+  std::array<uint8_t, 64 << 10> received_;
+  std::string sending_;
+  // It is connecting or writing, or a Flush() has been posted. Each ends with a Flush().
+  bool will_flush_ = true;
   // Whether it took more calls than the server then turned out to allow.
   bool overfull_ = false;
+  bool connected_ = false;
   bool broken_ = false;
 };
 

@@ -29,8 +29,7 @@ inline absl::Status Unreachable() {
                  "The game service cannot be reached.");
 }
 
-// Not thread-safe. Nothing is sent until Flush(), and handlers run only inside Flush() and
-// Receive().
+// Not thread-safe. Handlers run only from the event loop, never inside one of these functions.
 class Link {
  public:
   virtual ~Link() = default;
@@ -41,10 +40,6 @@ class Link {
   // Makes a proxy pass on the end of a two-way gRPC call, if it has ended. Traefik, when built with
   // Go 1.26, holds that back until the client sends something. The server notices nothing.
   virtual void Nudge(int /*call*/) {}
-
-  virtual void Receive() = 0;
-  virtual void Flush() = 0;
-  virtual int descriptor() const = 0;
 };
 
 }  // namespace yearworm::client

@@ -106,6 +106,8 @@ class LoadRun {
 
   void WindDown() {
     phase_ = Phase::kWaitingForMoves;
+    // However late the last timer ran, every move that came due is counted.
+    if (plan_.rate) Offer();
     for (int index = 0; index < plan_.matches; ++index) GiveUpDueMoves(index, /*keep=*/0);
     network_.RunUntil(Now() + kGrace, [this] { return moves_under_way_ == 0; });
     for (const Table& table : tables_) {

@@ -1,16 +1,12 @@
 #include "tools/load/network.h"
 
-#include <sys/epoll.h>
-#include <unistd.h>
-
-#include <array>
-#include <csignal>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "api/routing.h"
 #include "client/rpc/connection.h"
+#include "tools/load/grpc_link.h"
 #include "tools/load/websocket_link.h"
 
 namespace yearworm::client {
@@ -20,7 +16,9 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr char kService[] = "/yearworm.game.v1.GameService/";
-constexpr int kTrickle = 8;
+// Both count Asio's handlers, of which a message takes about two.
+constexpr size_t kTrickle = 16;
+constexpr size_t kMostHandlersAtOnce = 128;
 constexpr auto kGatheringPause = std::chrono::microseconds(100);
 constexpr absl::Duration kFirstPause = absl::Milliseconds(40);
 constexpr absl::Duration kLongestPause = absl::Milliseconds(400);
@@ -29,6 +27,22 @@ constexpr auto kPatience = seconds(30);
 constexpr auto kPatienceAtFirst = seconds(2);
 
 }  // namespace
+
+absl::StatusOr<TlsContext> MakeTlsContext(const TlsOptions& options) {
+  namespace ssl = boost::asio::ssl;
+  if (!options.enabled && options.ca_file.empty()) return nullptr;
+  auto context = std::make_shared<ssl::context>(ssl::context::tls_client);
+  context->set_verify_mode(ssl::verify_peer);
+  // With no authority to trust, every handshake fails, and the run says so.
+  boost::system::error_code ignored;
+  if (options.ca_file.empty()) {
+    context->set_default_verify_paths(ignored);
+  } else {
+    RETURN_IF_ERROR(ReadPemFile(options.ca_file).status());
+    context->load_verify_file(options.ca_file, ignored);
+  }
+  return context;
+}
 
 struct Network::PendingCall {
   const char* method;
@@ -47,13 +61,14 @@ Network::Network(const LoadPlan& plan, TlsContext tls, LoadResult& result)
     : plan_(plan),
       tls_(std::move(tls)),
       result_(result),
-      poller_(epoll_create1(EPOLL_CLOEXEC)),
+      io_(std::make_unique<boost::asio::io_context>(BOOST_ASIO_CONCURRENCY_HINT_UNSAFE)),
       links_(std::max<size_t>(plan.connections, plan.addresses.size())),
       run_id_(client::NewRequestId()) {
-  std::signal(SIGPIPE, SIG_IGN);
+  // So that the loop waits even when no connection is open.
+  io_->get_executor().on_work_started();
 }
 
-Network::~Network() { close(poller_); }
+Network::~Network() = default;
 
 void Network::RunUntil(Instant deadline, const std::function<bool()>& done) {
   while (true) {
@@ -61,39 +76,18 @@ void Network::RunUntil(Instant deadline, const std::function<bool()>& done) {
     while (!timers_.empty() && timers_.begin()->first <= now) {
       timers_.extract(timers_.begin()).mapped()();
     }
-    Flush();
-    std::erase_if(retired_, [](const auto& link) { return !link->has_calls(); });
-    closed_websockets_.clear();
     if (now >= deadline || (done && done())) return;
     Poll(timers_.empty() ? deadline : std::min(deadline, timers_.begin()->first));
   }
 }
 
 void Network::Poll(Instant deadline) {
-  std::array<epoll_event, 64> events;
-  const auto wait = std::chrono::ceil<milliseconds>(deadline - Now());
   // A server on the same machine pays for each time that it wakes the driver, so a trickle of
   // messages is left to gather. The pause counts toward the latencies.
   if (trickling_) std::this_thread::sleep_for(kGatheringPause);
-  const int count =
-      epoll_wait(poller_, events.data(), events.size(), std::max<int>(wait.count(), 0));
+  size_t count = io_->run_one_until(deadline);
+  while (count > 0 && count < kMostHandlersAtOnce && io_->poll_one() > 0) ++count;
   trickling_ = count > 0 && count < kTrickle;
-  for (int i = 0; i < count; ++i) {
-    auto* link = static_cast<Link*>(events[i].data.ptr);
-    link->Receive();
-    // The last bytes and the end of the connection can come as one event.
-    if ((events[i].events & EPOLLRDHUP) != 0) link->Receive();
-    unflushed_.push_back(link);
-    Flush();
-  }
-}
-
-void Network::Flush() {
-  while (!unflushed_.empty()) {
-    Link* link = unflushed_.back();
-    unflushed_.pop_back();
-    link->Flush();
-  }
 }
 
 const std::shared_ptr<GrpcLink>& Network::LinkWithRoom(size_t connection) {
@@ -101,7 +95,7 @@ const std::shared_ptr<GrpcLink>& Network::LinkWithRoom(size_t connection) {
   std::vector<std::shared_ptr<GrpcLink>>& links = links_[connection];
   // A name's addresses are used in turn at first. After a failure, any other may be better.
   for (std::shared_ptr<GrpcLink>& link : links) {
-    if (!link->usable()) retired_.push_back(std::exchange(link, Connect(connection, random_())));
+    if (!link->usable()) link = Connect(connection, random_());
     if (link->has_room()) return link;
   }
   if (!links.empty()) ++result_.extra_connections;
@@ -112,14 +106,10 @@ const std::shared_ptr<GrpcLink>& Network::LinkWithRoom(size_t connection) {
 std::shared_ptr<GrpcLink> Network::Connect(size_t connection, size_t choice) {
   const std::string address(
       absl::StripPrefix(plan_.addresses[connection % plan_.addresses.size()], "dns:///"));
-  auto link = std::make_shared<GrpcLink>(address, choice, tls_, stream_limit_);
-  Register(*link);
+  auto link =
+      std::make_shared<GrpcLink>(*io_, Destination{address, choice, tls_.get()}, stream_limit_);
+  link->Connect();
   return link;
-}
-
-void Network::Register(Link& link) {
-  epoll_event event{.events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, .data = {.ptr = &link}};
-  epoll_ctl(poller_, EPOLL_CTL_ADD, link.descriptor(), &event);
 }
 
 Route Network::RouteTo(const std::string& match_id, size_t connection) const {
@@ -133,47 +123,24 @@ CallHandle Network::Open(const char* method, const Route& route, const std::stri
                          absl::string_view request, bool two_way, CallHandlers handlers) {
   const CallHead head{absl::StrCat(kService, method), token, route.match_id};
   if (two_way && plan_.over_websocket()) {
-    return OpenWebSocket(route.connection, head, request, std::move(handlers));
+    const std::vector<std::string>& addresses = plan_.websocket_addresses;
+    const Destination to{addresses[route.connection % addresses.size()], random_(), tls_.get()};
+    return {OpenWebSocket(*io_, to, head, request, std::move(handlers))};
   }
   const std::shared_ptr<GrpcLink>& link = LinkWithRoom(route.connection);
-  unflushed_.push_back(link.get());
   return {link, link->Open(head, request, two_way, std::move(handlers))};
 }
 
-CallHandle Network::OpenWebSocket(size_t connection, const CallHead& head,
-                                  absl::string_view request, CallHandlers handlers) {
-  const std::vector<std::string>& addresses = plan_.websocket_addresses;
-  const auto place = websockets_.emplace(websockets_.end());
-  handlers.on_close = [this, place, on_close = std::move(handlers.on_close)](const auto& status) {
-    closed_websockets_.splice(closed_websockets_.end(), websockets_, place);
-    on_close(status);
-  };
-  *place = std::make_shared<WebSocketLink>(addresses[connection % addresses.size()], random_(),
-                                           tls_, random_, head, request, std::move(handlers));
-  Register(**place);
-  unflushed_.push_back(place->get());
-  return {*place};
-}
-
 void Network::Send(const CallHandle& call, absl::string_view message) {
-  if (const auto link = call.link.lock()) {
-    link->Send(call.id, message);
-    unflushed_.push_back(link.get());
-  }
+  if (const auto link = call.link.lock()) link->Send(call.id, message);
 }
 
 void Network::Cancel(const CallHandle& call) {
-  if (const auto link = call.link.lock()) {
-    link->Cancel(call.id);
-    unflushed_.push_back(link.get());
-  }
+  if (const auto link = call.link.lock()) link->Cancel(call.id);
 }
 
 void Network::Nudge(const CallHandle& call) {
-  if (const auto link = call.link.lock()) {
-    link->Nudge(call.id);
-    unflushed_.push_back(link.get());
-  }
+  if (const auto link = call.link.lock()) link->Nudge(call.id);
 }
 
 void Network::Call(const char* method, const Route& route, const std::string& token,

@@ -6,17 +6,31 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
-#include <list>
 #include <map>
 #include <memory>
 #include <random>
 #include <string>
 #include <vector>
 
-#include "tools/load/grpc_link.h"
+#include "absl/status/statusor.h"
+#include "tools/load/link.h"
 #include "tools/load/plan.h"
 
+namespace boost::asio {
+class io_context;
+namespace ssl {
+class context;
+}  // namespace ssl
+}  // namespace boost::asio
+
 namespace yearworm::client {
+
+class GrpcLink;
+
+using TlsContext = std::shared_ptr<boost::asio::ssl::context>;
+
+// Null if `options` do not ask for TLS.
+absl::StatusOr<TlsContext> MakeTlsContext(const TlsOptions& options);
 
 using Instant = std::chrono::steady_clock::time_point;
 inline Instant Now() { return std::chrono::steady_clock::now(); }
@@ -75,26 +89,16 @@ class Network {
   void Try(const std::shared_ptr<PendingCall>& call);
   const std::shared_ptr<GrpcLink>& LinkWithRoom(size_t connection);
   std::shared_ptr<GrpcLink> Connect(size_t connection, size_t choice);
-  CallHandle OpenWebSocket(size_t connection, const CallHead& head, absl::string_view request,
-                           CallHandlers handlers);
-  void Register(Link& link);
   void Poll(Instant deadline);
-  void Flush();
 
   const LoadPlan& plan_;
   const TlsContext tls_;
   LoadResult& result_;
-  const int poller_;
+  const std::unique_ptr<boost::asio::io_context> io_;
   // The lowest limit of calls on one connection that any server has announced.
   size_t stream_limit_ = SIZE_MAX;
   // For each of the plan's connections, its link and those that take its overflow.
   std::vector<std::vector<std::shared_ptr<GrpcLink>>> links_;
-  // Those that take no new calls, and may still have some.
-  std::vector<std::shared_ptr<GrpcLink>> retired_;
-  std::list<std::shared_ptr<Link>> websockets_;
-  // Kept until nothing points to them any more.
-  std::list<std::shared_ptr<Link>> closed_websockets_;
-  std::vector<Link*> unflushed_;
   std::multimap<Instant, std::function<void()>> timers_;
   std::mt19937_64 random_{std::random_device()()};
   const std::string run_id_;

@@ -1,48 +1,63 @@
-// A non-blocking TCP connection, with or without TLS.
+// A TCP connection on Asio, with or without TLS.
 #ifndef YEARWORM_TOOLS_LOAD_SOCKET_H_
 #define YEARWORM_TOOLS_LOAD_SOCKET_H_
 
-#include <memory>
+// Boost 1.74's Asio uses std::exchange without including this.
+#include <utility>
+// clang-format off
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ssl.hpp>
+// clang-format on
+#include <functional>
 #include <optional>
 #include <string>
 
-#include "absl/status/statusor.h"
-#include "api/channel.h"
-
-struct ssl_ctx_st;
-struct ssl_st;
+#include "absl/strings/string_view.h"
 
 namespace yearworm::client {
 
-using TlsContext = std::shared_ptr<ssl_ctx_st>;
+// Where a connection leads.
+struct Destination {
+  // HOST:PORT.
+  std::string address;
+  // Picks one of the host's addresses, if it has several.
+  size_t choice = 0;
+  // Null for no TLS.
+  boost::asio::ssl::context* tls = nullptr;
+};
 
-// Null if `options` do not ask for TLS.
-absl::StatusOr<TlsContext> MakeTlsContext(const TlsOptions& options);
-
+// An Asio stream. It must outlive its operations.
 class Socket {
  public:
-  // Begins to connect to HOST:PORT. If the name has several addresses, `choice` picks one. Any
-  // failure shows at the first Read() or Write(). TLS tells the server of the `protocol`.
-  Socket(const std::string& address, size_t choice, const TlsContext& tls,
-         const std::string& protocol);
-  Socket(const Socket&) = delete;
-  Socket& operator=(const Socket&) = delete;
-  ~Socket();
+  using executor_type = boost::asio::io_context::executor_type;
 
-  int descriptor() const { return descriptor_; }
+  explicit Socket(boost::asio::io_context& io) : tcp_(io) {}
 
-  // Both give the number of bytes, 0 if the socket is not ready, and nothing once it is broken.
-  std::optional<size_t> Read(char* buffer, size_t size);
-  std::optional<size_t> Write(absl::string_view bytes);
+  // Connects and does TLS's handshake, which tells the server of the `protocol`.
+  void Connect(const Destination& to, absl::string_view protocol,
+               std::function<void(boost::system::error_code)> done);
+  // Operations that are under way fail.
+  void Close();
 
-  // Whether a Read() that did not fill its buffer may have left bytes behind.
-  bool reads_in_pieces() const { return tls_ != nullptr; }
+  // These have the names that Asio and Beast expect of a stream.
+  executor_type get_executor() { return tcp_.get_executor(); }
+  template <typename Buffers, typename Handler>
+  void async_read_some(const Buffers& buffers, Handler&& handler) {
+    if (tls_) return tls_->async_read_some(buffers, std::forward<Handler>(handler));
+    tcp_.async_read_some(buffers, std::forward<Handler>(handler));
+  }
+  template <typename Buffers, typename Handler>
+  void async_write_some(const Buffers& buffers, Handler&& handler) {
+    if (tls_) return tls_->async_write_some(buffers, std::forward<Handler>(handler));
+    tcp_.async_write_some(buffers, std::forward<Handler>(handler));
+  }
 
  private:
-  std::optional<size_t> Outcome(ssize_t result) const;
+  using Tcp = boost::asio::basic_stream_socket<boost::asio::ip::tcp, executor_type>;
 
-  int descriptor_ = -1;
-  ssl_st* tls_ = nullptr;
+  Tcp tcp_;
+  std::optional<boost::asio::ssl::stream<Tcp&>> tls_;
 };
 
 }  // namespace yearworm::client
