@@ -105,10 +105,12 @@ compile() {
     </dev/null >&2 || fail "${advice:-The build failed.}"
 }
 
-# run_tests [PYTEST_ARGUMENT...]: on the programs in the build folder.
+# run_tests [PYTEST_ARGUMENT...]: on the programs in the build folder. The tests often wait, so two
+# files run at once for each core, up to eight.
 run_tests() {
   local python=/usr/bin/python3 # The one that sees the system's packages.
+  local jobs=${YEARWORM_TEST_JOBS:-$(($(nproc) < 4 ? 2 * $(nproc) : 8))}
   uses_apt || python=python3
   (($#)) || ctest --test-dir "$build_dir" --output-on-failure --no-tests=error -j "$(nproc)"
-  (cd "$top" && YEARWORM_BIN_DIR=$build_dir/bin "$python" -m pytest "$@")
+  (cd "$top" && YEARWORM_BIN_DIR=$build_dir/bin "$python" -m pytest -n "$jobs" --dist loadfile "$@")
 }

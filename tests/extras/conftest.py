@@ -64,7 +64,7 @@ class Traefik:
     before a restart.
     """
 
-    def __init__(self, spawn, folder, stack, router, flags):
+    def __init__(self, spawn, folder, stack, router, flags, defaults):
         self._spawn = spawn
         self._port = free_port()
         self.address = f"127.0.0.1:{self._port}"
@@ -76,9 +76,10 @@ class Traefik:
                        .replace("http://router:7412", router.http_url)
                        .replace("http://deck:7422", stack.deck.http_url))
         compose = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())
-        self._flags = [flag.replace(":7400", self.address)
-                       .replace("/etc/traefik/routes.yaml", str(self._routes_file))
-                       for flag in compose["services"]["proxy"]["command"]] + list(flags)
+        own = [flag.replace(":7400", self.address)
+               .replace("/etc/traefik/routes.yaml", str(self._routes_file))
+               for flag in compose["services"]["proxy"]["command"]]
+        self._flags = [*defaults, *own, *flags]
         self.start()
 
     def start(self, with_routes=True):
@@ -96,9 +97,9 @@ class Traefik:
 
 @pytest.fixture
 def start_traefik(spawn, tmp_path, cleanup):
-    """Takes a stack, and flags that override the Compose file's."""
-    return lambda stack, *flags: Traefik(
-        spawn, tmp_path, stack, cleanup.enter_context(Router(stack)), flags)
+    """Takes a stack, flags that override the Compose file's, and `defaults` that those override."""
+    return lambda stack, *flags, defaults=(): Traefik(
+        spawn, tmp_path, stack, cleanup.enter_context(Router(stack)), flags, defaults)
 
 
 @pytest.fixture(scope="session")

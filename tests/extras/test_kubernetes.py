@@ -227,7 +227,7 @@ def test_traefik_with_the_chart_values_takes_many_streams_and_says_503_while_no_
     certificate, key = make_certificate(tmp_path, "ingress")
     routes = [each for each in render("production")
               if each["kind"] in ("Namespace", "Service", "IngressRoute", "Middleware")]
-    [upgrade] = code_blocks("operations.md", "Upgrades")
+    [upgrade] = code_blocks("operations/upgrades.md", "Upgrades")
     [all_but_the_routes] = re.findall(r"--selector '(.*)'", upgrade)
     for done in (kubectl("create", "-f-", objects=traefik_definitions()),
                  kubectl("wait", "--for=condition=Established", "crd", "--all"),
@@ -427,13 +427,13 @@ def test_the_manuals_outside_database_is_reached_by_verified_tls(
     database.restart()
     url = database.url_of("yearworm")
     shutil.copy(certificate, tmp_path / "ca.crt")
-    [block] = code_blocks("operations.md", "An outside PostgreSQL")
+    [block] = code_blocks("operations/kubernetes.md", "An outside PostgreSQL")
     secret = documented_secret(block, tmp_path, {"DATABASE_URL": url})
     if pooled:
         port = free_port()
         (database.folder / "userlist.txt").write_text('"yearworm" "secret"\n')
         (database.folder / "pgbouncer.ini").write_text(
-            code_blocks("operations.md", "PgBouncer", "ini")[0]
+            code_blocks("operations/database.md", "PgBouncer", "ini")[0]
             .replace("host=db port=5432", f"host=127.0.0.1 port={database.port}")
             .replace("6432", str(port)).replace("/etc/pgbouncer", str(database.folder)) +
             "client_tls_sslmode = require\n"

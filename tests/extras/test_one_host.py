@@ -16,7 +16,7 @@ def test_the_compose_file_is_valid_with_the_documented_secrets_and_not_without(t
     check = ["docker-compose", "-f", tmp_path / "deploy/compose.yaml", "--profile=monitoring",
              "config", "--quiet"]
     assert subprocess.run(check, capture_output=True).returncode != 0
-    run_script(code_blocks("operations.md", "On one host")[0], tmp_path, {})
+    run_script(code_blocks("operations/one-host.md", "On one host")[0], tmp_path, {})
     subprocess.run(check, check=True)
 
 
@@ -33,13 +33,13 @@ def test_a_stock_client_calls_through_the_proxy_by_connect_and_grpc_web(stack, s
 def test_two_replicas_play_through_pgbouncer(start_postgres, start_stack, new_cli, spawn, cleanup):
     database = start_postgres()
     database.query("CREATE DATABASE yearworm")
-    database.query(code_blocks("operations.md", "PgBouncer", "sql")[0])
+    database.query(code_blocks("operations/database.md", "PgBouncer", "sql")[0])
     port = free_port()
     folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
     folder.chmod(0o755)
     (folder / "userlist.txt").write_text('"yearworm" "secret"\n')
     (folder / "pgbouncer.ini").write_text(
-        code_blocks("operations.md", "PgBouncer", "ini")[0]
+        code_blocks("operations/database.md", "PgBouncer", "ini")[0]
         .replace("host=db port=5432", f"host=127.0.0.1 port={database.port}")
         .replace("6432", str(port)).replace("/etc/pgbouncer", str(folder)))
     spawn("/usr/sbin/pgbouncer", *(["--user=nobody"] if os.geteuid() == 0 else []),

@@ -18,6 +18,7 @@ from harness.http_channel import frame
 from harness.programs import ADMIN_TOKEN, ROOT, SERVICE_TOKEN, wait_until
 from harness.transports import FORMATS, stub_of
 from raw_http import DECK, GAME, connect, head, read_answer, request
+from short_limits import SHORT_LIMITS, SHORT_READ_LIMIT
 
 COMPOSE = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]
 SERVICES = [*api.game.CreateMatchRequest.DESCRIPTOR.file.services_by_name.values(),
@@ -39,10 +40,10 @@ def start_compose(start_stack, start_traefik):
                 .rpartition(":-")[2].removesuffix("}")
                 for name in ("allowed-origins", "max-http-connections", *names)]
 
-    def start(*game_flags):
+    def start(*game_flags, proxy_defaults=()):
         stack = start_stack(game_flags=[*flags("game", "address-header"), *game_flags],
                             deck_flags=flags("deck"))
-        return stack, start_traefik(stack)
+        return stack, start_traefik(stack, defaults=proxy_defaults)
     return start
 
 
@@ -293,32 +294,41 @@ def test_a_request_is_passed_on_only_whole_and_only_once(stack, start_traefik, c
     assert not select.select([service], [], [], 0)[0]
 
 
-def test_quiet_streams_and_waiting_reads_outlast_traefiks_time_limits(start_compose, cleanup):
-    _, traefik = start_compose()
-    game = stub_of(traefik, "grpc")
-    created = create_match(game)
-    options = {"metadata": api.bearer(created.access_token), "timeout": 120}
+def play_and_stay_quiet(game, created, cleanup):
     never = concurrent.futures.Future()
     cleanup.callback(never.set_result, None)
 
     def watch_and_stay_open():
         yield api.game.PlayMatchRequest(watch=watch_request(created))
         never.result()
+    return game.PlayMatch(watch_and_stay_open(), metadata=api.bearer(created.access_token),
+                          timeout=60)
 
-    streams = [game.PlayMatch(watch_and_stay_open(), **options),
+
+def test_a_read_time_limit_in_traefik_cuts_a_quiet_stream(stack, start_traefik, cleanup):
+    game = stub_of(start_traefik(stack, SHORT_READ_LIMIT), "grpc")
+    with pytest.raises(grpc.RpcError) as cut:
+        list(play_and_stay_quiet(game, create_match(game), cleanup))
+    assert cut.value.code() != grpc.StatusCode.DEADLINE_EXCEEDED
+
+
+def test_quiet_streams_and_waiting_reads_outlast_traefiks_time_limits(start_compose, cleanup):
+    _, traefik = start_compose(proxy_defaults=SHORT_LIMITS)
+    game = stub_of(traefik, "grpc")
+    created = create_match(game)
+    options = {"metadata": api.bearer(created.access_token), "timeout": 60}
+    streams = [play_and_stay_quiet(game, created, cleanup),
                *(stub_of(traefik, name).WatchMatch(watch_request(created), **options)
                  for name in ("http", "websocket", "grpc-web"))]
     for stream in streams:
         cleanup.callback(stream.cancel)
         version = next(stream).update.version
 
-    # Unless it is told otherwise, Traefik gives a request 60 seconds.
-    end = time.monotonic() + 62
+    began = time.monotonic()
     for call in ("GetMatch", "ListUpdates"):
-        waiting = {"matchId": created.match_id, "afterVersion": version, "waitSeconds": 30}
+        waiting = {"matchId": created.match_id, "afterVersion": version, "waitSeconds": 3}
         assert request(traefik, GAME + call, waiting, token=created.access_token).status == 200
-    assert end - time.monotonic() < 3, "The reads did not wait."
-    time.sleep(max(0, end - time.monotonic()))
+    assert time.monotonic() - began > 5, "The reads did not wait."
 
     game.JoinMatch(api.game.JoinMatchRequest(join_code=created.join_code, player_names=["Bo"]))
     for stream in streams:

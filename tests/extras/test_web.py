@@ -13,6 +13,7 @@ from browser import PHONE, TV
 from harness import api
 from harness.programs import BIN_DIR, ROOT, environment, free_port, wait_until
 from play_terminal import ENTER, Terminal
+from short_limits import SHORT_LIMITS
 from web_party import *  # noqa: F401,F403
 from web_party import MusicWithSound, Party, urls_of
 
@@ -261,16 +262,24 @@ def test_a_crowded_table_plays_the_preview_until_the_card_is_turned(start_stack,
     assert party.tv.script("return document.querySelector('audio').paused")
 
 
-def test_a_quiet_stream_stays_up_for_over_a_minute(start_stack, new_cli, open_page, start_traefik,
-                                                   spawn):
-    stack = start_stack()
+def test_a_quiet_stream_outlasts_the_limits_of_the_page_the_proxy_and_the_server(
+        start_stack, new_cli, open_page, start_traefik, spawn):
+    stack = start_stack(game_flags=["--heartbeat-seconds", 1, "--http-idle-seconds", 2])
     party = Party(open_page(urls_of(stack)), new_cli(stack.client_env), api.game.MODE_CHILL, 3)
+    # From the next heartbeat on, the page puts up with 6 seconds of silence, and not 40.
+    party.tv.script("""const real = setTimeout;
+        window.setTimeout = (task, millis) => {
+          window.shortened ||= millis === 40000;
+          return real(task, millis === 40000 ? 6000 : millis);
+        }""")
+    wait_until(lambda: party.tv.script("return window.shortened"))
     through_traefik = spawn(
         "buf", "curl", "--protocol=grpcweb", f"--schema={ROOT}/proto",
         f"--header=authorization: Bearer {party.token}",
         f"--data={json.dumps({'match_id': party.match_id})}",
-        f"{start_traefik(stack).http_url}/yearworm.game.v1.GameService/WatchMatch")
-    time.sleep(70)
+        start_traefik(stack, defaults=SHORT_LIMITS).http_url
+        + "/yearworm.game.v1.GameService/WatchMatch")
+    time.sleep(9)
     party.cli.run("match", "join", party.code, "--name", "Latecomer")
     party.tv.find(".guests", "Latecomer")
     wait_until(lambda: "Latecomer" in through_traefik.output())

@@ -9,8 +9,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Mapping, Optional
 
+import pytest
+
+from harness.programs import BIN_DIR
 from raw_http import Answer
 
+HAS_TAGLIB = b"TAGLIB_MISSING" not in (BIN_DIR / "yearworm").read_bytes()
+needs_taglib = pytest.mark.skipif(not HAS_TAGLIB, reason="This build has no TagLib.")
 TONE = "sine=frequency=440:duration=3"
 _ENCODERS = {".mp3": "libmp3lame", ".flac": "flac", ".m4a": "aac", ".ogg": "libvorbis",
              ".opus": "libopus"}

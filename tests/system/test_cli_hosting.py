@@ -99,16 +99,6 @@ def test_a_removal_that_lands_after_the_seats_closed_up_takes_the_player_who_was
     assert [player["name"] for player in guest.json(*request)["match"]["players"]] == ["Bo", "Di"]
 
 
-def test_a_move_that_release_1_kept_for_a_retry_is_sent_as_it_was(cli, match):
-    for name in ("Bo", "Cy"):
-        cli.run("match", "join", match.code, "--name", name)
-    # `remove Cy --request-id abc`, from a time when Cy had seat 1.
-    (cli.home / "matches" / match.id / "request-YWJj").write_text(
-        "access_id=1\nmove=z\\002\\010\\001\ntyped=z\\000\\nCy\\n\n")
-    view = match.move("remove", "Cy", "--request-id", "abc")
-    assert [player["name"] for player in view["players"]] == ["Ann", "Cy"]
-
-
 def test_an_operator_erases_a_name_and_a_watch_goes_on(cli, match, guest):
     guest.run("match", "join", match.code, "--name", "Borislav")
     watch = guest.start("match", "watch", match.id, "--json")

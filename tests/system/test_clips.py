@@ -9,7 +9,7 @@ from deck_calls import APPS, BOT, QUIZ, call, deal_all, refusal, songs_of
 from harness.api import deck
 from harness.postgres import query
 from harness.programs import ADMIN_TOKEN, wait_until
-from music_files import fetch, make_folder
+from music_files import HAS_TAGLIB, fetch, make_folder, needs_taglib
 
 
 def audio(number, size=1000):
@@ -165,6 +165,7 @@ def test_an_app_learns_nothing_of_the_files_in_others_decks(start_service, datab
     assert refusal(service, "CheckAudioFiles", BOT, files=files * 101)[0] == "BAD_CLIP"
 
 
+@needs_taglib
 def test_the_local_servers_open_a_port_for_clips_alone_and_keep_its_address(new_cli, tmp_path):
     cli = new_cli()
     server = cli.serve()
@@ -182,3 +183,10 @@ def test_the_local_servers_open_a_port_for_clips_alone_and_keep_its_address(new_
     server.stop()
     cli.serve()
     assert fetch(turn["qr_payload"] + "/audio").status == 200
+
+
+@pytest.mark.skipif(HAS_TAGLIB, reason="Only a build without TagLib refuses.")
+def test_a_build_without_taglib_says_how_to_get_it_and_makes_no_deck(cli, tmp_path):
+    refused = cli.refusal("deck", "import", make_folder(tmp_path, 1), "--name", "no-taglib")
+    assert refused["reason"] == "TAGLIB_MISSING" and "libtag1-dev" in refused["message"]
+    assert cli.refusal("deck", "show", "no-taglib")["reason"] == "DECK_NOT_FOUND"

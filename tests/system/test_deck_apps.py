@@ -10,7 +10,6 @@ import pytest
 from deck_calls import (APPS, BOT, QUIZ, QUIZ_PUBLIC, call, deal_all, numbers_of, playlist, refusal,
                         songs_of)
 from harness.api import bearer, deck, refused
-from harness.postgres import query
 from harness.programs import ADMIN_TOKEN, SERVICE_TOKEN
 from harness.service import Service
 from harness.transports import stub_of
@@ -23,9 +22,6 @@ SONG_CALLS = [
     ("UpdateSong", {"song": {"song_id": 1, "year": 1999}}), ("DeleteSong", {"song_id": 1}),
     ("EditSongs", {"edits": [{"add": SONG}], "expected_revision_id": 5}), ("DeleteDeck", {}),
     ("DeleteDeck", {"purge": True})]
-RELEASE_ONE_LISTS = """
-    SELECT name_key, name, revision_id, positions - cardinality(gaps), create_time
-    FROM deck.decks JOIN deck.revisions USING (revision_id) ORDER BY name_key"""
 
 
 @pytest.fixture(scope="module")
@@ -174,15 +170,6 @@ def test_from_outside_only_an_apps_key_counts(service, name, transport):
         assert error.value.code() == grpc.StatusCode.UNAUTHENTICATED
         sentences.add(error.value.details())
     assert len(sentences) == 1 and list_songs(QUIZ).revision_id
-
-
-def test_the_tables_that_release_one_reads_have_nothing_of_an_app(database_url, start_service):
-    service = start_service("deck", database_url, env=APPS)
-    statements = [RELEASE_ONE_LISTS, "SELECT revision_id FROM deck.revisions"]
-    before = [query(database_url, each) for each in statements]
-    for name in ("builtin", "party"):
-        call(service, "ImportDeck", QUIZ, deck=name, file=playlist([1]))
-    assert [query(database_url, each) for each in statements] == before
 
 
 @pytest.mark.parametrize("flag, limit, fits", [

@@ -220,22 +220,17 @@ def test_edits_deals_purges_and_collectors_on_two_replicas_damage_nothing(databa
     assert_usage_is_exact(database_url)
 
 
-def test_what_release_one_writes_before_and_after_the_migration_is_purged_or_collected(
-        database_url, start_service):
+def test_revisions_of_the_first_format_are_purged_or_collected(database_url, start_service):
     query(database_url, "CREATE SCHEMA deck; CREATE TABLE deck.migrations AS SELECT 1 AS number;"
           + (ROOT / "services/deck/migrations/001_decks.sql").read_text())
     for revision in (1, 2):
         query(database_url, PUBLISH_AS_RELEASE_ONE, {"id": revision})
     service = start_service("deck", database_url)
-    for revision in (3, 4):
-        query(database_url, PUBLISH_AS_RELEASE_ONE, {"id": revision})
-    assert call(service, "GetDeck", deck="old").deck.revision_id == 4
+    assert call(service, "GetDeck", deck="old").deck.revision_id == 2
 
     # The first had lost its name by the time of the migration.
     call(service, "DeleteDeck", deck="old", purge=True)
     assert revisions(database_url) == {1}
-    query(database_url, PUBLISH_AS_RELEASE_ONE, {"id": 5})
-    query(database_url, "DELETE FROM deck.decks WHERE name_key = 'old'")
     let_time_pass(database_url, 31 * DAY)
     service.restart()
     wait_until(lambda: not revisions(database_url))

@@ -158,6 +158,23 @@ def test_an_older_backup_under_warm_caches_is_never_spliced(start_postgres, star
     table.verify(server.url, resets=1)
 
 
+def test_a_lost_history_is_counted_though_the_first_reload_fails(start_stack):
+    stack = start_stack()
+    table = Table(Caller(stack.games)).start()
+    table.take_turn()
+    # The log loses its last row, and its first cannot be read for now.
+    stack.query("DELETE FROM game.log WHERE version = %s; "
+                "UPDATE game.log SET format = format + 1000 WHERE version = 1",
+                [table.view.version])
+    with refused("MATCH_TOO_NEW"):
+        call(stack.game, "GetMatch", table.tokens[0], match_id=table.id)
+    stack.query("UPDATE game.log SET format = format - 1000 WHERE version = 1")
+    wait_until(lambda: stack.game.metrics()["yearworm_game_history_resets_total"] == 1,
+               what="the replica to count the reset, with no further call")
+    assert table.get(stack.game).version == table.view.version - 1
+    assert stack.game.metrics()["yearworm_game_history_resets_total"] == 1
+
+
 def test_a_watcher_hears_of_a_move_whose_notification_was_lost(start_stack):
     stack = start_stack()
     # It listens on a database to which no hint is sent.

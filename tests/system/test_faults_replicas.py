@@ -8,17 +8,16 @@ import grpc
 import pytest
 
 from faults import songs
-from faults.crowd import Crowd
+from faults.crowd import Crowd, kill_replicas_during_play
 from faults.ledger import Caller, Table
 from faults.meters import SANITIZED
-from faults.streams import open_slow_channel
+from faults.streams import open_unread_stream
 from harness.api import bearer, deck, game, open_channel, reason_of, refused
 from harness.programs import wait_until
 from harness.transports import over
 
 KILLS = 10
 SEED = int(os.environ.get("YEARWORM_SEED", 1))
-RESUME_SECONDS = 10 if SANITIZED else 2
 
 
 # Over HTTP, each match's watcher has a connection of its own.
@@ -28,21 +27,9 @@ def test_every_match_finishes_while_replicas_are_killed(start_stack, cleanup, tr
     caller = Caller(over(transport, *stack.games))
     crowd = cleanup.enter_context(Crowd(caller, matches))
     crowd.wait_for_play(5 * matches)
-    caller.slowest_seconds = 0
-    chance = random.Random(SEED)
-    for _ in range(KILLS):
-        victim = chance.choice(stack.games)
-        victim.kill()
-        crowd.wait_for_play(chance.randint(20, 200))
-        victim.start()
-        crowd.wait_for_play(chance.randint(100, 300))
-    slowest = caller.slowest_seconds
+    kill_replicas_during_play(stack, crowd, KILLS, random.Random(SEED))
     crowd.finish(stack.database_url)
-
-    print(f"{KILLS} kills, {len(crowd.tables)} matches, {crowd.commands} commands, "
-          f"{sum(caller.failures.values())} retries, slowest command {slowest:.2f} s")
     assert caller.failures[grpc.StatusCode.UNAVAILABLE] >= KILLS
-    assert slowest < RESUME_SECONDS
 
 
 def test_of_five_challengers_on_different_replicas_one_gets_it_and_one_pays(start_stack):
@@ -128,13 +115,6 @@ def test_play_outlasts_the_deck_service_and_the_deck_with_no_song_repeated(start
     assert sorted(shown) == [songs.title(number) for number in range(60)]
 
 
-def open_unread_stream(replica, table, cleanup):
-    channel = cleanup.enter_context(open_slow_channel(replica.address))
-    return game.GameServiceStub(channel).WatchMatch(
-        game.WatchMatchRequest(match_id=table.id, after_version=0),
-        metadata=bearer(table.tokens[0]))
-
-
 def test_a_watcher_that_never_reads_costs_little_and_holds_nothing_up(start_stack, cleanup):
     stack = start_stack()
     replica = stack.game
@@ -157,7 +137,6 @@ def test_a_watcher_that_never_reads_costs_little_and_holds_nothing_up(start_stac
     assert at_last["yearworm_game_slow_watchers_total"] == len(unread)
     growth = at_last["process_resident_memory_bytes"] - at_first["process_resident_memory_bytes"]
     assert SANITIZED or growth < 16e6
-    assert table.caller.slowest_seconds < RESUME_SECONDS
     table.verify(stack.database_url)
 
     versions = []

@@ -1,4 +1,4 @@
-"""A create's match id and token come from a key in the database, and old retries still work."""
+"""A create's match id and token come from a key in the database."""
 
 import pytest
 
@@ -47,7 +47,7 @@ def test_replicas_that_start_together_or_later_agree_on_a_retried_create(start_s
 
 
 @pytest.mark.parametrize("app", ["", "tests"], ids=["no_app", "app"])
-def test_a_create_and_a_join_that_release_1_committed_get_the_same_answers_when_retried(
+def test_the_tokens_of_a_lobby_in_the_first_format_work_and_its_join_can_be_retried(
         start_stack, database_url, app):
     creating = game.CreateMatchRequest(request_id=new_id(), player_names=["Ann"])
     joining = game.JoinMatchRequest(request_id=new_id(), join_code="7K3M-9QXD", player_names=["Bo"])
@@ -58,12 +58,12 @@ def test_a_create_and_a_join_that_release_1_committed_get_the_same_answers_when_
     caller = Caller(stack.games)
     rows = stack.query("SELECT count(*) FROM game.log")
 
-    for access_id, (method, request) in enumerate([("CreateMatch", creating),
-                                                   ("JoinMatch", joining)], 1):
-        answer = caller.call(method, request, APP_KEY if app else None)
-        assert (answer.match_id, answer.access_id) == (match_id, access_id)
-        assert answer.access_token == release_one.access_token(match_id, request.request_id)
-        read = caller.call("GetMatch", game.GetMatchRequest(match_id=match_id), answer.access_token)
+    answer = caller.call("JoinMatch", joining, APP_KEY if app else None)
+    assert (answer.match_id, answer.access_id) == (match_id, 2)
+    assert answer.access_token == release_one.access_token(match_id, joining.request_id)
+    for access_id, request in enumerate([creating, joining], 1):
+        read = caller.call("GetMatch", game.GetMatchRequest(match_id=match_id),
+                           release_one.access_token(match_id, request.request_id))
         assert read.access_id == access_id
     assert stack.query("SELECT count(*) FROM game.log") == rows
 

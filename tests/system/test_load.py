@@ -79,8 +79,8 @@ def test_a_refused_move_stays_due_until_it_is_done_or_given_up(start_stack, new_
     report = new_cli(stack.client_env).json("load", "--matches", 6, "--players", 1, "--seconds", 2,
                                             "--warm-up-seconds", 0, "--rate", 20_000)
     assert report["errors"] > 0 and report["retries"] > 0
-    # Each match may have had one move under way at the end, and the last few may not have come due.
-    assert 39_900 <= report["commands"] + report["unsent_commands"] <= 40_001
+    # Each match may have had one move under way at the end.
+    assert 40_000 - 6 <= report["commands"] + report["unsent_commands"] <= 40_001
 
 
 def test_a_run_that_cannot_begin_says_why(cli, start_stack, new_cli):

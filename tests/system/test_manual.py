@@ -28,13 +28,13 @@ def test_the_operations_page_lists_every_setting(program):
     flags = set(re.findall(r"^ +(--[a-z-]+)", usage, re.M)) - {"--help", "--version"}
     secrets = set(re.findall(r"^ +(YEARWORM_[A-Z_]+)", usage, re.M))
     assert "--listen" in flags and "YEARWORM_SERVICE_TOKEN" in secrets
-    page = section("operations.md", "Settings")
+    page = section("operations/settings.md", "Settings")
     assert [name for name in sorted(flags | secrets) if f"`{name}`" not in page] == []
 
 
 def test_the_operations_page_explains_every_alert():
     alerts = re.findall(r"alert: (\w+)", (ROOT / "deploy/monitoring/alerts.yaml").read_text())
-    assert re.findall(r"^\| `(\w+)`", section("operations.md", "Alerts"), re.M) == alerts
+    assert re.findall(r"^\| `(\w+)`", section("operations/monitoring.md", "Alerts"), re.M) == alerts
 
 
 def test_a_dump_in_the_middle_of_a_turn_restores_all_that_came_before_it(
@@ -48,7 +48,7 @@ def test_a_dump_in_the_middle_of_a_turn_restores_all_that_came_before_it(
     placed = cli.json("move", match, "place", 0, "--request-id", "first")
     guessed = cli.json("move", match, "guess", "--title", "Song 1")
 
-    back_up, restore = code_blocks("operations.md", "Backup and restore")
+    back_up, restore = code_blocks("operations/database.md", "Backup and restore")
     run_script(back_up, tmp_path, {"YEARWORM_DATABASE_URL": old.database_url})
     revealed = cli.json("move", match, "reveal")["match"]["turn"]["result"]
     old.close()
@@ -74,3 +74,19 @@ def test_a_dump_that_cleans_restores_over_the_database_that_it_came_from(start_s
                     stack.database_url], input=dump, check=True)
     assert stack.query("SELECT count(*) FROM game.matches") == [(0,)]
     assert AppMatch(start_stack(stack.database_url).game, None).start().view.cards_left
+
+
+def test_every_link_between_pages_leads_to_a_file_and_a_heading():
+    def prose(page):
+        return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
+
+    def anchors(page):
+        return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+                for heading in re.findall(r"^#+ (.*)", prose(page), re.M)}
+
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("*/*/README.md")]
+    links = [(page, (page.parent / path) if path else page, anchor) for page in pages
+             for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page))]
+    assert len(links) > 100
+    assert [(str(page), target.name, anchor) for page, target, anchor in links
+            if not target.exists() or (anchor and anchor not in anchors(target))] == []

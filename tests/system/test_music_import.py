@@ -10,7 +10,9 @@ import pytest
 from deck_calls import call, deal_all, songs_of
 from harness.programs import wait_until
 from mock_music_services import MockMusicServices
-from music_files import fetch, loudness, make_folder, probe, tags_of, write_files
+from music_files import fetch, loudness, make_folder, needs_taglib, probe, tags_of, write_files
+
+pytestmark = needs_taglib
 
 COUNTS = ("imported", "updated", "unchanged", "duplicates")
 

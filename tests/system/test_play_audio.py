@@ -4,7 +4,7 @@ import pytest
 
 from harness.programs import is_running, wait_until
 from mock_music_services import MockMusicServices
-from music_files import make_folder
+from music_files import make_folder, needs_taglib
 from play_terminal import ENTER, Terminal
 
 
@@ -68,6 +68,7 @@ def test_t6_the_opening_questions_allow_time_to_scan_where_nothing_can_play(cli,
         terminal.press(f"Ann{ENTER * 4}", then="You get 45 seconds")
 
 
+@needs_taglib
 def test_a_clip_plays_by_itself_in_any_mode_until_its_card_is_turned(cli, tmp_path):
     cli.run("deck", "import", make_folder(tmp_path / "music", 3), "--name", "terminal-clips")
     record = fake_program(tmp_path, "ffplay", "exec /bin/sleep 60")

@@ -21,3 +21,9 @@ def test_a_reader_reads_a_code_of_every_size(stack):
             widths.add(picture.width)
             assert scan(picture) == letters[:length]
     assert len(widths) == 40
+
+
+def test_a_reader_reads_letters_beyond_ascii(stack):
+    link = "https://example.com/音楽の夜"
+    code = stack.deck.stub.RenderQr(deck.RenderQrRequest(payload=link, format=deck.QR_FORMAT_PNG))
+    assert scan(Image.open(io.BytesIO(code.png))) == link

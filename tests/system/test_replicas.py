@@ -88,15 +88,3 @@ def test_another_database_user_can_neither_read_nor_forge_a_row(start_stack, new
     cli.run("match", "join", lobby["join_code"], "--name", "Real")
     update = watch.read_json()
     assert update["version"] == version + 1 and "Real" in str(update["events"])
-
-
-def test_a_replica_of_release_1_is_told_of_every_row(start_stack, new_cli, cleanup):
-    stack = start_stack()
-    payloads = listen(stack, cleanup, "yearworm_game")
-    cli = new_cli(stack.client_env)
-
-    def told():
-        stack.query("SELECT pg_notify('yearworm_game', '12-34')")
-        match_id = cli.json("match", "create")["match_id"]
-        return any(f"{match_id}:1" in payload.split() for payload in payloads())
-    wait_until(told, what="a version on the common channel")

@@ -9,6 +9,7 @@ from typing import Any, Optional
 from faults.ledger import PATIENCE_SECONDS, Caller, Table
 from harness.api import game
 from harness.programs import wait_until
+from harness.stack import Stack
 
 # How keen a bot is on each kind of move. It never leaves, removes or finishes.
 _WEIGHTS = {"reveal": 12, "next": 12, "place": 3, "buy": 3, "challenge": 2, "guess": 1, "skip": 1,
@@ -102,3 +103,14 @@ class Crowd:
             self._waiting.put(table)
             if self._pause and not self._closing:
                 time.sleep(chance.uniform(0, 2 * self._pause))
+
+
+def kill_replicas_during_play(stack: Stack, crowd: Crowd, kills: int,
+                              chance: random.Random) -> None:
+    """Kills one replica at a time, and starts it again after some moves."""
+    for _ in range(kills):
+        victim = chance.choice(stack.games)
+        victim.kill()
+        crowd.wait_for_play(chance.randint(20, 200))
+        victim.start()
+        crowd.wait_for_play(chance.randint(100, 300))

@@ -1,12 +1,15 @@
 """Where the built programs are, the environment that they run in, and waiting for them."""
 
+import contextlib
+import functools
+import itertools
 import os
 import select
 import socket
 import sys
 import time
 from pathlib import Path
-from typing import IO, Callable, Mapping, Optional, TypeVar
+from typing import IO, Callable, Iterator, Mapping, Optional, TypeVar
 
 ROOT = Path(__file__).resolve().parents[3]
 BIN_DIR = Path(os.environ.get("YEARWORM_BIN_DIR") or ROOT / "build" / "bin").resolve()
@@ -20,6 +23,8 @@ SERVICE_TOKEN = "service-token-of-the-tests"
 Variables = Mapping[str, Optional[str]]
 T = TypeVar("T")
 
+# Above the ports that browsers refuse, and below those of the local servers' clips.
+_PORT_BLOCKS = range(11_000, 20_000, 500)
 _SANITIZER_MARKS = ("ERROR: AddressSanitizer", "ERROR: LeakSanitizer", "WARNING: ThreadSanitizer",
                     ": runtime error: ")
 
@@ -48,10 +53,26 @@ def assert_no_sanitizer_report(log: str) -> None:
         assert mark not in log, log[max(0, log.find(mark) - 200):][:8000]
 
 
+@functools.cache
+def _own_ports() -> tuple[socket.socket, Iterator[int]]:
+    """A block of ports that no other run of the tests uses, and the socket that claims it."""
+    for first in _PORT_BLOCKS:
+        claim = socket.socket(socket.AF_UNIX)
+        try:
+            claim.bind(f"\0yearworm test ports {first}")
+            return claim, itertools.cycle(range(first, first + _PORT_BLOCKS.step))
+        except OSError:
+            claim.close()
+    raise AssertionError("Too many tests are running at once.")
+
+
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
+    """It stays free through a restart, since Linux gives no port so low to anything by itself."""
+    for port in itertools.islice(_own_ports()[1], _PORT_BLOCKS.step):
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise AssertionError("All of this process's ports are taken.")
 
 
 def wait_until(condition: Callable[[], T], timeout: float = 30, what: str = "a condition") -> T:

@@ -13,7 +13,7 @@ import grpc
 
 from harness import api
 from harness.programs import (ADMIN_TOKEN, BIN_DIR, SERVICE_TOKEN, Variables,
-                              assert_no_sanitizer_report, environment, read_line)
+                              assert_no_sanitizer_report, environment, free_port, read_line)
 
 
 def read_metrics(url: str) -> dict[str, float]:
@@ -39,9 +39,9 @@ class Service:
         self.flags = list(flags)
         self.env = {"YEARWORM_DATABASE_URL": database_url, "YEARWORM_ADMIN_TOKEN": ADMIN_TOKEN,
                     "YEARWORM_SERVICE_TOKEN": SERVICE_TOKEN, **(env or {})}
-        self.address = "127.0.0.1:0"
-        self.metrics_url = "http://127.0.0.1:0/metrics"
-        self.http_url = "http://127.0.0.1:0"
+        self.address = f"127.0.0.1:{free_port()}"
+        self.metrics_url = f"http://127.0.0.1:{free_port()}/metrics"
+        self.http_url = f"http://127.0.0.1:{free_port()}"
         self._log = tempfile.NamedTemporaryFile("ab", prefix=f"yearworm-{kind}-", suffix=".log")
         self._channel: Optional[grpc.Channel] = None
         self.start(wait)
