@@ -1,4 +1,4 @@
-# Yearworm on one host. docs/operations.md says how to make the .env file that it needs.
+# Yearworm on one host. docs/operations/one-host.md says how to make its .env file.
 name: yearworm
 
 x-service: &service

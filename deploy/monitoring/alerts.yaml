@@ -1,4 +1,4 @@
-# docs/operations.md says what each alert means, and what to do. After a change, run ./wrap-alerts.
+# docs/operations/monitoring.md explains each alert. After a change, run ./wrap-alerts.
 groups:
   - name: yearworm
     rules:

@@ -25,7 +25,7 @@ spec:
             - {name: YEARWORM_HTTP_LISTEN, value: "0.0.0.0:7412"}
             - {name: YEARWORM_DECK_SERVER, value: "yearworm-deck-internal:7420"}
             # These three keep a replica under its memory limit: a match with its four streams takes
-            # 100 KB, and an HTTP connection at most 64 KB. See "Sizing" in docs/operations.md.
+            # 100 KB, and an HTTP connection at most 64 KB. See docs/operations/kubernetes.md.
             - {name: YEARWORM_MAX_MATCHES, value: "15000"}
             - {name: YEARWORM_MAX_STREAMS, value: "60000"}
             - {name: YEARWORM_MAX_HTTP_CONNECTIONS, value: "20000"}
