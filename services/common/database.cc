@@ -127,7 +127,7 @@ std::string Rows::Bytes(int row, int column) const {
 // A connection to the server for as long as it lasts.
 class Connection::Session {
  public:
-  explicit Session(PGconn* opened) : timer(opened), connection(opened) {
+  explicit Session(PGconn* opened) : timer(opened), connection(TakeOver(opened)) {
     PQsetNoticeReceiver(opened, NoteUnconfirmedCommit, &unconfirmed);
   }
   // Closed first, or the listeners would say goodbye to a server that may never answer.

@@ -12,8 +12,9 @@
 
 namespace yearworm {
 
-// Each version has these two:
-//   PqxxConnection   takes over a connection that libpq has opened, and never opens another
+// Each version has these three:
+//   PqxxConnection   a connection that never opens itself again
+//   TakeOver()       makes one of a connection that libpq has opened
 //   PqxxParameters() makes the one argument that stands for all of a statement's parameters
 
 #if PQXX_VERSION_MAJOR == 6
@@ -35,6 +36,8 @@ class PqxxConnection : private OpenedByLibpq, public pqxx::connection_base {
   using connection_base::close;
 };
 
+inline PqxxConnection TakeOver(PGconn* opened) { return PqxxConnection(opened); }
+
 // Version 6 has no public list that can hold both text and bytes.
 inline pqxx::internal::params PqxxParameters(const std::vector<Parameter>& parameters) {
   pqxx::internal::params list;
@@ -53,10 +56,11 @@ inline pqxx::internal::params PqxxParameters(const std::vector<Parameter>& param
 
 #else
 
-class PqxxConnection : public pqxx::connection {
- public:
-  explicit PqxxConnection(PGconn* opened) : pqxx::connection(seize_raw_connection(opened)) {}
-};
+using PqxxConnection = pqxx::connection;
+
+inline PqxxConnection TakeOver(PGconn* opened) {
+  return pqxx::connection::seize_raw_connection(opened);
+}
 
 inline pqxx::params PqxxParameters(const std::vector<Parameter>& parameters) {
   pqxx::params list;
