@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Yearworm VERSION 1.4.0 LANGUAGES CXX
+project(Yearworm VERSION 1.5.0 LANGUAGES CXX
         DESCRIPTION "Backend and terminal client for a music timeline party game")
 
 option(YEARWORM_PROGRAMS "Build the programs, and not only the API" ${PROJECT_IS_TOP_LEVEL})

@@ -1,8 +1,8 @@
 # The conventions of the API that both its ends share: refusals, timestamps, connections,
-# routing and QR codes.
+# routing, QR codes and the vote on a song's year.
 
 yearworm_library(yearworm_api
-  SOURCES refusal.cc routing.cc timestamp.cc
+  SOURCES refusal.cc routing.cc timestamp.cc year_vote.cc
   DEPS protobuf::libprotobuf)
 
 find_package(ZXing QUIET)

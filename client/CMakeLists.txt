@@ -27,8 +27,8 @@ add_subdirectory(deck)
 add_subdirectory(play)
 
 yearworm_program(yearworm
-  SOURCES main.cc commands/group.cc commands/listings.cc commands/load.cc commands/match.cc
-          commands/match_hosting.cc commands/match_list.cc commands/match_reading.cc
+  SOURCES main.cc commands/apps.cc commands/group.cc commands/listings.cc commands/load.cc
+          commands/match.cc commands/match_hosting.cc commands/match_list.cc commands/match_reading.cc
           commands/move.cc commands/operator.cc commands/person.cc commands/repeatable.cc
   DEPS yearworm_client_cli yearworm_client_deck yearworm_client_play yearworm_load_command
        PkgConfig::SODIUM)

@@ -1,5 +1,5 @@
 # One image with all the programs. From the top of the tree:
-#   docker build -f deploy/Dockerfile -t yearworm:1.4.0 .
+#   docker build -f deploy/Dockerfile -t yearworm:1.5.0 .
 
 FROM debian:12-slim AS build
 WORKDIR /src

@@ -2,7 +2,7 @@
 name: yearworm
 
 x-service: &service
-  image: yearworm:1.4.0
+  image: yearworm:1.5.0
   restart: unless-stopped
   read_only: true
   cap_drop: [ALL]
@@ -14,6 +14,8 @@ x-environment: &environment
   YEARWORM_DATABASE_URL: postgresql://yearworm:${POSTGRES_PASSWORD:?}@postgres/yearworm
   YEARWORM_SERVICE_TOKEN: ${YEARWORM_SERVICE_TOKEN:?}
   YEARWORM_ADMIN_TOKEN: ${YEARWORM_ADMIN_TOKEN:?}
+  # The operator comes through ports that are published on the host's loopback address alone.
+  YEARWORM_PLAINTEXT_ADMIN: "true"
   YEARWORM_APP_KEYS: ${YEARWORM_APP_KEYS:-}
   YEARWORM_PUBLIC_APP_KEYS: ${YEARWORM_PUBLIC_APP_KEYS:-}
   # Any web page may call, unless .env lists some: credentials are bearer tokens, never cookies.

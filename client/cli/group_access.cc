@@ -34,19 +34,19 @@ absl::StatusOr<GroupAccess> OpenGroup(const std::string& name, IfNew if_new, con
                                       const Environment& environment) {
   if (name.empty()) return UsageError("A group's name cannot be empty.");
   absl::Status key_refusal;
+  const GameClient app = game.WithToken(environment.app_key());
   if (!environment.app_key().empty()) {
-    GameClient app = game.WithToken(environment.app_key());
     key_refusal = CheckSecretKey(app);
-    if (key_refusal.ok()) return GroupAccess{std::move(app), name};
+    if (key_refusal.ok()) return GroupAccess{app, name};
     if (ReasonOf(key_refusal) != "BAD_APP_KEY") return key_refusal;
   }
   const SavedGroups saved(environment.home());
   if (if_new == IfNew::kAdd) {
     ASSIGN_OR_RETURN(std::string secret, saved.FindOrAdd(name));
-    return GroupAccess{game, std::move(secret)};
+    return GroupAccess{app, std::move(secret)};
   }
   const std::map<std::string, std::string> secrets = saved.Secrets();
-  if (secrets.contains(name)) return GroupAccess{game, secrets.at(name)};
+  if (secrets.contains(name)) return GroupAccess{app, secrets.at(name)};
   return key_refusal.ok() ? NoSuchGroup(name, secrets) : key_refusal;
 }
 

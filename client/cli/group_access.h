@@ -18,7 +18,7 @@ inline constexpr char kDefaultGroup[] = "home";
 inline constexpr char kGroupNotFound[] = "GROUP_NOT_FOUND";
 
 struct GroupAccess {
-  // With the app's secret key, or with no credential.
+  // With the app's key, if there is one: each app has groups of its own.
   GameClient client;
   // For a request's `group`.
   std::string group;

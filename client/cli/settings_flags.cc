@@ -52,7 +52,7 @@ constexpr SwitchFlag kSwitchFlags[] = {
     {"year-to-win", &Settings::set_year_to_win,
      "Winning a card takes its exact year, as in Expert"},
     {"exclude-explicit", &Settings::set_exclude_explicit,
-     "Leave out songs that are marked as explicit"},
+     "Play only songs that are known not to be explicit"},
 };
 
 // With "MODE_", "quick-fire" is MODE_QUICK_FIRE.
@@ -91,7 +91,9 @@ std::vector<Parameter> WithSettingsFlags(std::vector<Parameter> parameters) {
         .help = "Only songs with this tag; repeat it to allow more",
         .value_name = "TAG",
         .repeated = true},
-       {.name = "--seed", .help = "Shuffle repeatably; every player is told", .value_name = "N"},
+       {.name = "--seed",
+        .help = "Shuffle repeatably; whoever guesses N can foresee the cards",
+        .value_name = "N"},
        {.name = "--name-bonus",
         .help = "What must be named to earn a token. Default: the mode's",
         .choices = name_rules},

@@ -3,6 +3,7 @@
 #define YEARWORM_CLIENT_COMMANDS_COMMANDS_H_
 
 #include "client/cli/command.h"
+#include "client/rpc/game_client.h"
 
 namespace yearworm::client {
 
@@ -13,6 +14,12 @@ Command MoveCommand();
 Command PersonCommands();
 Command LoadCommand();
 Command ServeCommand();
+
+// Parts of `admin`.
+Command AdminAppsCommand();
+Command AdminPurgeAppCommand();
+// With the admin token, for servers that are running.
+absl::StatusOr<GameClient> AdminClient(Environment& environment);
 
 }  // namespace yearworm::client
 

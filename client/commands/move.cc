@@ -32,8 +32,9 @@ constexpr char kMoves[] = R"(Moves:
   remove NAME           take a player out
   replace               as the host, swap a song that won't play
   correct YEAR          as the host, mend the revealed card's year
-  take-back             as the host, undo this turn or, if it has not begun, the last one
-  pass-over             as the host, end the turn of a player who is not there)";
+  take-back             as the host, undo the --turn, or else the last one that has begun
+  pass-over             as the host, or after two idle minutes, end an absent player's turn
+  pause, resume         as the host, stop every clock for a break; go on)";
 
 std::vector<std::string> MoveWords() {
   std::vector<std::string> words;
@@ -80,6 +81,10 @@ absl::StatusOr<v1::Move> ParseMove(const Arguments& arguments) {
     guess.set_year(arguments.Integer("--year").value_or(0));
   } else if (move.has_guess()) {
     return UsageError("guess takes --title, --artist or both.");
+  }
+  if (const auto turn = arguments.Integer("--turn")) {
+    if (!move.has_take_back()) return UsageError("--turn goes with take-back.");
+    move.mutable_take_back()->set_turn(*turn);
   }
   if (const auto slot = arguments.Integer("--doubted-slot")) {
     if (!move.has_challenge()) return UsageError("--doubted-slot goes with challenge.");
@@ -229,6 +234,10 @@ Command MoveCommand() {
                {.name = "--draw",
                 .help = "Refuse the move unless `turn.draw` is still this",
                 .type = Type::kInteger},
+               {.name = "--turn",
+                .help = "The `turn.number` that a take-back is meant for",
+                .type = Type::kInteger,
+                .min = 1},
                {.name = "--doubted-slot",
                 .help = "Refuse a challenge unless the card still lies in this slot",
                 .type = Type::kInteger}},

@@ -61,11 +61,6 @@ absl::Status RunServe(const Arguments& arguments, Environment& environment) {
       [&](const std::string& news) { output.Note("yearworm: " + news); });
 }
 
-absl::StatusOr<GameClient> AdminClient(Environment& environment) {
-  ASSIGN_OR_RETURN(const GameClient client, environment.Game(IfStopped::kFail));
-  return client.WithToken(environment.AdminToken());
-}
-
 absl::Status ListAllMatches(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment));
   return PrintAllMatches(client, arguments, environment.output());
@@ -101,6 +96,11 @@ absl::Status ErasePlayer(const Arguments& arguments, Environment& environment) {
 
 }  // namespace
 
+absl::StatusOr<GameClient> AdminClient(Environment& environment) {
+  ASSIGN_OR_RETURN(const GameClient client, environment.Game(IfStopped::kFail));
+  return client.WithToken(environment.AdminToken());
+}
+
 Command ServeCommand() {
   return {
       .name = "serve",
@@ -133,7 +133,7 @@ Command AdminCommands() {
   // What these do cannot be undone, so a slip of the finger must not find another match.
   const Parameter match = {.name = "MATCH", .help = "The match's whole id", .required = true};
   return {.name = "admin",
-          .summary = "List, end and delete matches, and erase players, as the operator.",
+          .summary = "Look after matches, players and apps, as the operator.",
           .details = "Set YEARWORM_ADMIN_TOKEN, unless the server is the local one.",
           .example = "yearworm admin list",
           .subcommands = {
@@ -158,7 +158,9 @@ Command AdminCommands() {
                           "group's standings.",
                .example = "yearworm admin erase $MATCH Bo",
                .parameters = {match, {.name = "NAME", .help = "The player", .required = true}},
-               .run = ErasePlayer}}};
+               .run = ErasePlayer},
+              AdminAppsCommand(),
+              AdminPurgeAppCommand()}};
 }
 
 }  // namespace yearworm::client

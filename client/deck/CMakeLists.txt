@@ -4,8 +4,8 @@ yearworm_library(yearworm_client_deck_calls GRPC
   DEPS yearworm::deck_grpc yearworm_client_cli)
 
 yearworm_library(yearworm_client_deck
-  SOURCES card_sheets.cc cards_command.cc check_command.cc deck_commands.cc deck_text.cc files.cc
-          import_command.cc look_up.cc pack_installer.cc pack_list.cc packs.cc progress.cc
+  SOURCES accept_command.cc card_sheets.cc cards_command.cc check_command.cc deck_commands.cc
+          deck_text.cc files.cc import_command.cc look_up.cc pack_installer.cc pack_list.cc packs.cc progress.cc
           save_years_command.cc song_advice.cc song_commands.cc
   DEPS yearworm_client_deck_calls CURL::libcurl PkgConfig::SODIUM)
 yearworm_embed(yearworm_client_deck yearworm::client::PackListFiles

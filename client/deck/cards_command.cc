@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,25 @@ absl::StatusOr<std::vector<v1::Song>> SongsToPrint(const DeckClient& decks,
   return songs;
 }
 
+// A printed card cannot be mended later, and a code that spells its song out spoils it.
+absl::Status LeaveOutUnfit(const Arguments& arguments, const Output& output,
+                           std::vector<v1::Song>& songs) {
+  const int doubtful =
+      std::erase_if(songs, [](const v1::Song& song) { return !song.year_doubt().empty(); });
+  if (doubtful > 0) output.Note(HeldBackAdvice(doubtful));
+  const int searches = arguments.Has("--with-searches")
+                           ? 0
+                           : std::erase_if(songs, std::mem_fn(&v1::Song::qr_payload_is_search));
+  if (searches > 0) {
+    output.Note(absl::StrCat("Left out: ", CountOf(searches, "song"),
+                             " without a link, whose code would open a search that shows the "
+                             "answer. --with-searches prints them too."));
+  }
+  return songs.empty()
+             ? Refusal(absl::StatusCode::kNotFound, "NO_SONGS", "That leaves no song to print.")
+             : absl::OkStatus();
+}
+
 absl::Status Cards(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const v1::ListSongsRequest choice, SongChoice(arguments));
   const std::string path =
@@ -47,24 +67,19 @@ absl::Status Cards(const Arguments& arguments, Environment& environment) {
         "The sheets are HTML: write FILE.html, and print that to PDF from a browser.");
   }
   ASSIGN_OR_RETURN(const DeckClient decks, DeckClient::Open(environment));
-  ASSIGN_OR_RETURN(const std::vector<v1::Song> songs, SongsToPrint(decks, choice));
+  ASSIGN_OR_RETURN(std::vector<v1::Song> songs, SongsToPrint(decks, choice));
+  RETURN_IF_ERROR(LeaveOutUnfit(arguments, environment.output(), songs));
   std::vector<PrintedCard> cards;
-  int searches = 0;
   for (const v1::Song& song : songs) {
     v1::RenderQrRequest request;
     request.set_payload(song.qr_payload());
     ASSIGN_OR_RETURN(const v1::RenderQrResponse code, decks.Call(request));
     cards.push_back({song.title(), song.artist(), song.year(), code.svg()});
-    searches += song.qr_payload_is_search();
   }
   const SheetOptions options{.letter = arguments.Text("--paper") == "letter",
                              .flip_short_edge = arguments.Text("--flip") == "short"};
   RETURN_IF_ERROR(WriteFile(path, CardSheets(choice.deck(), cards, options)));
   const Output& output = environment.output();
-  if (searches > 0) {
-    output.Note(absl::StrCat("For ", CountOf(searches, "song"),
-                             " without a link, the code opens a search, which shows the answer."));
-  }
   if (path == "-") return absl::OkStatus();
   const int sheets = (static_cast<int>(cards.size()) + kCardsPerSheet - 1) / kCardsPerSheet;
   output.Line(
@@ -90,6 +105,9 @@ Command DeckCardsCommand() {
               {{.name = "--out",
                 .help = "The HTML file, or - for standard output; default: DECK-cards.html",
                 .type = Type::kPath},
+               {.name = "--with-searches",
+                .help = "Also print songs without a link, whose codes show the answer",
+                .type = Type::kSwitch},
                {.name = "--paper",
                 .help = "The paper's size; default: a4",
                 .choices = {"a4", "letter"}},

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "api/refusal.h"
+#include "api/year_vote.h"
 #include "client/deck/deck_client.h"
 #include "client/deck/deck_text.h"
 #include "client/deck/look_up.h"
@@ -15,13 +16,13 @@ namespace {
 
 namespace v1 = deck::v1;
 
-// The limit of EditSongsRequest.edits.
-constexpr size_t kEditsPerCall = 5000;
-
 struct Proposals {
   std::vector<v1::SongEdit> edits;
   int years = 0;
+  // Doubtful years that the services, or the user, have confirmed.
+  int confirmed = 0;
   int previews = 0;
+  int marks = 0;
   int not_found = 0;
 };
 
@@ -29,15 +30,23 @@ struct Proposals {
 void Propose(const v1::Song& song, const v1::SongFinding& finding, bool keep_year,
              const Output& output, Proposals& proposals) {
   if (finding.year() == 0 && !IsUnanswered(finding)) ++proposals.not_found;
-  const bool older = !keep_year && finding.year() != 0 && finding.year() < song.year();
+  const bool older = !keep_year && ClaimOf(song).weight != YearClaim::kCorrected &&
+                     finding.year() != 0 && finding.year() < song.year();
   const bool preview = song.preview_source().empty() && !finding.preview_source().empty();
-  if (!older && !preview) return;
+  const bool confirmed = !song.year_doubt().empty() && (keep_year || finding.year() == song.year());
+  const bool mark =
+      finding.has_explicit_lyrics() && !song.explicit_lyrics() && !song.clean_lyrics();
+  if (!older && !confirmed && !preview && !mark) return;
   v1::Song& change = *proposals.edits.emplace_back().mutable_update()->mutable_song();
   change.set_song_id(song.song_id());
-  if (older) change.set_year(finding.year());
+  if (older || confirmed) change.set_year(older ? finding.year() : song.year());
+  change.set_explicit_lyrics(mark && finding.explicit_lyrics());
+  change.set_clean_lyrics(mark && !finding.explicit_lyrics());
   if (preview) change.set_preview_source(finding.preview_source());
   proposals.years += older;
+  proposals.confirmed += confirmed;
   proposals.previews += preview;
+  proposals.marks += mark;
   if (output.json()) {
     output.Line(absl::StrCat(R"({"song":)", ToJson(song), R"(,"finding":)", ToJson(finding), "}"));
   } else if (older) {
@@ -48,30 +57,20 @@ void Propose(const v1::Song& song, const v1::SongFinding& finding, bool keep_yea
   }
 }
 
-// Refused if the deck changed during the look-ups, so that nobody's own edit is overwritten.
-absl::Status Save(const DeckClient& decks, const std::string& name, int64_t revision_id,
-                  const std::vector<v1::SongEdit>& edits) {
-  for (size_t first = 0; first < edits.size(); first += kEditsPerCall) {
-    v1::EditSongsRequest request;
-    request.set_deck(name);
-    request.set_expected_revision_id(revision_id);
-    request.mutable_edits()->Add(edits.begin() + first,
-                                 edits.begin() + std::min(first + kEditsPerCall, edits.size()));
-    ASSIGN_OR_RETURN(const v1::EditSongsResponse response, decks.Call(request));
-    revision_id = response.deck().revision_id();
-  }
-  return absl::OkStatus();
-}
-
 std::string Summary(int checked, const Proposals& proposals, bool applied, bool json) {
   if (json) {
-    return absl::StrFormat(
-        R"({"checked":%d,"older_years":%d,"previews":%d,"not_found":%d,"applied":%s})", checked,
-        proposals.years, proposals.previews, proposals.not_found, applied ? "true" : "false");
+    return absl::StrFormat(R"({"checked":%d,"older_years":%d,"previews":%d,"not_found":%d,)"
+                           R"("confirmed_years":%d,"marks":%d,"applied":%s})",
+                           checked, proposals.years, proposals.previews, proposals.not_found,
+                           proposals.confirmed, proposals.marks, applied ? "true" : "false");
   }
   std::string text = absl::StrCat(
       "Checked ", CountOf(checked, "song"), ": ", CountOf(proposals.years, "older year"), ", ",
       CountOf(proposals.previews, "new preview"), ", ", proposals.not_found, " not found.");
+  if (proposals.confirmed > 0)
+    absl::StrAppend(&text, " Confirmed: ", CountOf(proposals.confirmed, "doubtful year"), ".");
+  if (proposals.marks > 0)
+    absl::StrAppend(&text, " Marked as clean or explicit: ", CountOf(proposals.marks, "song"), ".");
   if (proposals.edits.empty()) return text;
   return text + (applied
                      ? " Saved."
@@ -101,7 +100,7 @@ absl::Status Check(const Arguments& arguments, Environment& environment) {
     checked += !IsUnanswered(findings[index]);
   }
   const bool apply = arguments.Has("--apply");
-  if (apply) RETURN_IF_ERROR(Save(decks, choice.deck(), listed.revision_id(), proposals.edits));
+  if (apply) RETURN_IF_ERROR(decks.EditAll(choice.deck(), listed.revision_id(), proposals.edits));
   output.Line(Summary(checked, proposals, apply, output.json()));
   return CheckAnswered(findings);
 }
@@ -111,14 +110,14 @@ absl::Status Check(const Arguments& arguments, Environment& environment) {
 Command DeckCheckCommand() {
   return {
       .name = "check",
-      .summary = "Look for a deck's original years and previews.",
+      .summary = "Look for a deck's original years, previews and explicit songs.",
       .details =
           "Asks MusicBrainz, Deezer and iTunes, at a second or more a song. Answers are "
           "remembered, so\n"
           "an interrupted check resumes, and a second one with --apply is quick.",
       .example = "yearworm deck check liked\nyearworm deck check liked --apply --keep 512",
       .parameters = WithSongChoice({{.name = "--apply",
-                                     .help = "Save the older years and the previews",
+                                     .help = "Save the years, the previews and the marks",
                                      .type = Type::kSwitch},
                                     {.name = "--keep",
                                      .help = "Leave these songs' years as they are",

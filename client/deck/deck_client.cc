@@ -118,4 +118,20 @@ absl::StatusOr<v1::ListSongsResponse> DeckClient::AllSongs(v1::ListSongsRequest 
   return all;
 }
 
+absl::Status DeckClient::EditAll(const std::string& name, int64_t revision_id,
+                                 const std::vector<v1::SongEdit>& edits) const {
+  // The limit of EditSongsRequest.edits.
+  constexpr size_t kEditsPerCall = 5000;
+  for (size_t first = 0; first < edits.size(); first += kEditsPerCall) {
+    v1::EditSongsRequest request;
+    request.set_deck(name);
+    request.set_expected_revision_id(revision_id);
+    request.mutable_edits()->Add(edits.begin() + first,
+                                 edits.begin() + std::min(first + kEditsPerCall, edits.size()));
+    ASSIGN_OR_RETURN(const v1::EditSongsResponse response, Call(request));
+    revision_id = response.deck().revision_id();
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace yearworm::client

@@ -58,6 +58,11 @@ class DeckClient {
   // Every page as one.
   absl::StatusOr<deck::v1::ListSongsResponse> AllSongs(deck::v1::ListSongsRequest request) const;
 
+  // Any number of edits, in as many calls as they need. Refused with DECK_CHANGED if the deck no
+  // longer has that revision, so that nobody's own edit is overwritten.
+  absl::Status EditAll(const std::string& name, int64_t revision_id,
+                       const std::vector<deck::v1::SongEdit>& edits) const;
+
  private:
   DeckClient(std::shared_ptr<Connection> connection, std::string token);
 

@@ -61,6 +61,9 @@ std::string Overview(const v1::GetDeckResponse& about) {
     absl::StrAppend(&text, index == 0 ? "\nTags: " : ", ", SafeText(about.tags(index).tag()), " (",
                     about.tags(index).songs(), ")");
   }
+  absl::StrAppend(&text, "\nKnown to be clean: ", CountOf(about.clean_songs(), "song"), ".");
+  if (about.held_back_songs() > 0)
+    absl::StrAppend(&text, "\n", HeldBackAdvice(about.held_back_songs()));
   return text;
 }
 
@@ -257,9 +260,10 @@ Command DeckCommand() {
           "app's own decks.",
       .example = "yearworm deck import liked.csv --name liked\nyearworm play Ann Bo --deck liked",
       .subcommands = {DeckImportCommand(), DeckPacksCommand(), DeckInstallCommand(), ListCommand(),
-                      ShowCommand(), DeckCheckCommand(), CreateCommand(), DeckAddCommand(),
-                      DeckEditCommand(), DeckRemoveCommand(), DeckSaveYearsCommand(),
-                      ExportCommand(), DeleteCommand(), DeckCardsCommand(), QrCommand()}};
+                      ShowCommand(), DeckCheckCommand(), DeckAcceptCommand(), CreateCommand(),
+                      DeckAddCommand(), DeckEditCommand(), DeckRemoveCommand(),
+                      DeckSaveYearsCommand(), ExportCommand(), DeleteCommand(), DeckCardsCommand(),
+                      QrCommand()}};
 }
 
 }  // namespace yearworm::client

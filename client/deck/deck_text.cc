@@ -65,6 +65,7 @@ std::string SongName(absl::string_view title, absl::string_view artist) {
 std::string SongLine(const v1::Song& song) {
   std::string line = absl::StrFormat("%8d  %4d  %s", song.song_id(), song.year(),
                                      SongName(song.title(), song.artist()));
+  if (!song.year_doubt().empty()) line += "  (held back)";
   if (!song.tags().empty()) {
     absl::StrAppend(&line, "  [", SafeText(absl::StrJoin(song.tags(), ", ")), "]");
   }
@@ -87,15 +88,26 @@ std::string DecadeChart(const google::protobuf::RepeatedPtrField<v1::DecadeCount
   return chart;
 }
 
+std::string HeldBackAdvice(int songs) {
+  return absl::StrCat("Held back for a doubtful year: ", CountOf(songs, "song"),
+                      ". `yearworm deck check DECK --apply` looks such years up, and `yearworm "
+                      "deck accept DECK` takes them as they are.");
+}
+
 std::string ReportText(const v1::ImportReport& report, bool full) {
   return absl::StrCat(
       SafeText(report.read_as()), "\n\n", Section("Skipped rows", report.skipped(), true),
       Section("Duplicates, of which the oldest year is kept", report.duplicate_rows(), full),
+      Section("Years mended from other decks", report.mended_years(), full),
       Section("Doubtful years", report.doubtful_years(), full),
       Section("Warnings", report.warnings(), full),
       "Songs by decade:", DecadeChart(report.decades()), "\n\n", CountOf(report.data_rows(), "row"),
       ": ", CountOf(report.imported(), "song"), ", ", CountOf(report.duplicates(), "duplicate"),
-      ", ", report.skipped_size(), " skipped.");
+      ", ", report.skipped_size(), " skipped.",
+      report.kept_corrections() == 0
+          ? ""
+          : absl::StrCat(" Kept the corrections of ", CountOf(report.kept_corrections(), "song"),
+                         "."));
 }
 
 }  // namespace yearworm::client

@@ -30,6 +30,9 @@ inline constexpr int kShortListLength = 10;
 // Every skipped row is listed; the other lists are cut short unless `full`.
 std::string ReportText(const deck::v1::ImportReport& report, bool full);
 
+// Says how many songs are not dealt, and what to do about it.
+std::string HeldBackAdvice(int songs);
+
 }  // namespace yearworm::client
 
 #endif  // YEARWORM_CLIENT_DECK_DECK_TEXT_H_

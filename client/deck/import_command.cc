@@ -61,7 +61,7 @@ std::string Outcome(const v1::ImportDeckResponse& response) {
   return absl::StrCat("Saved as the deck \"", SafeText(response.deck().name()), "\".",
                       response.report().doubtful_years().empty()
                           ? ""
-                          : " `yearworm deck check` can look for the original years.");
+                          : "\n" + HeldBackAdvice(response.report().doubtful_years_size()));
 }
 
 absl::Status Import(const Arguments& arguments, Environment& environment) {
@@ -70,6 +70,7 @@ absl::Status Import(const Arguments& arguments, Environment& environment) {
   request.set_deck(arguments.Text("--name"));
   request.set_dry_run(arguments.Has("--dry-run"));
   request.set_replace(arguments.Has("--replace"));
+  request.set_drop_corrections(arguments.Has("--drop-corrections"));
   *request.mutable_options() = OptionsFrom(arguments);
   ASSIGN_OR_RETURN(*request.mutable_file(), ReadPlaylist(arguments.Text("SOURCE")));
   if (!arguments.Has("--name") && !request.dry_run()) {
@@ -105,31 +106,37 @@ Command DeckImportCommand() {
           "yearworm deck import liked.csv --name liked\n"
           "yearworm deck import no_years.csv --name party --look-up\n"
           "yearworm deck import ~/Music --name mine",
-      .parameters =
-          {{.name = "SOURCE",
-            .help = "A file, a folder, an http(s) URL, or - for standard input",
-            .type = Type::kPath,
-            .required = true},
-           {.name = "--name", .help = "The deck's name", .value_name = "DECK"},
-           {.name = "--dry-run", .help = "Report, and save nothing", .type = Type::kSwitch},
-           {.name = "--replace", .help = "Replace a deck of that name", .type = Type::kSwitch},
-           {.name = "--look-up",
-            .help = "Ask the music services for the years that the file lacks",
-            .type = Type::kSwitch},
-           {.name = "--full",
-            .help = "List every duplicate, doubtful year and warning",
-            .type = Type::kSwitch},
-           Column("--title-column", "The column of titles"),
-           Column("--artist-column", "The column of artists"),
-           Column("--year-column", "The column of years or release dates, or none"),
-           Column("--link-column", "The column of links, or none"),
-           Column("--tags-column", "The column of tags, or none"),
-           {.name = "--sheet",
-            .help = "A workbook's sheet, by name or number",
-            .value_name = "SHEET"},
-           {.name = "--encoding",
-            .help = "A text file's encoding, such as windows-1251",
-            .value_name = "NAME"}},
+      .parameters = {{.name = "SOURCE",
+                      .help = "A file, a folder, an http(s) URL, or - for standard input",
+                      .type = Type::kPath,
+                      .required = true},
+                     {.name = "--name", .help = "The deck's name", .value_name = "DECK"},
+                     {.name = "--dry-run",
+                      .help = "Report, and save nothing",
+                      .type = Type::kSwitch},
+                     {.name = "--replace",
+                      .help = "Replace a deck of that name, but for its corrections",
+                      .type = Type::kSwitch},
+                     {.name = "--drop-corrections",
+                      .help = "With --replace: take everything from the playlist file",
+                      .type = Type::kSwitch},
+                     {.name = "--look-up",
+                      .help = "Ask the music services for the years that the file lacks",
+                      .type = Type::kSwitch},
+                     {.name = "--full",
+                      .help = "List every duplicate, doubtful year and warning",
+                      .type = Type::kSwitch},
+                     Column("--title-column", "The column of titles"),
+                     Column("--artist-column", "The column of artists"),
+                     Column("--year-column", "The column of years or release dates, or none"),
+                     Column("--link-column", "The column of links, or none"),
+                     Column("--tags-column", "The column of tags, or none"),
+                     {.name = "--sheet",
+                      .help = "A workbook's sheet, by name or number",
+                      .value_name = "SHEET"},
+                     {.name = "--encoding",
+                      .help = "A text file's encoding, such as windows-1251",
+                      .value_name = "NAME"}},
       .run = Import};
   for (Parameter& parameter : MusicParameters()) command.parameters.push_back(std::move(parameter));
   return command;

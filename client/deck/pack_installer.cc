@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "api/refusal.h"
+#include "api/year_vote.h"
 #include "client/deck/files.h"
 #include "client/text/safe_text.h"
 
@@ -112,6 +113,7 @@ absl::StatusOr<std::vector<InstalledPack>> DownloadAndInstall(const std::vector<
 absl::StatusOr<std::vector<DisputedSong>> DisputedSongs(const std::vector<Pack>& packs,
                                                         const DeckClient& decks) {
   std::map<std::string, DisputedSong> by_key;
+  std::map<std::string, std::vector<YearClaim>> votes;
   for (const Pack& pack : packs) {
     v1::ListSongsRequest request;
     request.set_deck(pack.name);
@@ -122,10 +124,12 @@ absl::StatusOr<std::vector<DisputedSong>> DisputedSongs(const std::vector<Pack>&
     for (const v1::Song& song : all->songs()) {
       by_key.try_emplace(song.song_key(), DisputedSong{song.title(), song.artist(), {}})
           .first->second.claims.push_back({pack.name, song.year()});
+      votes[song.song_key()].push_back(ClaimOf(song));
     }
   }
   std::vector<DisputedSong> disputed;
   for (auto& [key, song] : by_key) {
+    song.year = VoteOnYear(votes[key]);
     std::ranges::stable_sort(song.claims, {}, &DisputedSong::Claim::year);
     if (song.claims.front().year != song.claims.back().year) disputed.push_back(std::move(song));
   }

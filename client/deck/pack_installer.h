@@ -38,6 +38,8 @@ struct DisputedSong {
   std::string artist;
   // One for each pack that has the song, oldest first.
   std::vector<Claim> claims;
+  // In a mix of all those packs. Unset if the song is held back there.
+  std::optional<int> year;
 };
 
 // Compares the decks of those of `packs` that are installed, as they are now. By artist.

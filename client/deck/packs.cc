@@ -90,7 +90,8 @@ std::string JsonLine(const PackList& list, const InstalledPack& pack,
                           "}");
         });
     songs.push_back(absl::StrCat(R"({"title":)", JsonString(song.title), R"(,"artist":)",
-                                 JsonString(song.artist), R"(,"years":[)", years, "]}"));
+                                 JsonString(song.artist), R"(,"years":[)", years, R"(],"year":)",
+                                 song.year ? absl::StrCat(*song.year) : "null", "}"));
   }
   return absl::StrCat("{", JsonFields(list, pack.name, pack.songs), R"(,"report":)",
                       pack.report ? ToJson(*pack.report) : "null", R"(,"different_years":[)",
@@ -109,14 +110,20 @@ std::string TextLine(const InstalledPack& pack) {
   };
   add(pack.report->duplicates(), "merged duplicate");
   add(pack.report->skipped_size(), "skipped row");
+  add(pack.report->mended_years_size(), "mended year");
   add(pack.report->doubtful_years_size(), "doubtful year");
   return text + ".";
 }
 
 std::string DisputesText(const std::vector<DisputedSong>& disputed, size_t shown) {
-  std::string text =
-      absl::StrCat("Packs give different years to ", CountOf(std::ssize(disputed), "song"),
-                   ". A match that mixes the packs has each song once, with its oldest year.");
+  std::string text = absl::StrCat(
+      "Packs give different years to ", CountOf(std::ssize(disputed), "song"),
+      ". A match that mixes the packs has each song once, with the year that most of them give.");
+  if (const auto ties = std::ranges::count(disputed, std::optional<int>(), &DisputedSong::year);
+      ties > 0) {
+    absl::StrAppend(&text, " It holds back ", CountOf(ties, "song"),
+                    " on which they are tied, until you run `yearworm deck accept`.");
+  }
   for (size_t index = 0; index < std::min(shown, disputed.size()); ++index) {
     const DisputedSong& song = disputed[index];
     absl::StrAppend(
@@ -236,7 +243,7 @@ Command DeckInstallCommand() {
                           .value_name = "URL",
                           .variable = kSourceVariable},
                          {.name = "--replace",
-                          .help = "Replace a deck of a pack's name, and any edits to it",
+                          .help = "Replace a deck of a pack's name, but for its corrections",
                           .type = Type::kSwitch},
                          {.name = "--full",
                           .help = "List every song to which packs give different years",

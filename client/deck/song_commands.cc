@@ -80,6 +80,8 @@ v1::UpdateSongRequest FieldsFrom(const Arguments& arguments) {
   if (given("--isrc", "isrc")) song.set_isrc(arguments.Text("--isrc"));
   if (given("--explicit", "explicit_lyrics")) {
     song.set_explicit_lyrics(arguments.Text("--explicit") == "yes");
+    song.set_clean_lyrics(!song.explicit_lyrics());
+    request.mutable_update_mask()->add_paths("clean_lyrics");
   }
   return request;
 }

@@ -14,6 +14,7 @@ Command DeckImportCommand();
 Command DeckPacksCommand();
 Command DeckInstallCommand();
 Command DeckCheckCommand();
+Command DeckAcceptCommand();
 Command DeckCardsCommand();
 Command DeckAddCommand();
 Command DeckEditCommand();

@@ -79,6 +79,7 @@ Choice ChallengeAt(const Table& table, int seat, int slot) {
 
 // The obvious next step.
 std::optional<Choice> MainChoice(const Table& table, const UiState& ui) {
+  if (table.view.paused()) return std::nullopt;
   const v1::Turn& turn = table.view.turn();
   if (const std::optional<Picker> picker = FindPicker(table, ui)) {
     if (ui.cursor.has_value() && picker->challenge) {
@@ -189,7 +190,7 @@ void AddOverride(const Table& table, std::vector<Choice>& choices) {
   AddOneOf('a', "accept the guess", "Whose guess counts as right?", std::move(authors), choices);
 }
 
-// The host may take out any seat or member, and a player whoever has stalled the match.
+// The host may take out any seat or member, and a player a seat that keeps being passed over.
 std::vector<Choice> Removals(const Table& table) {
   const v1::AllowedMove* allowed = table.AllowedToHost(v1::MOVE_KIND_REMOVE);
   std::optional<int> mover;
@@ -231,21 +232,26 @@ std::vector<Choice> Departures(const Table& table) {
 void AddTableMenu(const Table& table, std::vector<Choice>& choices) {
   std::vector<Choice> options;
   if (const v1::AllowedMove* allowed = table.AllowedToHost(v1::MOVE_KIND_TAKE_BACK)) {
-    const std::string turn = StrCat(table.Name(allowed->seats(0)), "'s turn");
-    options.push_back(
-        Confirmed('u', "Undo " + turn,
-                  StrCat("Take back ", turn, "? Cards and tokens return to how it began."),
-                  table.NewMove(v1::MOVE_KIND_TAKE_BACK, std::nullopt)));
+    for (const v1::ReachableTurn& turn : allowed->turns()) {
+      // An open menu is found by its label, so the number keeps a question with its own turn.
+      const std::string which =
+          StrCat(table.Name(turn.seat()), "'s turn (no. ", turn.number(), ")");
+      v1::Move move = table.NewMove(v1::MOVE_KIND_TAKE_BACK, std::nullopt);
+      move.mutable_take_back()->set_turn(turn.number());
+      options.push_back(Confirmed(
+          options.empty() ? 'u' : kNoKey, "Undo " + which,
+          StrCat("Take back ", which, "? Cards and tokens return to how it began."), move));
+    }
   }
   if (const auto replace = ByAnyone(table, v1::MOVE_KIND_REPLACE)) {
     options.push_back(Confirmed('r', "Replace a song that won't play",
                                 "Show this card, and draw another for free?", *replace));
   }
-  if (const v1::AllowedMove* allowed = table.AllowedToHost(v1::MOVE_KIND_PASS_OVER)) {
-    const std::string& name = table.Name(allowed->seats(0));
+  if (const auto pass_over = ByAnyone(table, v1::MOVE_KIND_PASS_OVER)) {
+    const std::string& name = table.Name(table.view.active_seat());
     options.push_back(Confirmed('p', "Pass over " + name,
                                 StrCat("End this turn without ", name, ", who stays in the match?"),
-                                table.NewMove(v1::MOVE_KIND_PASS_OVER, std::nullopt)));
+                                *pass_over));
   }
   if (const auto withdraw = ByAnyone(table, v1::MOVE_KIND_WITHDRAW_GUESS)) {
     options.push_back(
@@ -260,19 +266,29 @@ void AddTableMenu(const Table& table, std::vector<Choice>& choices) {
     options.push_back(
         Confirmed('f', "Finish the match now", "Finish the match for everyone?", *finish));
   }
+  if (const auto pause = ByAnyone(table, v1::MOVE_KIND_PAUSE)) {
+    options.push_back(Offered('b', "Pause for a break", "Stop every clock until you resume?",
+                              Send(kNoKey, "Pause", *pause)));
+  }
   if (!options.empty()) choices.push_back(Menu('m', "more", "At the table", std::move(options)));
 }
 
 void AddSongChoices(const Table& table, std::vector<Choice>& choices) {
-  const v1::Turn& turn = table.view.turn();
-  if (turn.qr_payload().empty() || turn.has_result()) return;
-  if (!turn.qr_payload_is_search()) {
+  if (!table.HasSong()) return;
+  const bool has_link = !table.view.turn().qr_payload().empty();
+  if (has_link) {
     choices.push_back(Offered('o', "open", "Open the song in a browser, which may show its name?",
                               Simple(kNoKey, "Open it", Action::kOpenLink)));
   }
   if (table.can_play_audio) choices.push_back(Simple(' ', "sound", Action::kToggleAudio));
+  if (!table.search.empty()) {
+    choices.push_back(Menu('v', "search",
+                           "The search shows the answer. Is someone there who is not guessing?",
+                           {Simple(kNoKey, "No", Action::kNone),
+                            Simple(kNoKey, "Yes: show them its QR code", Action::kShowCode)}));
+  }
   // These two are offered by the screen, where they are needed.
-  choices.push_back(Simple('v', "", Action::kShowCode));
+  if (has_link) choices.push_back(Simple('v', "", Action::kShowCode));
   choices.push_back(Simple('i', "", Action::kSwapCode));
 }
 
@@ -306,6 +322,8 @@ std::optional<Picker> FindPicker(const Table& table, const UiState& ui) {
 
 std::vector<Choice> Choices(const Table& table, const UiState& ui) {
   std::vector<Choice> choices;
+  const std::optional<v1::Move> resume = ByAnyone(table, v1::MOVE_KIND_RESUME);
+  if (resume.has_value()) choices.push_back(Send(kEnter, "resume", *resume));
   if (table.view.finished()) {
     if (!table.view.rematch_id().empty()) {
       choices.push_back(Simple('r', "go to the rematch", Action::kRematch));
@@ -315,7 +333,7 @@ std::vector<Choice> Choices(const Table& table, const UiState& ui) {
     choices.push_back(Simple('t', "timelines", Action::kShowTimelines));
   } else if (table.view.phase() != v1::PHASE_LOBBY) {
     AddTurnChoices(table, ui, choices);
-  } else if (table.IsHost() && !table.view.players().empty()) {
+  } else if (table.MayStart() && !resume.has_value()) {
     choices.push_back(Simple(kEnter, "start the match", Action::kStart));
   }
   AddTableMenu(table, choices);

@@ -228,6 +228,8 @@ void CatchUp(const Table& table, UiState& ui) {
     ui.cursor.reset();
     ui.challenger.reset();
     ui.asked_for_name = false;
+    // A search is shown only for the card for which it was asked.
+    if (ui.page == Page::kCode && turn.qr_payload_is_search()) ui.page = Page::kNone;
     ui.notice.clear();
   }
   if (ui.challenger.has_value() &&
@@ -245,7 +247,7 @@ void CatchUp(const Table& table, UiState& ui) {
     ui.cursor = turn.slot();
   }
   if (!OpenMenu(table, ui).has_value()) ui.menu.clear();
-  if (ui.page == Page::kCode && (turn.qr_payload().empty() || turn.has_result())) {
+  if (ui.page == Page::kCode && (table.Code().empty() || !table.HasSong())) {
     ui.page = Page::kNone;
   }
 }

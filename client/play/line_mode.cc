@@ -10,6 +10,7 @@
 #include "client/play/terminal.h"
 #include "client/play/typed_move.h"
 #include "client/text/describe.h"
+#include "client/text/safe_text.h"
 
 namespace yearworm::play {
 namespace {
@@ -22,14 +23,15 @@ constexpr char kHelp[] =
     "In a turn:    play | place SLOT | guess [--title T] [--artist A] [--year Y] | withdraw-guess\n"
     "              challenge [SLOT] [--title T] [--artist A] [--year Y] | pass | skip | buy\n"
     "              reveal | override | next\n"
-    "At the table: replace | correct YEAR | take-back | pass-over | remove NAME | leave | finish\n"
-    "Otherwise:    start | show | help | quit\n"
+    "At the table: replace | correct YEAR | take-back [TURN] | pass-over | remove NAME\n"
+    "              pause | resume | leave | finish\n"
+    "Otherwise:    start | search | show | help | quit\n"
     "Add --as NAME to say whose move it is.";
 
 // The bots' pause is for the move that it names, and these are worth making in it.
 bool BelongsInPause(const Table& table, const v1::Move& move) {
   if (move.has_finish() || move.has_leave() || move.has_remove() || move.has_take_back() ||
-      move.has_pass_over())
+      move.has_pass_over() || move.has_pause())
     return true;
   if (!table.view.turn().has_result()) return move.has_challenge() || move.has_replace();
   return move.has_next() || move.has_override() || move.has_correct();
@@ -83,9 +85,12 @@ class LineMode {
   void Tell(const Session::News& news) {
     for (const v1::Update& update : news.updates) TellUpdate(update);
     for (const std::string& remark : news.remarks) Say(remark);
+    if (news.found_link) TellFoundLink();
     const std::string silence = table_.silence;
+    const std::string credit = table_.credit;
     if (const std::string trouble = speakers_.Update(news); !trouble.empty()) output_.Note(trouble);
     if (table_.silence != silence) Say(table_.silence);
+    if (table_.credit != credit) Say(client::SafeText(table_.credit));
     if (std::exchange(reconnecting_, table_.reconnecting) != table_.reconnecting) {
       output_.Note(reconnecting_ ? "Reconnecting..." : "Connected again.");
     }
@@ -108,8 +113,7 @@ class LineMode {
       Say(client::DescribeMatch(view));
       if (InLobby() && !view.locked()) Say(StrCat("Others join with: ", table_.join_command));
     }
-    // The description has the link already, unless that needs a QR code.
-    bool new_song = update.snapshot() && view.turn().qr_payload_is_search();
+    bool new_song = false;
     for (const v1::Event& event : update.events()) {
       if (event.has_turn_started()) output_.Line("");
       Say(client::DescribeEvent(event, view));
@@ -120,22 +124,34 @@ class LineMode {
 
   void TellSong(const v1::Match& view) const {
     const v1::Turn& turn = view.turn();
-    if (turn.qr_payload().empty() || turn.has_result() || view.finished()) return;
-    if (turn.qr_payload_is_search()) {
-      Say("This song's link would give its name away. Scan it:");
-      Display room = DetectDisplay();
-      room = {.rows = 40, .color = false, .light_background = room.light_background};
-      for (const Line& line : DrawSearchQr(turn.qr_payload(), room)) Say(line.Text());
-    } else {
-      Say(StrCat("Listen: ", turn.qr_payload()));
-    }
+    if (turn.has_result() || view.finished()) return;
+    if (!turn.qr_payload().empty()) Say(StrCat("Listen: ", turn.qr_payload()));
     Say(StrCat(client::NameOfSeat(view, view.active_seat()),
                "'s slots: ", TimelineOf(view.players(view.active_seat()))));
   }
 
+  void TellFoundLink() const {
+    if (!table_.HasSong()) return;
+    if (const std::string& link = table_.view.turn().qr_payload(); !link.empty())
+      return Say(StrCat("Listen: ", link));
+    Say(table_.search.empty()
+            ? "This song has no link. The host can search for it."
+            : "This song has no link. Someone who is not guessing can type: search");
+  }
+
+  void ShowSearch() const {
+    if (table_.search.empty()) return Say("There is no search for this song here.");
+    Say("This search shows the answer. Scan it:");
+    const Display room = {
+        .rows = 40, .color = false, .light_background = DetectDisplay().light_background};
+    for (const Line& line : DrawSearchQr(table_.search, room)) Say(line.Text());
+  }
+
   void Prompt() {
     if (std::exchange(prompted_version_, table_.view.version()) == table_.view.version()) return;
-    const std::string moves = InLobby() && table_.IsHost() ? "start" : DescribeTypedMoves(table_);
+    std::string moves =
+        InLobby() && (table_.IsHost() || table_.MayStart()) ? "start" : DescribeTypedMoves(table_);
+    if (table_.view.paused() && table_.IsHost()) moves = "resume";
     if (!moves.empty()) Say(StrCat("Type: ", moves, " | help"));
   }
 
@@ -153,6 +169,8 @@ class LineMode {
       Say(kHelp);
     } else if (word == "show") {
       Say(client::DescribeMatch(table_.view));
+    } else if (word == "search") {
+      ShowSearch();
     } else if (word == "quit" || word == "q") {
       quit_ = true;
     } else if (word == "start") {

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "client/text/describe.h"
 #include "client/text/people.h"
 
@@ -34,6 +35,8 @@ std::string NewsOf(const Event& event, const v1::Match& view) {
       return Summary(event.name_overridden().result(), view);
     case Event::kYearCorrected:
       return Summary(event.year_corrected().result(), view);
+    case Event::kMatchStarted:
+      return std::string(absl::StripPrefix(client::DescribeLeftOut(event.match_started()), " "));
     case Event::kTurnStarted:
     case Event::kCardDrawn:
     case Event::kLinkReleased:
@@ -41,7 +44,6 @@ std::string NewsOf(const Event& event, const v1::Match& view) {
     case Event::kStarterDealt:
     case Event::kPassed:
     case Event::kClockExpired:
-    case Event::kMatchStarted:
     case Event::kMemberMoved:
       return "";
     default:

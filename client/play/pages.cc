@@ -137,8 +137,12 @@ Lines DrawLobby(const Table& table, int width, int height) {
       head.emplace_back("on this computer. For several computers, see: yearworm serve --help");
     }
   }
-  head.emplace_back(table.IsHost() ? "Press Enter when everyone is in."
-                                   : "Waiting for the host to start.");
+  if (table.view.paused()) {
+    head.emplace_back("Paused, until the host goes on.");
+  } else {
+    head.emplace_back(table.IsHost() || table.MayStart() ? "Press Enter when everyone is in."
+                                                         : "Waiting for the host to start.");
+  }
   Lines names;
   int widest = 0;
   for (const int seat : AllSeats(table)) {
@@ -232,10 +236,10 @@ Lines DrawHelp(const Table& table, const Lines& keys, int width) {
                        "that leaves none, you all lose."
                      : "Skip a song, buy a card outright, or challenge: if the other player is "
                        "wrong and your slot is right, you steal the card.");
-  topics.emplace_back(
-      "Trouble",
-      "m undoes a turn, replaces a song, corrects a year, passes over or removes a player, or "
-      "finishes early. Quitting loses nothing: yearworm play --resume");
+  topics.emplace_back("Trouble",
+                      "m pauses, undoes a turn, replaces a song, corrects a year, passes over or "
+                      "removes a player, or "
+                      "finishes early. Quitting loses nothing: yearworm play --resume");
   if (!table.Bots().empty()) topics.emplace_back("Bots", DescribeBots(table));
   topics.emplace_back("Match", table.view.match_id());
   constexpr int kIndent = 10;

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
+#include "api/year_vote.h"
 #include "client/cli/environment.h"
 #include "client/cli/group_access.h"
 #include "client/cli/settings_flags.h"
@@ -61,15 +62,17 @@ std::function<SongBook(const v1::Settings&)> SongReader(Environment& environment
   if (!decks.ok()) return nullptr;
   return [decks = *decks](const v1::Settings& settings) {
     SongBook book;
-    const auto add_page = [&book](const deck::v1::ListSongsResponse& page) {
+    absl::flat_hash_map<std::string, std::vector<YearClaim>> votes;
+    const auto add_page = [&](const deck::v1::ListSongsResponse& page) {
       for (const deck::v1::Song& song : page.songs()) {
-        // The address of a clip is new in every match, so a bot cannot tell which song it is.
-        if (song.clip_id() != 0) continue;
+        // The address of such a song is new in every match, so a bot cannot tell which it is.
+        if (song.clip_id() != 0 || song.qr_payload_is_search()) continue;
         v1::Card& card = book[song.qr_payload()];
         card.set_title(song.title());
         card.set_artist(song.artist());
-        // A mix deals a song with its oldest year.
-        card.set_year(card.year() == 0 ? song.year() : std::min(card.year(), song.year()));
+        std::vector<YearClaim>& claims = votes[song.qr_payload()];
+        claims.push_back(ClaimOf(song));
+        card.set_year(VoteOnYear(claims).value_or(song.year()));
       }
       return book.size() < kMaxSongsForBots ? absl::OkStatus() : absl::CancelledError();
     };

@@ -43,7 +43,7 @@ Line DrawHeader(const Table& table, int width) {
       line.Add(StrCat(" · round ", std::max(table.view.round(), 1), "/", settings.rounds()), kBar);
   }
   std::string facts;
-  if (settings.has_seed()) absl::StrAppend(&facts, "  seeded");
+  if (settings.seeded()) absl::StrAppend(&facts, "  seeded");
   if (table.People().empty()) absl::StrAppend(&facts, "  watching");
   if (table.view.locked()) {
     absl::StrAppend(&facts, "  locked");
@@ -74,7 +74,7 @@ Lines WordsForPicture(const Table& table, int width) {
   }
   if (turn.qr_payload().empty()) return {};
   Lines lines = Wrap("No room for the QR code: press v.", kGold, width, 2);
-  if (!turn.qr_payload_is_search()) lines.emplace_back(turn.qr_payload());
+  lines.emplace_back(turn.qr_payload());
   return lines;
 }
 
@@ -136,13 +136,9 @@ void Overlay(const Lines& picture, int top, int width, int columns, Lines& lines
 }
 
 // As large as the window allows.
-Lines DrawLargeCode(const v1::Turn& turn, const Display& room) {
-  return turn.qr_payload_is_search() ? DrawSearchQr(turn.qr_payload(), room)
-                                     : DrawQr(turn.qr_payload(), room, 1);
-}
-
-Lines DrawCodePage(const v1::Turn& turn, const Display& display) {
-  Lines lines = DrawLargeCode(turn, display);
+Lines DrawCodePage(const Table& table, const Display& display) {
+  Lines lines =
+      table.search.empty() ? DrawQr(table.Code(), display, 1) : DrawSearchQr(table.search, display);
   if (lines.empty()) {
     lines =
         Wrap(display.unicode ? "The window is too small for this QR code."
@@ -198,7 +194,7 @@ Lines DrawTurnScreen(const Table& table, const UiState& ui, const Display& displ
       shows_code ? DrawQr(turn.qr_payload(), room, 2) : DrawCardPicture(table, room);
   if (shows_code && picture.empty()) {
     room.rows = display.rows;
-    const Lines code = DrawLargeCode(turn, room);
+    const Lines code = DrawQr(turn.qr_payload(), room, 1);
     if (!code.empty()) return DrawBesideLargeCode(table, ui, display, code);
   }
   const int width = picture.empty() ? 0 : picture.front().width();
@@ -214,7 +210,7 @@ Lines DrawTurnScreen(const Table& table, const UiState& ui, const Display& displ
 
 Lines DrawScreen(const Table& table, const UiState& ui, Display display) {
   display.light_background = display.light_background != ui.code_swapped;
-  if (ui.page == Page::kCode) return DrawCodePage(table.view.turn(), display);
+  if (ui.page == Page::kCode) return DrawCodePage(table, display);
   if (table.InPlay() && ui.page == Page::kNone) return DrawTurnScreen(table, ui, display);
   const Lines footer = PageFooter(table, ui, display);
   const int height = display.rows - 1 - std::ssize(footer);

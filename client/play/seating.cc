@@ -180,6 +180,7 @@ absl::StatusOr<Seating> Create(const Arguments& arguments, v1::Settings settings
   const auto created = game.WithToken(environment.app_key()).CreateMatch(request);
   RETURN_IF_ERROR(client::WithSongAdvice(created.status(), request.settings(), environment));
   ASSIGN_OR_RETURN(Seating seating, Remember(environment, game, *created));
+  if (request.settings().has_seed()) seating.seed = request.settings().seed();
   seating.online = arguments.Has("--online");
   if (!seating.online) {
     v1::StartMatchRequest start;

@@ -31,8 +31,7 @@ absl::StatusOr<v1::Match> StartMatch(const client::GameClient& client, const std
 
 Session::Session(Seating seating, const v1::GetMatchResponse& first, Pace pace)
     : seating_(std::move(seating)),
-      bots_(pace, first.match().settings().has_seed() ? first.match().settings().seed()
-                                                      : std::random_device()()),
+      bots_(pace, seating_.seed.value_or(std::random_device()())),
       skew_(FromProto(first.server_time()) - absl::Now()),
       wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   seating_.client = seating_.client.WithPatience(absl::InfiniteDuration());
@@ -46,6 +45,7 @@ Session::~Session() {
   watcher_ = {};
   caller_ = {};
   media_fetcher_ = {};
+  link_fetcher_ = {};
   close(wake_);
 }
 
@@ -105,15 +105,50 @@ void Session::Rematch() {
       });
 }
 
-void Session::FetchPreview() {
+v1::GetMediaRequest Session::MediaRequest() const {
   v1::GetMediaRequest request;
   request.set_match_id(table_.view.match_id());
   request.set_draw(table_.view.turn().draw());
-  media_fetcher_ = std::jthread([this, request](const std::stop_token& stop) {
-    v1::GetMediaResponse media =
-        seating_.client.WithStop(stop).GetMedia(request).value_or(v1::GetMediaResponse());
-    media.set_draw(request.draw());
+  return request;
+}
+
+v1::GetMediaResponse Session::FetchMedia(const v1::GetMediaRequest& request,
+                                         const std::stop_token& stop) const {
+  v1::GetMediaResponse media =
+      seating_.client.WithStop(stop).GetMedia(request).value_or(v1::GetMediaResponse());
+  media.set_draw(request.draw());
+  return media;
+}
+
+void Session::FetchPreview() {
+  media_fetcher_ = std::jthread([this, request = MediaRequest()](const std::stop_token& stop) {
+    const v1::GetMediaResponse media = FetchMedia(request, stop);
     if (!stop.stop_requested()) Post([this, media] { news_.media = media; });
+  });
+}
+
+// A view hides a link that spells its song out. The server may have another, or a search for the
+// host.
+void Session::ShowLink() {
+  table_.search.clear();
+  if (!table_.HasSong() || !table_.view.turn().qr_payload_is_search()) return;
+  const std::pair card(table_.view.match_id(), table_.view.turn().draw());
+  if (std::exchange(linkless_card_, card) == card) {
+    if (found_link_.qr_payload_is_search()) {
+      table_.search = found_link_.qr_payload();
+    } else {
+      table_.view.mutable_turn()->set_qr_payload(found_link_.qr_payload());
+    }
+    return;
+  }
+  found_link_.Clear();
+  link_fetcher_ = std::jthread([this, card, request = MediaRequest()](const std::stop_token& stop) {
+    Post([this, card, media = FetchMedia(request, stop)] {
+      if (card != linkless_card_) return;
+      found_link_ = media;
+      news_.found_link = true;
+      ShowLink();
+    });
   });
 }
 
@@ -165,6 +200,7 @@ void Session::Follow(const v1::Match& view) {
 
 void Session::Apply(const v1::Update& update) {
   table_.view = update.match();
+  ShowLink();
   if (update.snapshot()) {
     awaited_version_ = 0;
     // It may name a player who has been erased.

@@ -28,6 +28,8 @@ struct Seating {
   bool online = false;
   // Reads the match's decks for the bots, on any thread. Empty if this terminal may not.
   std::function<SongBook(const v1::Settings&)> read_songs;
+  // The seed that this terminal chose for the match, which makes its bots repeatable too.
+  std::optional<uint64_t> seed;
 };
 
 // For one thread, which never waits for the network: calls run on threads of their own, and their
@@ -41,6 +43,8 @@ class Session {
     std::vector<std::string> remarks;
     // Of the last Send, Start or Rematch.
     absl::Status refusal;
+    // Whether the table has got a link or a search that the view lacks.
+    bool found_link = false;
     // The answer to FetchPreview. Its URL is empty if there is no preview.
     std::optional<v1::GetMediaResponse> media;
   };
@@ -55,6 +59,7 @@ class Session {
   const Table& table() const { return table_; }
   void set_can_play_audio(bool can) { table_.can_play_audio = can; }
   void set_silence(std::string why) { table_.silence = std::move(why); }
+  void set_credit(std::string credit) { table_.credit = std::move(credit); }
   // Why the match can no longer be followed. OK while it can.
   const absl::Status& failure() const { return failure_; }
   // Whether a command is on its way, or the table does not show it yet. Send no other until then.
@@ -80,6 +85,10 @@ class Session {
   void Post(std::function<void()> work);
   void Follow(const v1::Match& view);
   void Apply(const v1::Update& update);
+  void ShowLink();
+  v1::GetMediaResponse FetchMedia(const v1::GetMediaRequest& request,
+                                  const std::stop_token& stop) const;
+  v1::GetMediaRequest MediaRequest() const;
   void NoteAway(const std::set<int>& away);
   void PrepareToPlay();
   void SendAs(Sender sender, std::vector<v1::Move> moves);
@@ -99,6 +108,10 @@ class Session {
   bool calling_ = false;
   absl::Time call_start_;
   int awaited_version_ = 0;
+  // For a card whose view has no link: the match and the draw that were asked about, and the
+  // answer.
+  std::pair<std::string, int> linkless_card_;
+  v1::GetMediaResponse found_link_;
 
   const int wake_;
   std::mutex mutex_;
@@ -107,6 +120,7 @@ class Session {
   std::jthread watcher_;
   std::jthread caller_;
   std::jthread media_fetcher_;
+  std::jthread link_fetcher_;
 };
 
 }  // namespace yearworm::play

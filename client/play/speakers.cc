@@ -86,11 +86,12 @@ std::string Speakers::Update(const Session::News& news) {
   const v1::Turn& turn = table.view.turn();
   const bool clock_running = table.Deadline(v1::CLOCK_PREVIEW).has_value();
   if (wanted_draw_ != turn.draw() || turn.has_result() || table.view.finished() ||
-      (clock_running_ && table.view.phase() == v1::PHASE_TIMED_OUT)) {
+      table.view.paused() || (clock_running_ && table.view.phase() == v1::PHASE_TIMED_OUT)) {
     Stop();
   }
   clock_running_ = clock_running;
-  const bool in_play = !turn.qr_payload().empty() && !turn.has_result() && !table.view.finished();
+  if (table.view.paused()) started_ = {};
+  const bool in_play = table.HasSong() && !table.view.paused();
   const std::pair card(table.view.match_id(), turn.draw());
   if (!in_play || (started_ != card && !news.updates.empty())) session_.set_silence("");
   if (in_play && (clock_running || table.HasClip()) && std::exchange(started_, card) != card) {
@@ -103,12 +104,15 @@ std::string Speakers::Update(const Session::News& news) {
     if (player_ == 0) {
       session_.set_silence(kNoPreview);
       wanted_draw_ = 0;
+    } else {
+      session_.set_credit(news.media->preview_credit());
     }
   }
   if (std::string failure; player_ != 0 && Reap(player_, kBadPreview, failure)) {
     session_.set_silence(failure);
     player_ = wanted_draw_ = 0;
   }
+  if (player_ == 0) session_.set_credit("");
   std::erase_if(browsers_, [&](pid_t browser) { return Reap(browser, kNoBrowser, trouble_); });
   return std::exchange(trouble_, "");
 }

@@ -57,7 +57,21 @@ bool Table::IsAway(int seat) const {
   });
 }
 
-bool Table::HasClip() const { return absl::StrContains(view.turn().qr_payload(), "/clip/"); }
+bool Table::HasSong() const {
+  const v1::Turn& turn = view.turn();
+  return (!turn.qr_payload().empty() || turn.qr_payload_is_search()) && !turn.has_result() &&
+         !view.finished();
+}
+
+bool Table::MayStart() const {
+  return view.phase() == v1::PHASE_LOBBY && !view.players().empty() &&
+         (IsHost() || (view.stalled() && !view.paused() && !People().empty()));
+}
+
+bool Table::HasClip() const {
+  const std::string& link = view.turn().qr_payload();
+  return absl::StrContains(link, "/clip/") && !absl::StrContains(link, "/clip/song/");
+}
 
 bool Table::NeedsName() const {
   return view.settings().year_to_win() ||
@@ -89,8 +103,13 @@ std::optional<absl::Time> Table::Deadline(v1::Clock clock) const {
 v1::Move Table::NewMove(v1::MoveKind kind, std::optional<int> seat) const {
   v1::Move move = client::EmptyMove(kind);
   if (seat.has_value()) move.set_seat(*seat);
-  const bool about_the_card =
-      kind != v1::MOVE_KIND_FINISH && kind != v1::MOVE_KIND_LEAVE && kind != v1::MOVE_KIND_REMOVE;
+  if (const v1::AllowedMove* allowed = AllowedToHost(kind);
+      allowed != nullptr && !allowed->turns().empty()) {
+    move.mutable_take_back()->set_turn(allowed->turns(0).number());
+    return move;
+  }
+  const bool about_the_card = !move.has_finish() && !move.has_leave() && !move.has_remove() &&
+                              !move.has_pause() && !move.has_resume();
   if (about_the_card && view.turn().draw() > 0) move.set_draw(view.turn().draw());
   return move;
 }

@@ -38,6 +38,11 @@ struct Table {
   bool can_play_audio = false;
   // Why the card in play makes no sound here. Empty if it does, or nobody has asked for any.
   std::string silence;
+  // A search for the card in play, which spells it out. Only a host has it, and only if there is
+  // no other link.
+  std::string search;
+  // Who made the audio that is playing, if they ask to be named.
+  std::string credit;
   // Whether this terminal's bots have read the deck.
   bool bots_know_songs = false;
   // The access ids of the tokens whose connection has gone.
@@ -56,6 +61,12 @@ struct Table {
   // Whether the connection of everyone in the seat has gone.
   bool IsAway(int seat) const;
   bool IsCoOp() const { return view.settings().mode() == v1::MODE_CO_OP; }
+  // Whether the card in play is face down, and its song has started.
+  bool HasSong() const;
+  // What the QR code says when it is asked for. May be empty.
+  const std::string& Code() const { return search.empty() ? view.turn().qr_payload() : search; }
+  // Whether this terminal could start the match now.
+  bool MayStart() const;
   // Whether the card in play is one of the deck's own clips.
   bool HasClip() const;
   // Whether winning a card takes its name or its year.

@@ -190,16 +190,32 @@ void AddVerdict(const Table& table, const v1::Attempt& attempt, int width, Lines
 
 Lines DrawHeading(const Table& table, const UiState& ui, int width, bool brief) {
   Heading heading = HeadingOf(table, ui);
-  if (table.view.phase() == v1::PHASE_LISTENING && !table.silence.empty())
-    heading.advice = table.silence;
+  if (table.view.phase() == v1::PHASE_LISTENING) {
+    if (!table.silence.empty()) heading.advice = table.silence;
+    if (table.view.turn().qr_payload().empty()) {
+      heading.advice = table.IsHost()
+                           ? "This song has no link. Someone who is not guessing can search for it."
+                           : "This song has no link. The host can search for it.";
+    }
+  }
   if (const int active = table.view.active_seat();
       table.IsAway(active) && !table.view.turn().has_result()) {
     heading.advice =
         StrCat("Their connection has gone. ",
                table.IsHost() ? "Press m to pass them over." : "The host can pass them over.");
   }
+  if (table.view.stalled() && !table.IsHost() && !table.WhoMay(v1::MOVE_KIND_PASS_OVER).empty()) {
+    heading.advice = "Nobody has moved for a while. Press m to pass them over.";
+  }
+  if (table.view.paused()) {
+    heading = {"Paused.",
+               table.IsHost() ? "Every clock stands. Press Enter to go on."
+                              : "Every clock stands until the host goes on.",
+               kGold};
+  }
   Lines lines = Wrap(heading.headline, heading.style, width, 2);
   if (!brief) Append(Wrap(heading.advice, kPlain, width, 3), lines);
+  if (!table.credit.empty()) Append(Wrap(table.credit, kQuiet, width, 2), lines);
   // The blank line gives way to a long name.
   const Line clock = DrawClock(table);
   if (clock.width() > 0 || (!brief && lines.size() < 3)) lines.push_back(clock);

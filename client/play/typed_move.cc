@@ -114,6 +114,9 @@ absl::Status FillIn(const Table& table, Parts& parts, v1::Move& move) {
   } else if (move.has_challenge()) {
     ASSIGN_OR_RETURN(number, Number(argument, "challenge 0"));
     move.mutable_challenge()->set_slot(number);
+  } else if (move.has_take_back()) {
+    ASSIGN_OR_RETURN(number, Number(argument, "take-back 3"));
+    move.mutable_take_back()->set_turn(number);
   } else if (move.has_override()) {
     ASSIGN_OR_RETURN(const client::Named author, Someone(table, argument));
     move.mutable_override()->set_author_seat(author.seat);

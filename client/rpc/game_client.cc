@@ -309,6 +309,15 @@ absl::StatusOr<v1::ErasePlayerResponse> GameClient::ErasePlayer(
   return Unary(*connection_, MaybeUnrouted(ForErasure(options_)), &AdminStub::ErasePlayer, request);
 }
 
+absl::StatusOr<v1::ListAppsResponse> GameClient::ListApps() const {
+  return Unary(*connection_, MaybeUnrouted(options_), &AdminStub::ListApps, v1::ListAppsRequest());
+}
+
+absl::StatusOr<v1::PurgeAppResponse> GameClient::PurgeApp(
+    const v1::PurgeAppRequest& request) const {
+  return Unary(*connection_, MaybeUnrouted(ForErasure(options_)), &AdminStub::PurgeApp, request);
+}
+
 absl::StatusOr<v1::ListMatchesResponse> GameClient::ListMatches(
     const v1::ListMatchesRequest& request) const {
   return Unary(*connection_, MaybeUnrouted(options_), &AdminStub::ListMatches, request);

@@ -99,6 +99,9 @@ class GameClient {
       const game::v1::DeleteMatchRequest& request) const;
   absl::StatusOr<game::v1::ErasePlayerResponse> ErasePlayer(
       const game::v1::ErasePlayerRequest& request) const;
+  absl::StatusOr<game::v1::ListAppsResponse> ListApps() const;
+  absl::StatusOr<game::v1::PurgeAppResponse> PurgeApp(
+      const game::v1::PurgeAppRequest& request) const;
 
  private:
   std::shared_ptr<Connection> connection_;

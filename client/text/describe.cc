@@ -60,7 +60,11 @@ std::string DescribeSettings(const v1::Settings& settings) {
   if (settings.has_max_year()) StrAppend(&text, ", until ", settings.max_year());
   if (settings.exclude_explicit()) text += ", no explicit songs";
   if (settings.host_only_finish()) text += ", only the host may finish";
-  if (settings.has_seed()) StrAppend(&text, ", shuffled by the seed ", settings.seed());
+  if (settings.has_seed()) {
+    StrAppend(&text, ", shuffled by the seed ", settings.seed());
+  } else if (settings.seeded()) {
+    text += ", shuffled by a seed";
+  }
   return text;
 }
 
@@ -140,7 +144,8 @@ std::string DescribeExpiry(v1::Clock clock) {
     case v1::CLOCK_RESULT:
       return "The wait for an override is over.";
     case v1::CLOCK_STALL:
-      return "Nobody has moved for a while, so any player may remove whoever holds up the match.";
+      return "Nobody has moved for a while, so any player may start the match, or pass over "
+             "whoever holds it up.";
     default:
       return "A clock ran out.";
   }
@@ -196,7 +201,7 @@ void AppendTurn(const v1::Match& match, std::string& text) {
             " left.", match.last_round() ? " This is the last round." : "");
   if (turn.has_result()) return StrAppend(&text, "\n", DescribeResult(turn.result(), match));
   if (turn.qr_payload_is_search()) {
-    text += "\nThe song's link would give it away; `yearworm play` shows it as a QR code.";
+    text += "\nThe song's link would give it away; `yearworm play` has the other ways to hear it.";
   } else if (!turn.qr_payload().empty()) {
     StrAppend(&text, "\nListen: ", SafeText(turn.qr_payload()));
   }
@@ -232,6 +237,18 @@ void AppendPlayer(const v1::Match& match, const v1::Player& player, std::string&
 std::string DescribeCard(const v1::Card& card) {
   return StrCat("\"", SafeText(card.title()), "\" by ", SafeText(card.artist()), " (", card.year(),
                 ")");
+}
+
+std::string DescribeLeftOut(const Event::MatchStarted& start) {
+  std::string text;
+  if (start.held_back_songs() > 0) {
+    StrAppend(&text, " Held back for a doubtful year: ", Count(start.held_back_songs(), "song"),
+              ".");
+  }
+  if (start.unmarked_songs() > 0) {
+    StrAppend(&text, " Not known to be clean: ", Count(start.unmarked_songs(), "song"), ".");
+  }
+  return text;
 }
 
 std::string DescribeMode(v1::Mode mode) {
@@ -302,7 +319,9 @@ std::string DescribeEvent(const Event& event, const v1::Match& match) {
     case Event::kTurnTakenBack:
       return StrCat("The host takes back ", who(event.turn_taken_back()), "'s turn.");
     case Event::kPassedOver:
-      return StrCat("The host passes over ", who(event.passed_over()), ".");
+      return StrCat(who(event.passed_over()), " is passed over.");
+    case Event::kPauseChanged:
+      return event.pause_changed().paused() ? "The host pauses the match." : "The match goes on.";
     case Event::kGuessWithdrawn:
       return StrCat(who(event.guess_withdrawn()), " withdraws the guess.");
     case Event::kHostChanged:
@@ -312,7 +331,8 @@ std::string DescribeEvent(const Event& event, const v1::Match& match) {
       return StrCat(who(event.seat_reassigned()), " gets a new access token.");
     case Event::kMatchStarted:
       return StrCat("The match begins with ", Count(event.match_started().deck_size(), "song"),
-                    ": ", DescribeSettings(event.match_started().settings()), ".");
+                    ": ", DescribeSettings(event.match_started().settings()), ".",
+                    DescribeLeftOut(event.match_started()));
     case Event::kStarterDealt:
       return StrCat(who(event.starter_dealt()), " starts with ",
                     DescribeCard(event.starter_dealt().card()), ".");
@@ -380,6 +400,7 @@ std::string DescribeMatch(const v1::Match& match) {
       StrCat("Match ", SafeText(match.match_id()), ", version ", match.version(), ", join code ",
              SafeText(match.join_code()), "\n", DescribeSettings(match.settings()), ".");
   if (match.locked()) StrAppend(&text, "\n", kLocked);
+  if (match.paused()) text += "\nThe match is paused, until the host resumes it.";
   if (match.finished()) {
     StrAppend(&text, "\n", DescribeEnd(match.end_reason(), match.winner_seats(), match));
   } else if (match.phase() == v1::PHASE_LOBBY) {

@@ -17,6 +17,8 @@ std::string DescribeEvent(const game::v1::Event& event, const game::v1::Match& m
 
 // "Waterloo" by ABBA (1974)
 std::string DescribeCard(const game::v1::Card& card);
+// The songs that a match goes without, in sentences that each begin with a space.
+std::string DescribeLeftOut(const game::v1::Event::MatchStarted& start);
 
 // Such as "Quick Fire".
 std::string DescribeMode(game::v1::Mode mode);

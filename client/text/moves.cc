@@ -38,7 +38,8 @@ v1::Move EmptyMove(v1::MoveKind kind) {
 
 bool IsHostsMove(v1::MoveKind kind) {
   return kind == v1::MOVE_KIND_REPLACE || kind == v1::MOVE_KIND_CORRECT ||
-         kind == v1::MOVE_KIND_TAKE_BACK || kind == v1::MOVE_KIND_PASS_OVER;
+         kind == v1::MOVE_KIND_TAKE_BACK || kind == v1::MOVE_KIND_PASS_OVER ||
+         kind == v1::MOVE_KIND_PAUSE || kind == v1::MOVE_KIND_RESUME;
 }
 
 }  // namespace yearworm::client

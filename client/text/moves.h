@@ -18,7 +18,7 @@ game::v1::MoveKind MoveKindOf(absl::string_view word);
 // A move of this kind, with nothing else filled in.
 game::v1::Move EmptyMove(game::v1::MoveKind kind);
 
-// Whether only the host makes moves of this kind.
+// Whether moves of this kind are the host's to make.
 bool IsHostsMove(game::v1::MoveKind kind);
 
 }  // namespace yearworm::client

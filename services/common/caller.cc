@@ -9,6 +9,18 @@
 #include "absl/strings/strip.h"
 
 namespace yearworm {
+namespace {
+
+std::string HostOf(absl::string_view address) {
+  if (absl::ConsumePrefix(&address, "ipv4:") || absl::ConsumePrefix(&address, "ipv6:")) {
+    address = address.substr(0, address.rfind(':'));
+  }
+  constexpr size_t kLongestAddress = 64;
+  return absl::StrReplaceAll(address.substr(0, kLongestAddress),
+                             {{"%5B", ""}, {"%5D", ""}, {"[", ""}, {"]", ""}});
+}
+
+}  // namespace
 
 bool Caller::HasSecret(absl::string_view expected) const {
   return !expected.empty() && secret.size() == expected.size() &&
@@ -21,13 +33,14 @@ absl::string_view BearerToken(absl::string_view header) {
   return absl::StripAsciiWhitespace(header.substr(kScheme.size()));
 }
 
+bool IsLocalAddress(absl::string_view address) {
+  const std::string host = HostOf(address);
+  return host == "::1" || absl::StartsWith(absl::StripPrefix(host, "::ffff:"), "127.") ||
+         absl::StartsWith(host, "unix:");
+}
+
 std::string NetworkOf(absl::string_view address) {
-  if (absl::ConsumePrefix(&address, "ipv4:") || absl::ConsumePrefix(&address, "ipv6:")) {
-    address = address.substr(0, address.rfind(':'));
-  }
-  constexpr size_t kLongestAddress = 64;
-  std::string host = absl::StrReplaceAll(address.substr(0, kLongestAddress),
-                                         {{"%5B", ""}, {"%5D", ""}, {"[", ""}, {"]", ""}});
+  std::string host = HostOf(address);
   in6_addr parsed{};
   if (inet_pton(AF_INET6, host.c_str(), &parsed) != 1 || IN6_IS_ADDR_V4MAPPED(&parsed)) return host;
   return {reinterpret_cast<const char*>(parsed.s6_addr), 8};

@@ -115,6 +115,8 @@ void AddServerFlags(Flags& flags, ServerOptions& options) {
             "The URL leads to a pooler in transaction mode, such as PgBouncer");
   flags.Add("tls-cert", options.tls_cert, "A PEM certificate chain, to serve TLS");
   flags.Add("tls-key", options.tls_key, "The certificate's PEM private key");
+  flags.Add("plaintext-admin", options.plaintext_admin,
+            "Take the admin token from other computers without TLS, as behind a proxy that has it");
   flags.AddChoice("log-level", options.log_level, {"debug", "info", "warning", "error"},
                   "The least that is logged");
   flags.Add("drain-delay-seconds", options.drain_delay_seconds, 0,

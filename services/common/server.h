@@ -46,10 +46,14 @@ struct ServerOptions {
   std::string service_token;
   std::string tls_cert;
   std::string tls_key;
+  bool plaintext_admin = false;
   std::string log_level = "info";
   int drain_delay_seconds = 0;
   int drain_seconds = 10;
   int max_connection_age_seconds = 0;
+
+  // Whether the admin token counts when it comes from another computer.
+  bool AdmitsRemoteAdmin() const { return plaintext_admin || !tls_cert.empty(); }
 };
 
 void AddServerFlags(Flags& flags, ServerOptions& options);

@@ -20,6 +20,12 @@ inline absl::Status Overloaded() {
                         absl::Seconds(1));
 }
 
+inline absl::Status AdminNeedsTls() {
+  return Refusal(absl::StatusCode::kPermissionDenied, "ADMIN_NEEDS_TLS",
+                 "The admin token counts only over TLS, or from the server's own computer. Start "
+                 "the server with --tls-cert or, if the network is safe, with --plaintext-admin.");
+}
+
 // `limit` is a number with its unit.
 inline absl::Status RequestTooLarge(absl::string_view limit) {
   return Refusal(absl::StatusCode::kInvalidArgument, "REQUEST_TOO_LARGE",

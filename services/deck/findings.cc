@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "api/refusal.h"
@@ -32,7 +33,7 @@ absl::StatusOr<v1::Song> NormalizeUndated(v1::Song song) {
 }  // namespace
 
 Findings::Findings(std::optional<LookupOptions> options, Metrics& metrics)
-    : preview_urls_(kPreviewCacheBytes, [](const std::string& url) { return url.size(); }) {
+    : preview_urls_(kPreviewCacheBytes, [](const Preview& preview) { return preview.url.size(); }) {
   std::map<std::string, prometheus::Counter*> counters;
   for (const char* service : {"musicbrainz", "deezer", "itunes"}) {
     for (const char* result : {"ok", "throttled", "failed"}) {
@@ -64,7 +65,8 @@ absl::StatusOr<v1::LookUpSongsResponse> Findings::LookUp(Connection& connection,
     ASSIGN_OR_RETURN(const v1::Song song, NormalizeUndated(given));
     std::optional<v1::SongFinding> finding;
     if (!request.refresh()) {
-      ASSIGN_OR_RETURN(finding, RecallFinding(connection, app, song));
+      ASSIGN_OR_RETURN(finding,
+                       RecallFinding(connection, app, song, /*with_lyrics=*/services_.has_value()));
     }
     if (!finding) {
       if (!response.findings().empty() && (!services_ || absl::Now() > end)) break;
@@ -92,6 +94,7 @@ absl::StatusOr<v1::SongFinding> Findings::Ask(Connection& connection, const std:
   finding.set_year(found->year);
   finding.set_year_source(found->year_source);
   finding.set_preview_source(found->preview_source);
+  if (found->explicit_lyrics) finding.set_explicit_lyrics(*found->explicit_lyrics);
   finding.set_problem(found->problem);
   if (found->problem.empty()) RETURN_IF_ERROR(RememberFinding(connection, app, song, finding));
   return finding;
@@ -105,19 +108,22 @@ absl::StatusOr<v1::ResolvePreviewResponse> Findings::ResolvePreview(Connection& 
   if (!services_) return response;
   const int64_t period = (absl::Now() - absl::UnixEpoch()) / (kPreviewUrlLifetime / 2);
   const std::string key = absl::StrCat(period, " ", Fingerprint(song), " ", song.preview_source());
-  const auto resolve = [&]() -> absl::StatusOr<std::string> {
+  const auto resolve = [&]() -> absl::StatusOr<Preview> {
     Patience patience = {.deadline = deadline, .turns = TurnsIn(connection)};
     if (song.preview_source().empty()) {
       // This only saves a search, so a preview does not depend on the database.
-      const auto known = RecallFinding(connection, /*app=*/"", song);
+      const auto known = RecallFinding(connection, /*app=*/"", song, /*with_lyrics=*/false);
       if (!known.ok()) patience.turns = {};
       if (known.ok() && *known) song.set_preview_source((*known)->preview_source());
     }
-    ASSIGN_OR_RETURN(Preview preview, services_->ResolvePreview(song, patience));
-    return std::move(preview.url);
+    return services_->ResolvePreview(song, patience);
   };
-  ASSIGN_OR_RETURN(const auto url, preview_urls_.FindOrLoad(key, resolve));
-  response.set_preview_url(*url);
+  ASSIGN_OR_RETURN(const auto preview, preview_urls_.FindOrLoad(key, resolve));
+  if (preview->url.empty()) return response;
+  response.set_preview_url(preview->url);
+  response.set_preview_credit(absl::StartsWith(preview->source, "deezer:")
+                                  ? "Preview by Deezer, for private use only"
+                                  : "Preview courtesy of iTunes");
   return response;
 }
 

@@ -42,7 +42,7 @@ class Findings {
 
   std::optional<SongLookup> services_;
   // By the song's fingerprint and preview source, and a period of time after which nobody asks.
-  LruCache<std::string, std::string> preview_urls_;
+  LruCache<std::string, Preview> preview_urls_;
 };
 
 }  // namespace yearworm::deck

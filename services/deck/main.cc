@@ -67,11 +67,12 @@ class DeckFlags {
   }
 
   absl::StatusOr<DispatcherOptions> Options(const ServerOptions& server) const {
-    DispatcherOptions options{
-        .credentials = {.admin_token = server.admin_token, .service_token = server.service_token},
-        .app_quota = quota_,
-        .revision_keep = absl::Seconds(keep_seconds_),
-        .clips = {.lifetime = absl::Seconds(clip_seconds_)}};
+    DispatcherOptions options{.credentials = {.admin_token = server.admin_token,
+                                              .service_token = server.service_token,
+                                              .plaintext_admin = server.AdmitsRemoteAdmin()},
+                              .app_quota = quota_,
+                              .revision_keep = absl::Seconds(keep_seconds_),
+                              .clips = {.lifetime = absl::Seconds(clip_seconds_)}};
     RETURN_IF_ERROR(CheckClipSite(clip_site_));
     ASSIGN_OR_RETURN(options.credentials.app_keys, ParseAppKeys(secret_keys_, public_keys_));
     return options;
@@ -140,6 +141,8 @@ int Main(int argc, char** argv) {
   MusicServiceFlags musicbrainz(flags, "musicbrainz", lookups.musicbrainz);
   MusicServiceFlags deezer(flags, "deezer", lookups.deezer);
   MusicServiceFlags itunes(flags, "itunes", lookups.itunes);
+  flags.Add("deezer-previews", lookups.deezer_previews,
+            "Play Deezer's previews. Its terms allow that only in private, within a family");
   flags.Add("itunes-country", lookups.country, "The iTunes store to search");
   flags.Add("itunes-previews", lookups.itunes_previews,
             "Play Apple's previews too. Its terms allow that only for promoting its store");

@@ -1,4 +1,4 @@
-// One state of a deck, and the ways to choose among its songs.
+// One state of a deck, and what is needed to choose among its songs.
 #ifndef YEARWORM_SERVICES_DECK_REVISION_H_
 #define YEARWORM_SERVICES_DECK_REVISION_H_
 
@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "api/year_vote.h"
 #include "yearworm/deck/v1/song.pb.h"
 
 namespace yearworm::deck {
@@ -21,6 +22,8 @@ struct Revision {
   int positions = 0;
   std::vector<int> gaps;
   std::string app;
+  // Whether any of its songs has a doubtful year.
+  bool has_doubts = false;
 
   int song_count() const { return positions - static_cast<int>(gaps.size()); }
   // The position of the song that has `index` songs before it.
@@ -35,6 +38,8 @@ struct Catalogue {
     int year;
     int64_t song_id = 0;
     bool explicit_lyrics = false;
+    bool clean_lyrics = false;
+    YearClaim::Weight weight = YearClaim::kPlain;
   };
   // By position.
   std::vector<Entry> entries;
@@ -54,17 +59,6 @@ struct Filter {
   std::vector<std::string> tags;
   bool exclude_explicit = false;
 };
-
-// A song in a mix of decks.
-struct Pick {
-  int deck;
-  int position;
-};
-
-// The songs that pass `filter`, deck by deck. A song that several decks have comes once, from the
-// first that gives it its oldest year, and is explicit if any of them says so. Running matches
-// depend on this order, as on the shuffle's.
-std::vector<Pick> Select(const std::vector<const Catalogue*>& decks, const Filter& filter);
 
 // 64 bits of a hash of `key`, or of the song's DuplicateKey.
 int64_t Fingerprint(absl::string_view key);

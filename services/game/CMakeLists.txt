@@ -9,8 +9,8 @@ yearworm_library(yearworm_game_match
   DEPS yearworm_common yearworm_rules PkgConfig::SODIUM)
 
 yearworm_library(yearworm_game_app
-  SOURCES app/admin_calls.cc app/admission_control.cc app/command_calls.cc app/create_calls.cc
-          app/erase_calls.cc app/group_calls.cc app/hosting_calls.cc app/join_calls.cc
+  SOURCES app/admin_calls.cc app/admission_control.cc app/app_calls.cc app/command_calls.cc
+          app/create_calls.cc app/erase_calls.cc app/group_calls.cc app/hosting_calls.cc app/join_calls.cc
           app/list_calls.cc app/long_polls.cc app/match_stream.cc app/methods.cc app/read_calls.cc
           app/requests.cc app/streams.cc
   DEPS yearworm_game_match)

@@ -5,6 +5,7 @@
 #include "api/channel.h"
 #include "api/refusal.h"
 #include "grpcpp/server_builder.h"
+#include "services/common/log.h"
 #include "services/common/server.h"
 #include "services/game/deck_client/deck_client.h"
 #include "services/game/grpc/grpc_transport.h"
@@ -32,6 +33,8 @@ struct Options {
   std::string app_keys;
   std::string public_app_keys;
   std::string address_header;
+  bool open_to_all = false;
+  bool save_corrections = false;
   int max_streams = 200'000;
   int heartbeat_seconds = Streams::kMaxHeartbeatSeconds;
   MatchLimits limits;
@@ -53,6 +56,12 @@ void AddFlags(Flags& flags, Options& options) {
             "New matches from one address, without app keys; 0: no limit");
   flags.Add("failed-joins-per-minute", options.admission.failed_joins_per_minute, 0,
             "Wrong join codes from one address; 0: no limit");
+  flags.Add("address-megabytes-per-day", options.admission.address_megabytes_per_day, 0,
+            "What one address may add to matches without a secret key; 0: no limit");
+  flags.Add("open-to-all", options.open_to_all,
+            "Without app keys, let anyone create matches, though there have been keys");
+  flags.Add("save-corrections", options.save_corrections,
+            "Let any host's correction of a year change the shared decks: only for a home");
   flags.Add("max-matches", options.limits.max_matches, 1, "Matches held in memory");
   flags.Add("max-cache-megabytes", options.limits.max_cache_megabytes, 1,
             "The estimated memory of those matches");
@@ -63,8 +72,8 @@ void AddFlags(Flags& flags, Options& options) {
             "Updates and history that are held for streams whose clients are behind");
   flags.Add("max-pending-commands", options.limits.max_pending_commands, 1,
             "Commands and reads that wait for their answer");
-  flags.Add("idle-match-seconds", options.janitor.idle_match_seconds, 1,
-            "End a match after this long without a change");
+  flags.Add("idle-match-seconds", options.janitor.idle_match_seconds, 0,
+            "End a match, or delete a lobby, after this long without a change; 0: never");
   flags.Add("retention-seconds", options.janitor.retention_seconds, 0,
             "Erase a match this long after its end; 0: keep it");
   flags.AddSecret("app-keys", options.app_keys,
@@ -93,7 +102,10 @@ absl::Status Run(Options options) {
   options.admission.admin_token = options.server.admin_token;
   ASSIGN_OR_RETURN(options.admission.app_keys,
                    ParseAppKeys(options.app_keys, options.public_app_keys));
-  options.limits.keep_songs_interval = absl::Seconds(options.janitor.idle_match_seconds) / 4;
+  options.admission.remote_admin = options.server.AdmitsRemoteAdmin();
+  if (options.janitor.idle_match_seconds > 0) {
+    options.limits.keep_songs_interval = absl::Seconds(options.janitor.idle_match_seconds) / 4;
+  }
   ASSIGN_OR_RETURN(auto deck_channel, RenewingChannel::Open(options.deck_server, options.deck_tls));
   GameMetrics metrics(server.metrics());
 
@@ -101,7 +113,10 @@ absl::Status Run(Options options) {
   queue = server.builder().AddCompletionQueue();
   EventLoop loop(*queue);
   PostgresLog log(loop, metrics, options.server.database, listening);
-  DeckClient cards(loop, *queue, std::move(deck_channel), options.server.service_token);
+  DeckClient cards(
+      loop, *queue, std::move(deck_channel),
+      options.save_corrections ? options.server.admin_token : options.server.service_token,
+      options.save_corrections);
 
   // The core, and the ways in.
   const auto matches = std::make_shared<MatchCache>(loop, log, cards, metrics, options.limits);
@@ -123,10 +138,20 @@ absl::Status Run(Options options) {
     streams->Start();
     grpc_transport.Serve();
   });
-  RETURN_IF_ERROR(server.RetryWhileUnavailable([&] {
+  const bool has_keys = !options.admission.app_keys.empty();
+  bool has_had_keys = false;
+  RETURN_IF_ERROR(server.RetryWhileUnavailable([&]() -> absl::Status {
     Connection connection(options.server.database);
-    return MigrateMatchLog(connection);
+    RETURN_IF_ERROR(MigrateMatchLog(connection));
+    ASSIGN_OR_RETURN(has_had_keys, RememberAppKeys(connection, has_keys));
+    return absl::OkStatus();
   }));
+  if (has_had_keys && !has_keys && !options.open_to_all) {
+    LogWarning(
+        "nobody can create a match: there have been app keys, and now there are none; set "
+        "--app-keys, or --open-to-all");
+    loop.Post([&] { app.admission.RequireKeys(); });
+  }
   loop.Post([&] {
     matches->Start([&server, announced = false](bool available) mutable {
       server.SetReady(available);

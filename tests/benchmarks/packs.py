@@ -30,6 +30,9 @@ def main(folder: Path) -> None:
         disputed = {(song["title"], song["artist"])
                     for pack in packs for song in pack["different_years"]}
         print(f"{len(disputed)} songs have different years in different packs")
+        mended, held_back = (sum(len(pack["report"][field]) for pack in packs)
+                             for field in ("mended_years", "doubtful_years"))
+        print(f"{mended} doubtful years were settled by other decks, and {held_back} are held back")
 
         songs = [song for pack in packs for song in cli.lines("deck", "export", pack["name"])]
         lists = [song for song in songs if re.search(r"[,;]", song["artist"])]

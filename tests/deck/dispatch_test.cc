@@ -25,7 +25,7 @@ constexpr char kBotKey[] = "the bot's key";
 constexpr char kRadioKey[] = "the radio's key";
 
 Origin From(const std::string& network, const std::string& client, const std::string& secret = "") {
-  return {.caller = {.secret = secret, .network = network}, .client = client};
+  return {.caller = {.secret = secret, .network = network, .is_local = true}, .client = client};
 }
 
 std::string Repeated(absl::string_view bytes, size_t times) {

@@ -7,17 +7,19 @@
 #include <vector>
 
 #include "api/refusal.h"
+#include "services/deck/deal/selection.h"
 
 namespace yearworm::deck {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::FieldsAre;
 using ::testing::Pair;
 
 std::vector<std::pair<int, int>> Selected(const std::vector<const Catalogue*>& decks,
                                           const v1::SongFilter& filter) {
   std::vector<std::pair<int, int>> picks;
-  for (const Pick& pick : Select(decks, *Filter::From(filter))) {
+  for (const Pick& pick : Select(decks, *Filter::From(filter)).picks) {
     picks.emplace_back(pick.deck, pick.position);
   }
   return picks;
@@ -48,19 +50,44 @@ TEST(Select, KeepsTheYearsInRangeThatHaveAnyOfTheTags) {
   EXPECT_THAT(Selected({&deck}, filter), ElementsAre(Pair(0, 1), Pair(0, 5)));
 }
 
-TEST(Select, ASongInSeveralDecksComesOnceWithItsOldestYear) {
-  const Catalogue first{.entries = {{1, 0, 2011}, {2, 1, 1990}}};
-  const Catalogue second{.entries = {{2, 0, 1990}, {3, 1, 2000}, {1, 2, 1977}}};
-  EXPECT_THAT(Selected({&first, &second}, {}), ElementsAre(Pair(1, 2), Pair(0, 1), Pair(1, 1)));
+TEST(Select, MostDecksDecideAYearAndAWideTieHoldsTheSongBack) {
+  const Catalogue first{.entries = {{1, 0, 1961}, {2, 1, 1991}, {3, 2, 1970}}};
+  const Catalogue second{.entries = {{2, 0, 1990}, {3, 1, 1972}, {1, 2, 1977}}};
+  const Catalogue third{.entries = {{1, 0, 1977}}};
+  EXPECT_THAT(Selected({&first, &second, &third}, {}), ElementsAre(Pair(1, 2), Pair(1, 0)));
+  EXPECT_EQ(Select({&first, &second, &third}, *Filter::From({})).held_back, 1);
+  EXPECT_EQ(Select({&first, &first, &second}, *Filter::From({})).held_back, 2);
 }
 
-TEST(Select, ASongThatAnyDeckMarksAsExplicitCanBeLeftOut) {
-  const Catalogue first{.entries = {{1, 0, 1990}, {2, 1, 1990}}};
-  const Catalogue second{.entries = {{1, 0, 1995, 0, /*explicit_lyrics=*/true}, {3, 1, 2000}}};
+TEST(Select, ACorrectionOutvotesOtherDecksAndADoubtfulYearHasNoVote) {
+  const Catalogue first{
+      .entries = {{.fingerprint = 1, .position = 0, .year = 1980, .weight = YearClaim::kCorrected},
+                  {.fingerprint = 2, .position = 1, .year = 1950, .weight = YearClaim::kDoubtful}}};
+  const Catalogue second{.entries = {{1, 0, 1970}, {2, 1, 1990}}};
+  const Catalogue third{.entries = {{1, 0, 1970}}};
+  EXPECT_THAT(Selected({&first, &second, &third}, {}), ElementsAre(Pair(0, 0), Pair(1, 1)));
+  EXPECT_THAT(Selected({&first}, {}), ElementsAre(Pair(0, 0)));
+}
+
+TEST(Select, ASongIsCleanOnlyIfOneDeckSaysSoAndNoneSaysOtherwise) {
+  const Catalogue first{
+      .entries = {{1, 0, 1990, 0, false, /*clean_lyrics=*/true}, {2, 1, 1990}, {3, 2, 2000}}};
+  const Catalogue second{.entries = {{1, 0, 1990, 0, /*explicit_lyrics=*/true},
+                                     {3, 1, 2000, 0, false, /*clean_lyrics=*/true}}};
   v1::SongFilter filter;
   filter.set_exclude_explicit(true);
-  EXPECT_THAT(Selected({&first, &second}, filter), ElementsAre(Pair(0, 1), Pair(1, 1)));
+  EXPECT_THAT(Selected({&first, &second}, filter), ElementsAre(Pair(0, 2)));
+  EXPECT_EQ(Select({&first, &second}, *Filter::From(filter)).unmarked, 1);
   EXPECT_EQ(Selected({&first, &second}, {}).size(), 3);
+}
+
+TEST(SelectByOldestYear, KeepsTheSongsThatARunningMatchBeganWith) {
+  const Catalogue first{.entries = {{1, 0, 2011}, {2, 1, 1990}}};
+  const Catalogue second{.entries = {{2, 0, 1990}, {3, 1, 2000}, {1, 2, 1977}}};
+  v1::SongFilter filter;
+  filter.set_exclude_explicit(true);
+  EXPECT_THAT(SelectByOldestYear({&first, &second}, *Filter::From(filter)).picks,
+              ElementsAre(FieldsAre(1, 2), FieldsAre(0, 1), FieldsAre(1, 1)));
 }
 
 TEST(Filter, ARangeThatRunsBackwardsIsRefused) {

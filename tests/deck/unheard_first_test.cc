@@ -27,7 +27,16 @@ std::vector<int> WholeOrder(const std::vector<SongIdentity>& songs, const Shuffl
   const auto last = [&](int song) {
     return std::max(by_key[songs[song].key], by_id[songs[song].song_id]);
   };
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return last(a) < last(b); });
+  std::vector<int> times;
+  for (const int song : order) {
+    if (last(song) > 0) times.push_back(last(song));
+  }
+  std::sort(times.begin(), times.end());
+  const size_t older = std::min(times.size(), std::max<size_t>((times.size() + 1) / 2, 8));
+  const auto part = [&](int song) {
+    return last(song) == 0 ? 0 : last(song) <= times[older - 1] ? 1 : 2;
+  };
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return part(a) < part(b); });
   return order;
 }
 
@@ -75,7 +84,22 @@ TEST(DealUnheardFirst, AnEntryCanNameOneSongByKeyAndAnotherById) {
   const std::vector<int> hand = DealUnheardFirst(songs, Shuffle("key", 100), history, 4);
   ASSERT_EQ(hand.size(), 4U);
   EXPECT_EQ(std::set<int>(hand.begin(), hand.begin() + 2), (std::set<int>{0, 99}));
-  EXPECT_EQ(std::vector<int>(hand.begin() + 2, hand.end()), (std::vector<int>{1, 2}));
+  EXPECT_LT(std::max(hand[2], hand[3]), 50);
+}
+
+TEST(DealUnheardFirst, AGroupThatHasHeardEverythingCannotForeseeTheNextSong) {
+  std::vector<SongIdentity> songs;
+  v1::ListeningHistory history;
+  for (int id = 1; id <= 40; ++id) {
+    songs.push_back({.key = static_cast<uint64_t>(id), .song_id = id});
+    history.add_heard_keys(id);
+  }
+  std::set<int> firsts;
+  for (int key = 0; key < 300; ++key) {
+    firsts.insert(DealUnheardFirst(songs, Shuffle(std::to_string(key), 40), history, 1).front());
+  }
+  EXPECT_EQ(firsts.size(), 20U);
+  EXPECT_EQ(*firsts.rbegin(), 19);
 }
 
 }  // namespace

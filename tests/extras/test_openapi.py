@@ -175,13 +175,18 @@ def host_as_an_app(calls):
     app("ReissueHostToken", **match)
     app("StartMatch", **match)
     assert app("GetMatch", **match)["people"]
-    app("SubmitMove", **match, move={"playerId": 1, "finish": {}})
+    for move in ({"place": {"slot": 0}}, {"reveal": {}}):
+        app("SubmitMove", **match, move={"playerId": 1, **move})
+    for move in ({"pause": {}}, {"finish": {}}):
+        app("SubmitMove", **match, move=move)
     assert app("FindMatches", group="club", finished=True)["matches"]
     assert app("ListStandings", group="club")["standings"]
     app("ResetGroup", group="club", heardSongs=True)
     app("ErasePerson", personId="u1")
     calls.call("ErasePlayer", ADMIN_TOKEN, **match, name="Bo")
     app("ListUpdates", **match)
+    assert calls.call("ListApps", ADMIN_TOKEN)["apps"]
+    calls.call("PurgeApp", ADMIN_TOKEN, app="gone")
 
 
 def test_real_requests_responses_and_refusals_fit_the_document(start_stack, faults):

@@ -14,6 +14,7 @@ from harness import qr
 from harness.api import bearer, game
 from harness.programs import BIN_DIR, ROOT, environment, read_line
 from manual import code_blocks
+from music_files import fetch
 
 PAGE = "guide/chat-bot.md"
 PAGES_KEY = "a-key-for-trying-this-out"
@@ -130,8 +131,9 @@ def test_the_bot_is_killed_in_the_middle_of_two_matches_and_finishes_both(
             view = view_of(stack, community)
             active, other = (f"{community} {players[community][seat]}:"
                              for seat in (view.active_seat, 1 - view.active_seat))
-            # A song without a link gets a search for its title, whose number gives its year.
-            year = 1950 + int(re.search(rf"{community}(?:%20|\+)(\d+)", view.turn.qr_payload)[1])
+            # The song's page leads to a search for its title, whose number gives its year.
+            search = fetch(view.turn.qr_payload + "/search").headers["location"]
+            year = 1950 + int(re.search(rf"{community}(?:%20|\+)(\d+)", search)[1])
             slot = sum(card.year < year for card in view.players[view.active_seat].timeline)
             placing = [] if view.turn.HasField("slot") else [f"{active} place {slot}"]
             said += chat.answers(*placing, f"{other} pass", f"{active} reveal", f"{active} next")
@@ -170,14 +172,15 @@ def test_a_skip_a_guess_a_challenge_and_an_accepted_name_are_announced(chat):
 
 
 def test_a_forgotten_user_leaves_every_match_and_every_leaderboard(chat, app_stack):
-    chat.answers("soul Fay: new", "soul Gus: join", "soul Fay: start", "soul Fay: finish",
-                 "soul Fay: new", "soul Gus: join", "soul Fay: start",
-                 "funk Gus: new", "funk Fay: join")
+    one_card = ("soul Gus: new", "soul Fay: join", "soul Gus: start", "soul Gus: place 0",
+                "soul Fay: pass", "soul Gus: reveal")
+    chat.answers(*one_card, "soul Fay: finish", *one_card, "funk Gus: new", "funk Fay: join")
     said = chat.answers("funk Fay: forget me")
     assert {"[soul] Fay leaves.", "[funk] Fay leaves."} <= set(said)
     assert any(line.startswith("[to Fay] Your name") for line in said)
     later = chat.answers("soul Gus: finish", "soul Gus: top", "funk Gus: show")
-    assert "[soul] Gus: won 2 of 2, placed 0 of 0 right." in later
+    assert any(re.fullmatch(r"\[soul\] Gus: won 2 of 2, placed \d of 2 right.", line)
+               for line in later), later
     assert "Fay" not in str([later, view_of(app_stack, "soul"), view_of(app_stack, "funk")])
 
 

@@ -497,7 +497,8 @@ async def test_a_groups_matches_and_standings_come_page_after_page(key, sdk, app
         hosts = [await client.create_match(["Ann", "Bo", "Cy"], group=group) for _ in range(3)]
         ids = [host.view.match_id for host in hosts]
         await hosts[0].start()
-        await hosts[0].move(Move.Finish(), seat=0)
+        for move in (Move.Place(slot=0), Move.Reveal(), Move.Finish()):
+            await hosts[0].move(move, seat=0)
 
         async def found(**filters):
             return [each.match_id async for each in client.find_matches(group=group, **filters)]
@@ -564,3 +565,21 @@ async def test_a_private_authority_is_trusted_only_if_it_is_given(sdk, start_sta
 def test_a_bad_url_is_reported_at_once(urls, sdk):
     with pytest.raises(ValueError, match="URL"):
         sdk.Yearworm(urls)
+
+
+@asynchronous
+async def test_a_take_back_means_the_turn_in_its_view_and_a_pause_any_card(sdk, stack, refused):
+    async with sdk.Yearworm(stack.game.http_url) as client:
+        ann, bo = await started(client, challenge_window_seconds=0)
+        for action in (Move.Place(slot=0), Move.Reveal(), Move.Next()):
+            await ann.move(action)
+        bo = await client.open_match(bo.credentials)
+        await bo.move(game.Guess(title="W"))
+        await ann.move(Move.TakeBack())
+        assert (ann.view.active_seat, ann.view.turn.number) == (0, 1)
+
+        await ann.move(Move.Pause())
+        with refused("MATCH_PAUSED"):
+            await ann.move(Move.Place(slot=0))
+        await ann.move(Move.Resume())
+        assert not ann.view.paused

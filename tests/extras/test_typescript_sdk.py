@@ -23,7 +23,7 @@ SOURCES = ROOT / "tests/extras/typescript"
 def project(tmp_path_factory):
     """An app that has the package, with the programs of typescript/ compiled against it."""
     folder = new_project(tmp_path_factory.mktemp("app"),
-                         packed_sdk(tmp_path_factory) / "yearworm-client-1.4.0.tgz",
+                         packed_sdk(tmp_path_factory) / "yearworm-client-1.5.0.tgz",
                          *at_locked_versions("typescript", "@types/node"))
     readme = (folder / "node_modules/@yearworm/client/README.md").read_text()
     (folder / "readme.ts").write_text("".join(re.findall(r"^```ts\n(.*?)^```", readme,
@@ -125,7 +125,7 @@ def test_the_readmes_code_plays_a_match(project, stack):
         '"http://127.0.0.1:7412"', f'"{stack.game.http_url}", deck: "{stack.deck.http_url}"')
     output = subprocess.check_output(["node", "--input-type=module"], input=code, text=True,
                                      cwd=project, timeout=60)
-    assert "The match is over" in output and "matchFinished" in output and "Bo won 1" in output
+    assert "The match is over" in output and "matchFinished" in output and "Ann won 1" in output
 
 
 def test_bots_of_30_lines_play_through_a_killed_replica_and_a_silent_network(
@@ -503,7 +503,8 @@ def test_a_groups_matches_and_standings_come_page_after_page(key, node, app_stac
         const hosts = [], playerNames = ["Ann", "Bo", "Cy"];
         for (let i = 0; i < 3; i++) hosts.push(await yearworm.createMatch({playerNames, group}));
         await hosts[0].start();
-        await hosts[0].move({finish: {}, seat: 0});
+        for (const move of [{place: {slot: 0}}, {reveal: {}}, {finish: {}}])
+          await hosts[0].move({...move, seat: 0});
         return hosts.map(({view}) => view.matchId)""")
     assert node.value("all(yearworm.findMatches({group, pageSize: 2}), 'matchId')") == ids[::-1]
     names = "all(yearworm.listStandings({group, pageSize: 2}), 'name')"
@@ -539,3 +540,21 @@ def test_deck_calls_go_by_the_app_key_unless_there_is_an_admin_token(node, app_s
     assert owners(appKey=APP_KEY, adminToken=app_stack.admin_token) == []
     node.run("await yearworm.deck.deleteDeck({deck: 'ts-own', purge: true})")
     assert owners(appKey=APP_KEY) == []
+
+
+def test_a_take_back_means_the_turn_in_its_view_and_a_pause_any_card(node, stack):
+    node.connect("yearworm", stack.game.http_url)
+    node.start_match("yearworm", "yearworm")
+    node.run("""
+        await ann.move({place: {slot: 0}});
+        await bo.move({pass: {}});
+        await ann.move({reveal: {}});
+        await ann.move({next: {}});
+        bo = await yearworm.openMatch(bo.credentials);
+        await bo.move({guess: {title: "W"}});
+        await ann.move({takeBack: {}})""")
+    assert node.value("[ann.view.activeSeat, ann.view.turn.number]") == [0, 1]
+    node.run("await ann.move({pause: {}})")
+    assert node.error("ann.move({place: {slot: 0}})")["reason"] == "MATCH_PAUSED"
+    node.run("await ann.move({resume: {}})")
+    assert not node.value("ann.view.paused")

@@ -223,7 +223,7 @@ def test_w8_a_phone_plays_the_song_or_says_why_not(start_stack, new_cli, open_pa
     ann.press("Play the song")
     ann.find("[role=status]", "no preview")
     ann.press("Show its code")
-    assert "spotify.com/search" in ann.scan("phone-code", "[role=dialog] .qr")
+    assert "/clip/song/" in ann.scan("phone-code", "[role=dialog] .qr")
     ann.press("Cancel")
 
     for letter in "ABCD":

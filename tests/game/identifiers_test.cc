@@ -10,6 +10,10 @@
 namespace yearworm::game {
 namespace {
 
+std::string CodeIn(absl::string_view text) {
+  return ParseJoinCode(text, "key").value_or(TypedCode()).code;
+}
+
 // The expected values are BLAKE2b as Python's hashlib computes it.
 TEST(Identifiers, StoredHashesStayTheSameInEveryRelease) {
   EXPECT_EQ(DeriveAccessToken("match", "request"), "yw_qb9ytBAJMF-BUKNJWIBHX5aii47xRLtQ");
@@ -33,10 +37,22 @@ TEST(Identifiers, AMatchIdIsAUuidInEitherCase) {
 }
 
 TEST(Identifiers, AJoinCodeSurvivesBeingReadAloud) {
-  EXPECT_EQ(ParseJoinCode(" 7k3m 9qxd"), "7K3M-9QXD");
-  EXPECT_EQ(ParseJoinCode("oIl0-1abc"), "0110-1ABC");
-  EXPECT_FALSE(ParseJoinCode("7K3M-9QX"));
-  EXPECT_FALSE(ParseJoinCode("7K3M-9QX!"));
+  EXPECT_EQ(CodeIn(" 7k3m 9qxd"), "7K3M-9QXD");
+  EXPECT_EQ(CodeIn("oIl0-1abc"), "0110-1ABC");
+  EXPECT_EQ(CodeIn("7K3M-9QX"), "");
+  EXPECT_EQ(CodeIn("7K3M-9QX!"), "");
+}
+
+TEST(Identifiers, OnlyTheServersKeyMakesALinkOfACode) {
+  const auto from_link = [](const std::string& text) {
+    return ParseJoinCode(text, "key").value_or(TypedCode()).from_link;
+  };
+  const std::string link = LinkCode("key", "7K3M-9QXD");
+  EXPECT_EQ(CodeIn(link), "7K3M-9QXD");
+  EXPECT_TRUE(from_link(link));
+  EXPECT_FALSE(from_link("7K3M-9QXD"));
+  EXPECT_FALSE(from_link("8" + link.substr(1)));
+  EXPECT_FALSE(from_link(LinkCode("another key", "7K3M-9QXD")));
 }
 
 TEST(Identifiers, JoinCodesUseAll32Letters) {
@@ -45,7 +61,7 @@ TEST(Identifiers, JoinCodesUseAll32Letters) {
   std::set<char> letters;
   for (int i = 0; i < 1000; ++i) {
     const std::string code = RandomJoinCode(random);
-    ASSERT_EQ(ParseJoinCode(code), code);
+    ASSERT_EQ(CodeIn(code), code);
     letters.insert(code.begin(), code.end());
   }
   letters.erase('-');

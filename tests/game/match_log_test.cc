@@ -415,7 +415,7 @@ TEST_P(MatchLogContract, AGroupKeepsTheOrderInWhichItLastHeardEachSong) {
   EXPECT_THAT(last_mentions(), IsEmpty());
 }
 
-TEST_P(MatchLogContract, ANewJoinCodeReplacesTheOldUnlessItIsTaken) {
+TEST_P(MatchLogContract, ANewJoinCodeMustBeFreeAndTheOldOneStillFindsItsMatch) {
   Fill(1, 1);
   Fill(2, 1);
   Append change = RowAt(1, 2);
@@ -424,7 +424,25 @@ TEST_P(MatchLogContract, ANewJoinCodeReplacesTheOldUnlessItIsTaken) {
   change.new_join_code = "NEW";
   EXPECT_EQ(Commit(change), absl::OkStatus());
   EXPECT_EQ(Ask<std::string>(&MatchLog::FindByJoinCode, "", "NEW").value(), Id(1));
-  EXPECT_EQ(Ask<std::string>(&MatchLog::FindByJoinCode, "", "CODE-1").value(), "");
+  EXPECT_EQ(Ask<std::string>(&MatchLog::FindByJoinCode, "", "CODE-1").value(), Id(1));
+}
+
+TEST_P(MatchLogContract, AGroupWithoutANameGoesWithItsLastMatch) {
+  Append named = WholeMatch(3, "app", 72, "Bo");
+  named.listing->group_name = "club";
+  for (const Append& match :
+       {WholeMatch(1, "app", 71, "Bo"), WholeMatch(2, "app", 71, "Bo"), named}) {
+    ASSERT_EQ(Commit(match), absl::OkStatus());
+  }
+  const auto standings_after_erasing = [&](int match) {
+    EXPECT_TRUE(Ask<bool>(&MatchLog::Erase, Id(match)).value());
+    return Ask<std::vector<v1::AppSummary>>(&MatchLog::ListApps).value().at(0).standings();
+  };
+  EXPECT_EQ(standings_after_erasing(1), 4);
+  EXPECT_EQ(standings_after_erasing(2), 2);
+  EXPECT_EQ(standings_after_erasing(3), 2);
+  EXPECT_TRUE(Ask<bool>(&MatchLog::DeleteGroupsOfApp, "app").value());
+  EXPECT_THAT(Ask<std::vector<v1::AppSummary>>(&MatchLog::ListApps).value(), IsEmpty());
 }
 
 TEST_P(MatchLogContract, ARewriteDisownsEveryEarlierCopyAndLosesToAnyNewerRow) {

@@ -161,7 +161,7 @@ TEST(Export, NoCellRunsAsAFormula) {
   v1::Song song = NewSong("=1+1", "@Ann");
   song.add_other_titles("+1");
   song.add_tags("-x");
-  EXPECT_EQ(ExportCsvLine(*NormalizeSong(song)), "'=1+1,'@Ann,1980,'@Ann,'+1,,'-x,,,,,\n");
+  EXPECT_EQ(ExportCsvLine(*NormalizeSong(song)), "'=1+1,'@Ann,1980,'@Ann,'+1,,'-x,,,,,,,,\n");
 }
 
 TEST(Export, OneWithoutTheLastThreeColumnsIsStillReadAsItIs) {

@@ -99,7 +99,11 @@ TEST(Screen, ASearchLinkIsNotSpelledOutEvenWithNoRoomForItsCode) {
   Table table = Listening({"Ann"}, {1980});
   EXPECT_THAT(TextOf(table, {}, {60, 15}), HasSubstr(kTrackLink));
   table.view.mutable_turn()->set_qr_payload_is_search(true);
+  table.view.mutable_turn()->clear_qr_payload();
+  const std::string without_search = TextOf(table, {}, {120, 40});
+  table.search = "https://open.spotify.com/search/Waterloo";
   EXPECT_THAT(TextOf(table, {}, {60, 15}), Not(HasSubstr("spotify")));
+  EXPECT_EQ(TextOf(table, {}, {120, 40}).find("█"), without_search.find("█"));
 }
 
 TEST(Screen, TheCountdownFollowsTheServersClock) {

@@ -6,6 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "api/timestamp.h"
 #include "services/game/rules/eraser.h"
 #include "services/game/rules/records.h"
 
@@ -29,6 +30,12 @@ bool ListsProgress(const v1::Player& player) {
 // Finishing and leaving don't count: the match must be able to go on.
 void CheckNotStuck(const v1::Match& view) {
   if (view.finished() || view.phase() == v1::PHASE_LOBBY) return;
+  if (view.paused()) {
+    Require(
+        std::ranges::count(view.host_moves(), v1::MOVE_KIND_RESUME, &v1::AllowedMove::kind) == 1,
+        "a paused match can be resumed");
+    return;
+  }
   Require(!view.awaited_seats().empty(), "the match waits for someone");
   bool goes_on = false;
   for (const v1::Player& player : view.players()) {
@@ -81,9 +88,19 @@ void Invariants::CheckRow(const stored::Outcome& row, const v1::Match& view) {
     }
   }
   for (const v1::Event& event : row.events()) {
-    std::ignore = event.SerializeToString(&other_bytes_);
+    const v1::Event shown = Redacted(event).value_or(event);
+    std::ignore = shown.SerializeToString(&other_bytes_);
     CheckPublic(other_bytes_);
+    Require(!shown.match_created().settings().has_seed() &&
+                !shown.settings_changed().settings().has_seed() &&
+                !shown.match_started().settings().has_seed(),
+            "no event has the seed");
+    if (event.has_passed_over()) ++passed_over_[event.passed_over().seat()];
+    if (event.card_revealed().result().has_placement())
+      passed_over_.erase(event.card_revealed().result().placement().seat());
   }
+  Require(view.finished() || !view.settings().has_seed(), "only the last view has the seed");
+  CheckPause(row, view);
   std::ignore = view.SerializeToString(&view_bytes_);
   CheckPublic(view_bytes_);
   for (int seat = 0; seat < view.players_size(); ++seat) {
@@ -94,6 +111,27 @@ void Invariants::CheckRow(const stored::Outcome& row, const v1::Match& view) {
   CheckCards(view);
   CheckNotStuck(view);
   CheckReplay(log_.emplace_back(row.SerializeAsString()));
+}
+
+void Invariants::CheckGuestsMove(const v1::Move& move, const v1::Match& view) {
+  Require(!view.paused() || move.has_leave(), "a guest can only leave a paused match");
+  Require(!move.has_pass_over() || view.stalled(), "a guest passes over only after a stall");
+  Require(!move.has_remove() || passed_over_[move.remove().target_seat()] >= 2,
+          "a guest removes only a seat that was passed over twice");
+}
+
+void Invariants::CheckPause(const stored::Outcome& row, const v1::Match& view) {
+  const std::vector<int> before = std::exchange(paused_millis_, {});
+  for (const v1::PausedClock& clock : view.paused_clocks())
+    paused_millis_.push_back(clock.millis_left());
+  Require(!view.paused() || view.deadlines().empty(), "no clock runs in a pause");
+  if (before.empty() || row.events_size() != 1 || !row.events(0).has_pause_changed()) return;
+  std::vector<int> after;
+  for (const v1::Deadline& deadline : view.deadlines()) {
+    after.push_back(absl::ToInt64Milliseconds(FromProto(deadline.expire_time()) -
+                                              absl::FromUnixMicros(row.time_micros())));
+  }
+  Require(after == before, "after a pause each clock has the time that it had left");
 }
 
 void Invariants::Follow(const v1::Event& event) {
@@ -236,10 +274,10 @@ void Invariants::CheckReload(const State& live) const {
         state.hand, state.token_hashes, state.clocks, state.quiet_turns, state.cards_taken,
         state.settings_bytes, state.play_bytes, state.change_time, state.dealt_keys,
         state.removal_versions, state.revoked_access_ids, state.players_joined,
-        state.players_erased, state.stalled, state.token_changes, state.teams_before_co_op.size(),
-        state.previous_turn.has_value(), state.chosen_settings.SerializeAsString(), draw.placements,
-        draw.guesses, draw.corrections, standings, draw.song.SerializeAsString(),
-        draw.guess.value_or(none).SerializeAsString(),
+        state.players_erased, state.stalled, state.any_card_revealed, state.heard_before,
+        state.token_changes, state.teams_before_co_op.size(), state.previous_turn.has_value(),
+        state.chosen_settings.SerializeAsString(), draw.placements, draw.guesses, draw.corrections,
+        standings, draw.song.SerializeAsString(), draw.guess.value_or(none).SerializeAsString(),
         draw.challenge.value_or(Challenge()).guess.value_or(none).SerializeAsString());
   };
   Require(secrets(loaded) == secrets(live), "a reload gives the same secrets");

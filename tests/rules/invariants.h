@@ -26,6 +26,8 @@ class Invariants {
 
   // `view` is the one after `row`.
   void CheckRow(const stored::Outcome& row, const v1::Match& view);
+  // For an accepted move by someone other than the host. `view` is the one before it.
+  void CheckGuestsMove(const v1::Move& move, const v1::Match& view);
   void CheckPublic(absl::string_view bytes) const;
   // Loads the match from its stored rows, and compares that with `live`, secrets included.
   void CheckReload(const State& live) const;
@@ -37,6 +39,7 @@ class Invariants {
  private:
   void Follow(const v1::Event& event);
   void FollowTakeBack(const v1::Event::TurnTakenBack& take_back, const v1::Match& view);
+  void CheckPause(const stored::Outcome& row, const v1::Match& view);
   void CheckCards(const v1::Match& view);
   void CheckReplay(const std::string& stored_row);
 
@@ -49,6 +52,10 @@ class Invariants {
   bool result_is_discard_ = false;
   // By turn number, the players when that turn began.
   std::map<int, std::vector<v1::Player>> turn_starts_;
+  // By seat, how often it was passed over since a card was last revealed in its turn.
+  std::map<int, int> passed_over_;
+  // As the last view had them, if it was paused.
+  std::vector<int> paused_millis_;
   std::vector<int> tokens_ = std::vector<int>(kMaxPlayers);
 
   // The match as replayed from the stored rows, with other songs and guesses as its secrets.

@@ -123,7 +123,7 @@ TEST(People, AnErasureFindsWhoLeftTheLobbyAndSparesWhoTookTheirName) {
 
 TEST(People, AnErasedPlayerStaysOutOfTheStandingsOfTheRematchToo) {
   TestMatch m = AnnsLobby("");
-  m.Do("join Zebedee; host start; host finish");
+  m.Do("join Zebedee; host start; Ann place 0; wait 5; Ann reveal; host finish");
   const State erased = Replayed(Erased(m, {.name = "Zebedee"}));
   EXPECT_EQ(StandingsOf(erased).size(), 1U);
   const auto first_row = Decide({}, {1, CreateRematch{"rematch", "NEXT", &erased}}, m.now());

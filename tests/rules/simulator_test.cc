@@ -41,6 +41,9 @@ bool Lists(const AllowedMoves& allowed, v1::MoveKind kind, const v1::Move& move)
   if (move.has_place()) return Has(entry->slots(), move.place().slot());
   if (move.has_remove()) return Has(entry->seats(), move.remove().target_seat());
   if (move.has_override()) return Has(entry->seats(), move.override().author_seat());
+  if (const int turn = move.take_back().turn(); turn != 0) {
+    return std::ranges::count(entry->turns(), turn, &v1::ReachableTurn::number) > 0;
+  }
   if (!move.has_challenge()) return true;
   return move.challenge().has_slot() ? Has(entry->slots(), move.challenge().slot())
                                      : entry->cost() > 0;
@@ -113,6 +116,10 @@ class Simulation {
     std::vector<stored::Song> deck(players_ + (OneIn(4) ? Between(0, 3) : Between(4, 30)));
     const int years = OneIn(2) ? Between(1, 4) : 60;
     for (size_t i = 0; i < deck.size(); ++i) deck[i] = MarkedSong(i, 1960 + Between(1, years));
+    for (stored::Song& song : deck) {
+      song.set_qr_payload_is_search(OneIn(3));
+      if (song.qr_payload_is_search()) song.set_qr_payload(song.title());
+    }
     return deck;
   }
 
@@ -135,6 +142,7 @@ class Simulation {
     if (OneIn(4)) s.set_host_only_finish(true);
     if (OneIn(4)) s.set_rounds(Between(0, 3));
     if (OneIn(8)) s.set_year_to_win(OneIn(2));
+    if (OneIn(4)) s.set_seed(Between(0, 9));
     return s;
   }
 
@@ -195,6 +203,10 @@ class Simulation {
     } else if (OneIn(4)) {
       const v1::Settings changes = RandomSettings();
       Submit({AnyAccessId(), UpdateLobby{&changes, nullptr}});
+    } else if (OneIn(4)) {
+      const int caller = AnyAccessId();
+      const bool may = caller == view_.host_access_id() || (view_.stalled() && !view_.paused());
+      Require(!Submit({caller, Start{}}) || may, "a guest starts only a lobby that has stalled");
     } else if (!Submit({state_.host_access_id, Start{}}) && OneIn(4)) {
       Submit({.action = End{v1::END_REASON_EXPIRED}});
     }
@@ -260,6 +272,8 @@ class Simulation {
     if (move.has_guess()) FillGuess(*move.mutable_guess());
     if (move.has_remove()) move.mutable_remove()->set_target_seat(someone);
     if (move.has_override()) move.mutable_override()->set_author_seat(someone);
+    if (move.has_take_back() && !OneIn(3))
+      move.mutable_take_back()->set_turn(state_.turn_number - Between(0, 2));
     if (move.has_correct()) move.mutable_correct()->set_year(Between(1959, 1970));
     if (move.has_challenge() && !OneIn(3)) {
       move.mutable_challenge()->set_slot(slot);
@@ -277,9 +291,12 @@ class Simulation {
                                           "' for ", move.ShortDebugString()));
     }
     // Moves that shorten a match are always judged, but seldom made.
-    const int odds = move.has_finish() ? 100 : move.has_leave() || move.has_remove() ? 20 : 1;
+    const int odds = move.has_finish()                                           ? 100
+                     : move.has_leave() || move.has_remove() || move.has_pause() ? 20
+                                                                                 : 1;
     if (!outcome.ok() || !OneIn(odds)) return;
     coverage_.moves.insert(kind);
+    if (access_id != view_.host_access_id()) invariants_.CheckGuestsMove(move, view_);
     Commit(*outcome);
     Wait(absl::ZeroDuration());
   }

@@ -47,6 +47,27 @@ TEST(TakeBack, A9_ReachesTheTurnBeforeUntilSomeoneMovesAndNoFurther) {
   EXPECT_EQ(match.Try("host take_back"), "NOTHING_TO_TAKE_BACK");
 }
 
+TEST(TakeBack, A9_ANamedTurnIsUndoneThoughTheNextPlayerHasBegun) {
+  TestMatch match = Playing("Ann Bo", "", {1970, 1980, 1990, 2000});
+  match.Do("Ann place 1; Ann reveal; Ann next; Bo guess D; Bo place 0; host take_back 1");
+  EXPECT_EQ(match.Active(), "Ann");
+  EXPECT_THAT(match.Years("Ann"), ElementsAre(1970));
+  EXPECT_FALSE(match.view().turn().has_guess() || match.view().turn().has_slot());
+  EXPECT_EQ(match.Try("host take_back 1"), "NOTHING_TO_TAKE_BACK");
+}
+
+TEST(TakeBack, A9_ANamedTurnThatIsOutOfReachUndoesNoOther) {
+  for (const char* moves : {"Bo place 0; Bo reveal", "Bo skip", "Bo place 0; Ann challenge"}) {
+    TestMatch match = Playing("Ann Bo", "", {1970, 1980, 1990, 2000});
+    match.Do("Ann place 1; Ann reveal; Ann next");
+    EXPECT_EQ(match.Try("host take_back 2"), "TURN_OUT_OF_REACH");
+    match.Do(moves);
+    EXPECT_EQ(match.Try("host take_back 1"), "TURN_OUT_OF_REACH") << moves;
+    match.Do("host take_back 2");
+    EXPECT_THAT(match.Years("Ann"), ElementsAre(1970, 1990));
+  }
+}
+
 TEST(TakeBack, A9_ASkipsTokenComesBackAndTheShownCardStaysOut) {
   TestMatch match = Playing("Ann Bo", "", {1970, 1980, 1990, 2000});
   match.Do("Ann skip; host take_back; Ann place 1; Ann reveal");
@@ -67,7 +88,7 @@ TEST(TakeBack, A9_IsTheHostsAloneNeedsACardAndShowsInTheHistory) {
 TEST(PassOver, A10_EndsTheTurnAndThePlayerStays) {
   TestMatch match = Playing("Ann Bo Cy", "first_player: 'Bo'", {1970, 1980, 1985, 1990});
   match.Do("Bo place 0; Cy challenge");
-  EXPECT_EQ(match.Try("Cy pass_over"), "HOST_ONLY");
+  EXPECT_EQ(match.Try("Cy pass_over"), "NOT_STALLED");
   match.Do("host pass_over");
   EXPECT_EQ(match.Active(), "Cy");
   EXPECT_EQ(match.Tokens("Cy"), 2);

@@ -167,17 +167,15 @@ TEST(RealTable, A2_RemovingAPlayerWhoIsNotThereIsAnErrorAndNoChange) {
   EXPECT_EQ(m.view().version(), version);
 }
 
-TEST(RealTable, A2_AfterTwoMinutesAnyoneRemovesTheAwaitedSeatEvenTheHosts) {
+TEST(RealTable, A2_AfterTwoMinutesAnyonePassesOverTheAwaitedSeatEvenTheHosts) {
   TestMatch m = Table();
   m.Do("wait 100; Ann guess x / y; wait 119");
-  EXPECT_EQ(m.Try("Cy remove Ann"), "NOT_STALLED");
+  EXPECT_EQ(m.Try("Cy pass_over"), "NOT_STALLED");
   EXPECT_EQ(RetryDelayOf(m.refusal()), absl::Seconds(1));
-  m.Do("wait 1");
-  EXPECT_EQ(m.Try("Cy remove Bo"), "HOST_ONLY");
-  m.Do("Cy remove Ann");
+  m.Do("wait 1; Cy pass_over");
   EXPECT_EQ(m.Active(), "Bo");
-  EXPECT_EQ(m.view().host_access_id(), 2);
-  EXPECT_EQ(m.Try("Cy remove Bo"), "NOT_STALLED");
+  EXPECT_EQ(m.view().host_access_id(), 1);
+  EXPECT_EQ(m.Try("Cy pass_over"), "NOT_STALLED");
 }
 
 TEST(RealTable, A2_NobodyIsRemovedOverAResultThatAnyoneCouldClear) {
@@ -187,11 +185,11 @@ TEST(RealTable, A2_NobodyIsRemovedOverAResultThatAnyoneCouldClear) {
 }
 
 TEST(RealTable, A2_ALobbyWhoseHostWalksAwayCanGoOn) {
-  TestMatch m("Ann Bo", "", SongsOf({1980, 1990, 2000}));
+  TestMatch m("- Bo", "", SongsOf({1980, 1990, 2000}));
   m.Do("wait 100; join Cy; wait 119");
-  EXPECT_EQ(m.Try("Cy remove Ann"), "NOT_STALLED");
-  m.Do("wait 1; Cy remove Ann");
-  EXPECT_EQ(m.Try("Bo start"), "OK");
+  EXPECT_EQ(m.Try("Cy start"), "HOST_ONLY");
+  m.Do("wait 1");
+  EXPECT_EQ(m.Try("Cy start"), "OK");
 }
 
 TEST(RealTable, A2_WhenTheActivePlayerGoesTheCardIsDiscardedAndTheChallengeRefunded) {

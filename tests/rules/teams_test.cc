@@ -50,9 +50,16 @@ TEST(Teams, G1_ATeamHasTenMembersAndEveryNameIsTakenOnce) {
   EXPECT_EQ(match.Try("join a"), "NAME_TAKEN");
   EXPECT_EQ(match.Try("join Owls"), "NAME_TAKEN");
   EXPECT_EQ(match.Try("join owls:J+K"), "TEAM_FULL");
-  match.Do("join owls:J; join Cy:Kim");
+  match.Do("join owls:J");
   EXPECT_EQ(match.Members("Owls").size(), 10);
-  EXPECT_THAT(match.Members("Cy"), ElementsAre("Cy", "Kim"));
+}
+
+TEST(Teams, G1_NobodyJoinsAGuestsOwnSeatUninvited) {
+  TestMatch match("Ann Cy", "", SongsOf({1970, 1980, 1990}));
+  EXPECT_EQ(match.Try("join Cy:Kim"), "NAME_TAKEN");
+  match.Do("join Ann:Kim");
+  EXPECT_THAT(match.Members("Ann"), ElementsAre("Ann", "Kim"));
+  EXPECT_THAT(match.Members("Cy"), ElementsAre());
 }
 
 TEST(Teams, G1_ARematchKeepsTheTeams) {

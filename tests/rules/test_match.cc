@@ -124,6 +124,7 @@ std::string TestMatch::TryMove(int access_id, v1::Move move, absl::string_view v
   Parse(absl::StrCat(verb, " {}"), move);
   if (rest.empty()) return Try(access_id, move);
   if (move.has_place()) move.mutable_place()->set_slot(Number(rest));
+  if (move.has_take_back()) move.mutable_take_back()->set_turn(Number(rest));
   if (move.has_correct()) move.mutable_correct()->set_year(Number(rest));
   if (move.has_remove()) move.mutable_remove()->set_target_seat(Seat(rest));
   if (move.has_remove() && FindMember(rest) != nullptr) {

@@ -252,8 +252,9 @@ void Auditor::CheckContent(const v1::Update& update, absl::string_view bytes) {
   Require((MarksIn(bytes) & version.secrets) == 0, "no answer leaks in an update");
   Require(!update.has_match() || update.match().SerializeAsString() == version.view,
           "two histories are never spliced in a view");
-  Require(update.snapshot() || Same(update.events(), version.stored->row.outcome.events()),
-          "an update has its row's events");
+  auto events = version.stored->row.outcome.events();
+  for (v1::Event& event : events) event = rules::Redacted(event).value_or(event);
+  Require(update.snapshot() || Same(update.events(), events), "an update has its row's events");
 }
 
 }  // namespace yearworm::game::simulator

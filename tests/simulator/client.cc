@@ -21,6 +21,7 @@ int Weight(v1::MoveKind kind, const v1::Match& view, bool calm) {
     case v1::MOVE_KIND_PLAY:
     case v1::MOVE_KIND_REVEAL:
     case v1::MOVE_KIND_NEXT:
+    case v1::MOVE_KIND_RESUME:
       return 60;
     case v1::MOVE_KIND_GUESS:
     case v1::MOVE_KIND_CHALLENGE:
@@ -34,6 +35,7 @@ int Weight(v1::MoveKind kind, const v1::Match& view, bool calm) {
       return calm ? 0 : 4;
     case v1::MOVE_KIND_TAKE_BACK:
     case v1::MOVE_KIND_PASS_OVER:
+    case v1::MOVE_KIND_PAUSE:
       return calm ? 0 : 2;
     case v1::MOVE_KIND_REMOVE:
       return calm ? 0 : 1;
@@ -53,6 +55,7 @@ v1::Move MoveOf(const v1::AllowedMove& allowed, World& world) {
     move.mutable_challenge()->set_slot(any(allowed.slots()));
   }
   if (move.has_guess()) move.mutable_guess()->set_title(kMarkedGuess);
+  if (move.has_take_back()) move.mutable_take_back()->set_turn(any(allowed.turns()).number());
   if (move.has_remove()) move.mutable_remove()->set_target_seat(any(allowed.seats()));
   return move;
 }
@@ -125,6 +128,7 @@ void Client::OnMessage(const v1::PlayMatchResponse& message) {
   for (const v1::Event& event : message.update().events()) {
     if (event.has_turn_taken_back()) ++cluster_.coverage["a turn was taken back"];
     if (event.has_passed_over()) ++cluster_.coverage["a seat was passed over"];
+    if (event.pause_changed().paused()) ++cluster_.coverage["a match was paused"];
     if (event.has_member_moved()) ++cluster_.coverage["a member moved for a team"];
     if (event.has_match_finished()) {
       ++cluster_.coverage[std::string{v1::EndReason_Name(event.match_finished().reason())}];

@@ -100,7 +100,7 @@ void Cluster::Call(const std::string& method, const std::string& token, std::str
   replica.process.After(world.Latency(), [&replica, method, token, request = std::move(request),
                                           respond = std::move(respond)] {
     ++replica.unanswered_calls;
-    replica.methods.at(method).Run({token, "192.0.2.1"}, request, respond);
+    replica.methods.at(method).Run({token, "192.0.2.1", /*is_local=*/true}, request, respond);
     const MatchContext& shared = replica.app.shared;
     Require(shared.waiting_calls.used() <= shared.waiting_calls.capacity() &&
                 shared.stream_bytes.used() <= shared.stream_bytes.capacity(),

@@ -21,7 +21,8 @@ stored::Song MarkedSong(const stored::Shuffle& shuffle, int index) {
   song.set_title(Mark(number));
   song.set_artist(Mark(number));
   song.set_year(1960 + (number * 7L + shuffle.revision_ids(0) + shuffle.key().size()) % 4);
-  song.set_qr_payload("link");
+  song.set_qr_payload_is_search(number % 3 == 0);
+  song.set_qr_payload(song.qr_payload_is_search() ? Mark(number) : "link");
   song.set_key(number + 1);
   return song;
 }

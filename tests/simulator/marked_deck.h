@@ -39,8 +39,10 @@ class MarkedCards final : public CardSource {
             std::function<void(absl::StatusOr<rules::Supply>)> done) override;
   void CheckDecks(const std::string& app, const v1::Settings& settings,
                   std::function<void(absl::Status)> done) override;
-  // This deck collects nothing.
+  // This deck collects nothing, and keeps no correction.
   void KeepSongs(const std::string& /*app*/, const stored::Shuffle& /*shuffle*/) override {}
+  void NoteCorrection(const v1::Settings& /*settings*/, const stored::Song& /*song*/,
+                      int /*year*/) override {}
   void FindPreview(const stored::Song& song, std::function<void(Preview)> done) override;
 
  private:

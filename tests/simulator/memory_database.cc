@@ -88,7 +88,18 @@ bool MemoryDatabase::Confirm() {
 
 bool MemoryDatabase::Erase(const std::string& match_id) {
   ++era_;
-  return matches_.erase(match_id) > 0;
+  const auto erased = matches_.extract(match_id);
+  if (!erased) return false;
+  const Listing& listing = erased.mapped().listing;
+  const auto in_group = [&](const auto& other) {
+    return other.second.listing.group_id == listing.group_id;
+  };
+  if (listing.group_name.empty() && std::ranges::none_of(matches_, in_group)) {
+    heard.erase(listing.group_id);
+    std::erase_if(standings,
+                  [&](const auto& line) { return line.first.first == listing.group_id; });
+  }
+  return true;
 }
 
 bool MemoryDatabase::RewriteMatch(const Rewrite& rewrite) {

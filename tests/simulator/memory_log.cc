@@ -168,10 +168,16 @@ void MemoryLog::Announce(const std::string& match_id, PresenceSignal signal) {
 void MemoryLog::FindByJoinCode(const std::string& /*owner*/, const std::string& join_code,
                                Done<std::string> done) {
   const auto statement = [=, this] {
+    std::string earlier;
     for (const auto& [id, match] : database_.matches()) {
+      const StoredRow* end = EndOf(match);
+      if (end != nullptr && end->commit_time < database_.Now() - kCodeLifeAfterEnd) continue;
       if (match.JoinCode() == join_code) return id;
+      if (match.listing.join_code == join_code ||
+          std::ranges::count(match.rows, join_code, &StoredRow::new_join_code) > 0)
+        earlier = id;
     }
-    return std::string();
+    return earlier;
   };
   Run(statement, std::move(done));
 }
@@ -304,6 +310,37 @@ void MemoryLog::DeleteStandings(const std::string& /*owner*/, const Scope& scope
     if (!database_.Confirm()) return DatabaseUnavailable();
     return std::erase_if(database_.standings, [&](const auto& entry) {
              return IsInScope(entry.first.first, entry.second, scope);
+           }) > 0;
+  };
+  Run(statement, std::move(done));
+}
+
+void MemoryLog::ListApps(Done<std::vector<v1::AppSummary>> done) {
+  const auto statement = [this] {
+    std::map<std::string, std::pair<int, int>> counts;
+    for (const auto& [id, match] : database_.matches()) ++counts[match.listing.app].first;
+    for (const auto& [key, standing] : database_.standings) ++counts[standing.app].second;
+    counts.erase("");
+    std::vector<v1::AppSummary> apps;
+    for (const auto& [name, count] : counts) {
+      apps.emplace_back().set_name(name);
+      apps.back().set_matches(count.first);
+      apps.back().set_standings(count.second);
+    }
+    return apps;
+  };
+  Run(statement, std::move(done));
+}
+
+void MemoryLog::DeleteGroupsOfApp(const std::string& app, Done<bool> done) {
+  const auto statement = [=, this]() -> absl::StatusOr<bool> {
+    if (!database_.Confirm()) return DatabaseUnavailable();
+    for (const auto& [id, match] : database_.matches()) {
+      if (match.listing.app == app) database_.heard.erase(match.listing.group_id);
+    }
+    return std::erase_if(database_.standings, [&](const auto& entry) {
+             if (entry.second.app == app) database_.heard.erase(entry.first.first);
+             return entry.second.app == app;
            }) > 0;
   };
   Run(statement, std::move(done));

@@ -41,6 +41,8 @@ class MemoryLog final : public MatchLog {
   void DeleteHeardSongs(const std::string& owner, const std::string& group_id,
                         Done<bool> done) override;
   void DeleteStandings(const std::string& owner, const Scope& scope, Done<bool> done) override;
+  void ListApps(Done<std::vector<v1::AppSummary>> done) override;
+  void DeleteGroupsOfApp(const std::string& app, Done<bool> done) override;
 
   // Smaller pages, so that short matches take several.
   int tail_rows = kTailRows;

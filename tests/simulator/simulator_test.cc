@@ -60,6 +60,7 @@ TEST_F(ClusterSimulator, EveryGuaranteeHoldsThroughEveryFault) {
                            "a snapshot replaced a history",
                            "a turn was taken back",
                            "a seat was passed over",
+                           "a match was paused",
                            "a member moved for a team",
                            "END_REASON_ROUNDS_PLAYED",
                            "END_REASON_OUT_OF_TOKENS",

@@ -45,5 +45,12 @@ def deal_all(service, **fields):
             return songs
 
 
+def without_addresses(songs):
+    """The address of a song's page is new in every deal."""
+    for song in songs:
+        song.ClearField("qr_payload")
+    return songs
+
+
 def numbers_of(songs):
     return sorted(int(song.title.split()[1]) for song in songs)

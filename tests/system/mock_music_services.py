@@ -45,6 +45,8 @@ class Track:
     # MusicBrainz only: the status of the release of `date`, and the date of a promo before it.
     status: str = "Official"
     promo_date: Optional[str] = None
+    # Deezer only: 0 for clean lyrics, 1 for explicit ones, and 2 if nobody has said.
+    rating: int = 2
     id: int = 0
 
     @property
@@ -118,7 +120,8 @@ class MockMusicServices:
 
     def env(self, interval_ms: int = 1) -> dict[str, str]:
         """The variables that make a deck service ask this server, and no other."""
-        variables = {"YEARWORM_OFFLINE": "false", "no_proxy": "127.0.0.1"}
+        variables = {"YEARWORM_OFFLINE": "false", "no_proxy": "127.0.0.1",
+                     "YEARWORM_DEEZER_PREVIEWS": "true"}
         for service in SERVICES:
             variables[f"YEARWORM_{service.upper()}_URL"] = f"{self.url}/{service}"
             variables[f"YEARWORM_{service.upper()}_INTERVAL_MS"] = str(interval_ms)
@@ -248,7 +251,8 @@ class MockMusicServices:
             return {"id": track.id, "type": "track", "readable": True, "title": track.title,
                     "title_short": short, "title_version": track.title[len(short):].strip(),
                     "preview": self._preview(track), "artist": {"name": track.artist},
-                    "album": {"title": track.album}}
+                    "album": {"title": track.album}, "explicit_lyrics": track.rating == 1,
+                    "explicit_content_lyrics": track.rating}
 
         if call.path == "search":
             found = self._search("deezer", call.query["q"])

@@ -111,12 +111,13 @@ def test_a_person_is_found_seated_again_and_erased(user, apps):
     assert 'Bo is the person "user-bo".' in quiz.run("match", "show", match.id).stdout
     assert ids(quiz.lines("person", "matches", "user-cy", "--state", "unfinished")) == [match.id]
 
-    quiz.run("match", "update", match.id, "--first", "Cyrilla")
+    quiz.run("match", "update", match.id, "--first", "Cyrilla", "--challenge-window-seconds", 0)
     match.start()
     token = quiz.json("match", "reassign", match.id, "--person", "user-cy",
                       "--request-id", uuid.uuid4())["access_token"]
     user().run("move", match.id, "place", 0, "--token", token)
     match.move("guess", "--title", "Telltale", "--as", "Cyrilla", "--request-id", "first")
+    match.move("reveal", "--as", "Cyrilla")
     match.move("finish")
     [standing] = quiz.lines("person", "standings", "user-cy")
     assert (standing["name"], standing["group"], standing["matches"]) == ("Cyrilla", "club", 1)

@@ -28,7 +28,7 @@ def test_six_players_hear_the_whole_built_in_deck_before_any_song_comes_again(cl
     while len(heard) < size + 6:
         heard += evening(cli, 60)
     assert len(set(heard[:size])) == size
-    assert set(heard[size:size + 6]) == set(heard[:6])
+    assert set(heard[size:size + 6]) <= set(heard[:size // 2 + 1])
 
 
 @pytest.mark.usefixtures("known_deck")

@@ -88,12 +88,13 @@ def test_every_house_rule_has_a_flag(cli):
         "--host-only-finish", start=False)
     assert match.view["settings"] == {
         "mode": "MODE_PRO", "target": 7, "first_player": "Bo", "decks": ["known-answers"],
-        "min_year": 1950, "max_year": 1999, "tags": ["pop"], "seed": str(2**64 - 1),
+        "min_year": 1950, "max_year": 1999, "tags": ["pop"], "seeded": True,
         "starting_tokens": 0, "name_bonus": "NAME_RULE_NONE",
         "name_to_win": "NAME_RULE_TITLE_OR_ARTIST", "refund_winning_challenge": False,
         "preview_seconds": 11, "challenge_window_seconds": 12, "challenge_answer_seconds": 13,
         "result_seconds": 14, "turn_seconds": 15, "forgive_typos": True, "allow_late_joins": True,
         "host_only_finish": True}
+    assert match.move("finish")["settings"]["seed"] == str(2**64 - 1)
 
 
 def test_arguments_are_taken_literally(cli):

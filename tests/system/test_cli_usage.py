@@ -109,7 +109,7 @@ def test_a_script_command_exits_with_3_and_starts_nothing_if_no_server_runs(user
     ("match create --mode ''", ["original", "chill", "pro", "quick-fire", "expert", "co-op"]),
     ("match create --mode = q", ["quick-fire"]),
     ("match create --target 5 --pl", ["--players"]),
-    ("move --as play M re", ["reveal", "remove", "replace"]),
+    ("move --as play M re", ["reveal", "remove", "replace", "resume"]),
     ("match show --tls-ca au", ["authority.pem"]),
 ])
 def test_bash_completes_commands_flags_and_values(user, tmp_path, typed, offered):

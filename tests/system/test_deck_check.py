@@ -61,7 +61,8 @@ def test_check_proposes_only_older_years_and_saves_them_when_asked(music, owner)
     assert len(music.calls) == calls
     assert years(owner) == {"Waterloo": 1974, "Heroes": 2017, "Kiss": 1986, "Ours": 2020}
     assert songs(owner)["Waterloo"] == {
-        **before["Waterloo"], "year": 1974, "preview_source": track.source}
+        **before["Waterloo"], "year": 1974, "preview_source": track.source,
+        "corrected_fields": ["year", "preview_source"]}
     owner.run("deck", "check", "mine", "--refresh")
     assert len(music.calls) > calls
 

@@ -185,7 +185,8 @@ def test_each_printed_answer_lies_behind_its_code(cli, name, tmp_path, flags, tu
         cli.run("deck", "qr", song["qr_payload"], "--out", tmp_path / "code.svg")
         [path] = re.findall(r' d="([^"]*)"', (tmp_path / "code.svg").read_text())
         answers[path] = [song["artist"], str(song["year"]), song["title"]]
-    pages = Sheets(cli.run("deck", "cards", name, "--out", "-", *flags).stdout).pages
+    pages = Sheets(cli.run("deck", "cards", name, "--out", "-", "--with-searches",
+                           *flags).stdout).pages
     assert [len(page) for page in pages] == [12, 12, 2, 2]
     for front, back in zip(pages[::2], pages[1::2]):
         for centre, [path] in front.items():
@@ -212,7 +213,7 @@ def test_a_start_with_too_few_songs_says_how_many_are_needed(cli, imported):
 
 def test_a_match_mixes_decks_and_filters_them_by_year_and_tag(cli, imported):
     cli.run("deck", "import", "-", "--name", f"{imported} 2",
-            stdin="title,artist,year,tags\nWaterloo,Abba,2008,pop\nKiss,Prince,1986,pop\n")
+            stdin="title,artist,year,tags\nWaterloo,Abba,1975,pop\nKiss,Prince,1986,pop\n")
     for choice, size in (((), 4), (("--tag", "pop"), 3), (("--years", "1980-1989"), 2)):
         match = cli.json("match", "create", "--players", "Ann", "--deck", imported,
                          "--deck", f"{imported} 2", *choice)["match_id"]

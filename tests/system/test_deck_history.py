@@ -55,7 +55,7 @@ def test_a_song_has_the_same_key_in_every_deck_and_answer(service):
 @pytest.mark.parametrize("decks, choice, heard_count", [
     ([range(150)], {}, 0), ([range(150)], {}, 100), ([range(150)], {}, 150),
     ([range(1200)], {}, 1100), ([range(100), range(50, 300)], {"tags": ["odd"]}, 70)])
-def test_unheard_songs_come_in_the_shuffles_order_and_then_the_heard_oldest_first(
+def test_unheard_songs_come_in_the_shuffles_order_and_then_those_heard_longer_ago(
         service, decks, choice, heard_count):
     source = {"decks": [new_deck(service, numbers) for numbers in decks], "filter": choice}
     shuffled = deal_all(service, **source)
@@ -65,12 +65,16 @@ def test_unheard_songs_come_in_the_shuffles_order_and_then_the_heard_oldest_firs
         # Hearing the second song first as well changes nothing: the last mention counts.
         hand = call(service, "Deal", **source, shuffle_key=b"key", offset=7, count=64,
                     history=history_of(heard[1:2] + heard, dealt))
-        assert (hand.shuffle_version, hand.total) == (2, len(shuffled))
+        assert (hand.shuffle_version, hand.total) == (4, len(shuffled))
         assert len(hand.songs) == min(64, len(shuffled) - len(dealt))
         dealt += hand.songs
     heard_keys = set(keys_of(heard))
-    assert keys_of(dealt) == [*(key for key in keys_of(shuffled) if key not in heard_keys),
-                              *keys_of(heard)]
+    unheard = [key for key in keys_of(shuffled) if key not in heard_keys]
+    assert keys_of(dealt)[:len(unheard)] == unheard
+    again = keys_of(dealt)[len(unheard):]
+    assert sorted(again) == keys_of(heard)
+    assert set(again[:8]) <= set(keys_of(heard)[:heard_count // 2 + 8])
+    assert not heard or again[:8] != keys_of(heard)[:8]
 
 
 def test_a_song_stays_heard_through_a_new_title_and_in_another_deck(service):
@@ -78,23 +82,23 @@ def test_a_song_stays_heard_through_a_new_title_and_in_another_deck(service):
     heard = songs_of(service, name)[:9]
     call(service, "UpdateSong", deck=name, song={"song_id": heard[0].song_id, "title": "Renamed"})
     call(service, "DeleteSong", deck=name, song_id=heard[1].song_id)
-    for source, titles in ((name, ["Song 9", "Renamed", "Song 2"]),
-                           (new_deck(service, range(10)), ["Song 9", "Song 0", "Song 1"])):
-        hand = call(service, "Deal", decks=[source], shuffle_key=b"key", count=3,
-                    history=history_of(heard))
-        assert [song.title for song in hand.songs] == titles
+    for source in (name, new_deck(service, range(10))):
+        firsts = {call(service, "Deal", decks=[source], shuffle_key=b"key %d" % key, count=3,
+                       history=history_of(heard)).songs[0].title for key in range(20)}
+        assert firsts == {"Song 9"}
 
 
-def test_version_one_ignores_a_history(service):
+@pytest.mark.parametrize("version", [1, 3])
+def test_the_plain_shuffles_ignore_a_history(service, version):
     request = {"decks": ["builtin"], "shuffle_key": b"key", "offset": 3, "count": 5}
     plain = call(service, "Deal", **request)
-    assert plain.shuffle_version == 1
-    assert call(service, "Deal", **request, shuffle_version=1,
-                history=history_of(plain.songs)) == plain
+    assert plain.shuffle_version == 3
+    assert call(service, "Deal", **request, shuffle_version=version,
+                history=history_of(plain.songs)).songs == plain.songs
 
 
 @pytest.mark.parametrize("reason, fields", [
-    ("BAD_DEAL", {"shuffle_version": 2}), ("SHUFFLE_TOO_NEW", {"shuffle_version": 3}),
+    ("BAD_DEAL", {"shuffle_version": 2}), ("SHUFFLE_TOO_NEW", {"shuffle_version": 5}),
     ("BAD_DEAL", {"history": {"heard_keys": [1, 2], "heard_song_ids": [1]}}),
     ("BAD_DEAL", {"history": {"heard_keys": range(60_001)}}),
     ("REQUEST_TOO_LARGE", {"history": {"dealt_keys": range(300_000)}})])

@@ -118,13 +118,14 @@ def test_a_wrong_name_or_list_is_refused_before_any_download(user, mirror, two):
     assert mirror.requests == []
 
 
-def test_sixty_packs_are_dealt_as_one_mix_with_a_shared_song_at_its_oldest_year(
+def test_sixty_packs_are_dealt_as_one_mix_with_a_shared_song_at_its_most_common_year(
         start_stack, new_cli, mirror):
     stack = start_stack()
     names = [f"pack-{number}" for number in range(60)]
     for number, name in enumerate(names):
-        mirror.add(f"{name}.json", [song(f"Song {number}", 1990), song("Shared", 2020 - number)])
+        mirror.add(f"{name}.json", [song(f"Song {number}", 1990),
+                                    song("Shared", min(1950 + number, 1999))])
     new_cli({**stack.client_env, **mirror.env}).run("deck", "install", "--all")
     dealt = deal_all(stack.deck, decks=names)
     assert len(dealt) == 61
-    assert [card.year for card in dealt if card.title == "Shared"] == [1961]
+    assert [card.year for card in dealt if card.title == "Shared"] == [1999]

@@ -7,7 +7,8 @@ import threading
 import psycopg2
 import pytest
 
-from deck_calls import APPS, QUIZ, call, deal_all, numbers_of, playlist, refusal, songs_of
+from deck_calls import (APPS, QUIZ, call, deal_all, numbers_of, playlist, refusal, songs_of,
+                        without_addresses)
 from harness.api import refused
 from harness.postgres import query
 from harness.programs import ADMIN_TOKEN, ROOT, wait_until
@@ -115,7 +116,8 @@ def test_a_revision_stays_while_it_is_dealt_and_then_goes_with_the_songs_that_on
     collector = start_service("deck", database_url, ["--revision-keep-seconds=1"], APPS)
     wait_until(lambda: (revisions(database_url), stored_songs(database_url)) == (
         {played, current}, 6))
-    assert deal_all(start_service("deck", database_url), app=app, revision_ids=[played]) == before
+    after = deal_all(start_service("deck", database_url), app=app, revision_ids=[played])
+    assert without_addresses(after) == without_addresses(before)
 
     let_time_pass(database_url, DAY)
     wait_until(lambda: (revisions(database_url), stored_songs(database_url)) == ({current}, 4))

@@ -7,7 +7,7 @@ import grpc
 import pytest
 
 from deck_calls import (APPS, QUIZ, QUIZ_PUBLIC, call, deal_all, numbers_of, playlist, refusal,
-                        songs_of)
+                        songs_of, without_addresses)
 from harness.api import deck, refused
 from harness.postgres import query
 from harness.programs import ADMIN_TOKEN, SERVICE_TOKEN, wait_until
@@ -94,7 +94,7 @@ def test_a_revision_outlives_edits_and_deletion_which_a_name_follows(database_ur
     call(first, "DeleteDeck", deck=name)
     with refused("DECK_NOT_FOUND"):
         call(second, "Deal", decks=[name])
-    assert deal_all(cold, revision_ids=pinned) == before
+    assert without_addresses(deal_all(cold, revision_ids=pinned)) == without_addresses(before)
     assert len(deal_all(cold, revision_ids=pinned, filter=deck.SongFilter(min_year=1950))) == 20
 
 

@@ -197,7 +197,7 @@ def test_a_match_with_rows_of_a_newer_release_is_left_to_another_replica(start_s
 @pytest.mark.parametrize("dump", sorted(stored_database.FOLDER.glob("*.sql")), ids=lambda p: p.stem)
 def test_a_stored_database_opens_and_its_matches_go_on(dump, database_url, start_stack):
     query(database_url, dump.read_text())
-    stack = start_stack(database_url, game_flags=["--idle-match-seconds", 2_000_000_000])
+    stack = start_stack(database_url, game_flags=["--idle-match-seconds", 0, "--open-to-all"])
     caller = Caller(stack.games)
     stored = json.loads(dump.with_suffix(".json").read_text())
 
@@ -216,6 +216,12 @@ def test_a_stored_database_opens_and_its_matches_go_on(dump, database_url, start
             # Likewise, a lobby shows the default of a setting that came later.
             if view.phase == game.PHASE_LOBBY:
                 view.settings.host_only_finish = False
+        if dump.stem < "1.5":
+            # The view listed no pause, and no turns to take back.
+            for moves in (read.host_moves, *(player.allowed_moves for player in read.players)):
+                del moves[sum(move.kind < game.MOVE_KIND_PAUSE for move in moves):]
+                for move in moves:
+                    move.ClearField("turns")
         if dump.stem < "1.3":
             # The view had no rounds yet, and listed fewer kinds of move.
             read.ClearField("round")
@@ -270,6 +276,23 @@ def test_a_stored_match_with_a_checkpoint_is_whole(database_url, start_stack):
     view = call(stack.game, "SubmitMove", match["tokens"][0], match_id=match["view"]["matchId"],
                 move={"reveal": {}}).match
     assert view.turn.result.placement.guess.title == "An Early Guess"
+
+
+def test_a_stored_pause_link_correction_and_doubt_are_whole(database_url, start_stack):
+    query(database_url, (stored_database.FOLDER / "1.5.sql").read_text())
+    stack = start_stack(database_url, game_flags=["--idle-match-seconds", 0])
+    match = json.loads((stored_database.FOLDER / "1.5.json").read_text())["paused"]
+    assert call(stack.game, "PreviewMatch", join_code=match["view"]["linkCode"]).settings.seeded
+    view = call(stack.game, "SubmitMove", match["tokens"][0], match_id=match["view"]["matchId"],
+                move={"resume": {}}).match
+    assert view.deadlines[0].clock == game.CLOCK_TURN
+    with refused("BAD_APP_KEY"):
+        AppMatch(stack.game, None)
+    doubtful, corrected = stack.deck.stub.ListSongs(
+        deck.ListSongsRequest(deck=stored_database.DOUBTED_DECK),
+        metadata=bearer(stack.admin_token)).songs
+    assert doubtful.year_doubt and doubtful.clean_lyrics
+    assert (corrected.year, corrected.corrected_fields) == (1977, ["year"])
 
 
 def test_a_stored_apps_deck_group_and_people_are_whole(database_url, start_stack):

@@ -38,8 +38,8 @@ LET_IN = {
         **dict.fromkeys(["FindMatches", "ErasePerson"], APPS),
         # These two name a group, whose secret is all that a caller without a secret key needs.
         **dict.fromkeys(["ListStandings", "ResetGroup"], APPS | {"nobody", "public"})},
-    "AdminService": dict.fromkeys(["ListMatches", "EndMatch", "DeleteMatch", "ErasePlayer"],
-                                  {"admin"}),
+    "AdminService": dict.fromkeys(["ListMatches", "EndMatch", "DeleteMatch", "ErasePlayer",
+                                   "ListApps", "PurgeApp"], {"admin"}),
     "DeckService": {
         **dict.fromkeys(["ListDecks", "GetDeck", "RenderQr"], ANYONE),
         **dict.fromkeys(["Deal", "ResolvePreview"], DEALERS),
@@ -90,6 +90,7 @@ def call_on_match(stub, method, table, token):
               "RevokeAccess": guest, "TransferHost": guest, "ErasePerson": {"person_id": unique()},
               "ListStandings": {"group": unique()},
               "ResetGroup": {"group": unique(), "standings": True},
+              "ListApps": {}, "PurgeApp": {"app": "gone"},
               "ErasePlayer": {"match_id": table.id, "name": "Bo"},
               "SubmitMove": {"match_id": table.id, "move": {"finish": {}}},
               "ReassignSeat": {"match_id": table.id, "seat": 0},

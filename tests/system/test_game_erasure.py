@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from faults.ledger import Caller, new_id
+from faults.streams import open_slow_channel, open_watch, updates_of
 from harness.api import game, refused
 from harness.apps import APP_KEYS, BOT_KEY, RIVAL_KEY, AppMatch, call, unique
 from harness.postgres import program
@@ -101,7 +102,7 @@ def test_after_an_erasure_under_warm_caches_no_call_and_no_dump_has_the_person(s
     assert b"Bo's own words" in all_answers(second, BOT_KEY, [finished])
     assert not traces_in(running.do("SubmitMove", **face_down).view.SerializeToString())
     running.move(place={"slot": 0}).move(reveal={}).move(finish={})
-    series.start().move(finish={})
+    series.start().reveal().move(finish={})
     [standing] = call(first, "ListStandings", BOT_KEY, group="pub").standings
     assert (standing.name, standing.matches) == ("Bo", 2)
     assert not traces_in(dump_of(stack))
@@ -162,3 +163,62 @@ def test_an_erasure_loses_no_move_and_misses_no_rematch_that_races_it(start_stac
             erased.set()
         list(players)
     assert not traces_in(dump_of(stack))
+
+
+def latest(replica, match_id):
+    return call(replica, "GetMatch", BOT_KEY, match_id=match_id).match
+
+
+def test_a_team_that_bore_the_persons_name_loses_it_also_in_a_rematch_without_them(start_stack):
+    stack = start_stack(env=APP_KEYS)
+    match = AppMatch(stack.game, BOT_KEY, player_names=["Bo"], team=NAME)
+    joined = call(stack.game, "JoinMatch", BOT_KEY, join_code=match.code, player_names=[NAME],
+                  person_ids=[PERSON], team=NAME)
+    matches = [match.start().move(joined.access_token, leave={}).move(finish={}).id]
+    matches += [match.rematch().start().move(finish={}).id, match.rematch().id]
+    assert call(stack.game, "ErasePerson", BOT_KEY, person_id=PERSON).matches == 3
+    assert not traces_in(all_answers(stack.game, BOT_KEY, matches) + dump_of(stack))
+    assert [member.name for member in latest(stack.game, match.id).players[0].members] == ["Bo"]
+    match.start()
+
+
+@pytest.mark.parametrize("revoked_first", [True, False])
+def test_a_rematch_does_not_keep_a_shut_out_persons_name_as_its_first_player(start_stack,
+                                                                             revoked_first):
+    stack = start_stack(env=APP_KEYS)
+    match = AppMatch(stack.game, BOT_KEY, settings={"first_player": NAME})
+    matches = [match.id]
+    joined = call(stack.game, "JoinMatch", BOT_KEY, join_code=match.code, player_names=[NAME],
+                  person_ids=[PERSON])
+    if revoked_first:
+        match.do("RevokeAccess", access_id=joined.access_id).move(finish={}).rematch()
+    else:
+        match.move(joined.access_token, leave={}).move(finish={}).rematch()
+        match.do("UpdateLobby", settings={"first_player": NAME})
+    call(stack.game, "ErasePerson", BOT_KEY, person_id=PERSON)
+    assert not traces_in(all_answers(stack.game, BOT_KEY, [*matches, match.id]) + dump_of(stack))
+    match.start()
+
+
+@pytest.mark.parametrize("finished", [False, True], ids=["running", "finished"])
+def test_a_stream_that_is_behind_does_not_go_on_with_the_erased_name(start_stack, cleanup,
+                                                                     finished):
+    stack = start_stack(env=APP_KEYS)
+    # Large views, so that few of them fit into the connection.
+    match = AppMatch(stack.game, BOT_KEY, player_names=[NAME, "Bo"], person_ids=[PERSON, ""],
+                     settings={"tags": ["pop", *(f"{n:x}" + "𠀀" * 59 for n in range(15))]}).start()
+    stream = open_watch(cleanup.enter_context(open_slow_channel(stack.game.address)), match.id,
+                        match.token)
+    next(stream)
+    for number in range(240):
+        match.move(**({"place": {"slot": 0}} if number % 2 else {"guess": {"title": "Hm"}}))
+    if finished:
+        match.move(finish={})
+    call(stack.game, "ErasePerson", BOT_KEY, person_id=PERSON)
+    latest(stack.game, match.id)
+    before_the_snapshot = 0
+    while not (update := next(updates_of(stream))).snapshot:
+        before_the_snapshot += 1
+    assert not traces_in(update.SerializeToString())
+    # Those had left the server.
+    assert before_the_snapshot < 80

@@ -28,8 +28,9 @@ def test_six_players_on_the_builtin_deck_hear_no_song_twice_until_all_have_been_
         match = AppMatch(stack.game, None, player_names=SIX, group=secret)
         heard += evening(match, 66) + evening(match.rematch(), 20)
     assert len(set(heard[:size])) == size
-    # Then they come round again, oldest first.
-    assert heard[size:] == heard[:-size]
+    # Then they come round again, the older ones first, and in another order.
+    assert set(heard[size:][:20]) <= set(heard[:size * 3 // 4])
+    assert heard[size:][:20] != heard[:20]
 
 
 def test_the_memory_holds_across_decks_filters_edits_and_unfinished_matches(start_stack):
@@ -52,14 +53,14 @@ def test_the_memory_holds_across_decks_filters_edits_and_unfinished_matches(star
     heard[0] = "A Wholly Different Name"
     stack.deck.stub.UpdateSong(deck.UpdateSongRequest(
         deck=songs.DECK, song={"song_id": song.song_id, "title": heard[0]}), **admin)
-    rows = "".join(f"{songs.title(n)} - Remastered,{songs.artist(n)},1800\n" for n in range(25)
-                   if songs.title(n) != song.title)
-    stack.deck.stub.ImportDeck(
-        deck.ImportDeckRequest(deck="other", file=f"title,artist,year\n{rows}".encode()), **admin)
+    rows = "".join(f"{songs.title(n)} - Remastered,{songs.artist(n)},{songs.year(n) - 1},\n"
+                   for n in range(25) if songs.title(n) != song.title)
+    stack.deck.stub.ImportDeck(deck.ImportDeckRequest(
+        deck="other", file=f"title,artist,year,year_doubt\n{rows}".encode()), **admin)
 
     titles = [title.removesuffix(" - Remastered")
               for title in evening(new_match(decks=["other", songs.DECK]), 25)]
-    assert len(set(titles)) == 25 and titles[-len(heard):] == heard
+    assert len(set(titles)) == 25 and set(titles[-len(heard):]) == set(heard)
 
 
 def test_a_seed_ignores_the_memory_and_a_reset_clears_it(apps_stack):
@@ -73,15 +74,23 @@ def test_a_seed_ignores_the_memory_and_a_reset_clears_it(apps_stack):
     assert size >= 12
     seeded = titles(seed=7)
     assert titles(seed=7) == seeded
-    order = titles(cards=size)
-    assert order[-5:] == seeded
+
+    def deals_those_last(key=BOT_KEY):
+        return not set(titles(key, size - 5)) & set(seeded)
+
     # A group of the same name in another app, or of the same secret, is another group.
-    assert titles(RIVAL_KEY, size) != order and titles(PUBLIC_KEY, size) != order
+    assert not all(deals_those_last(key) for key in (RIVAL_KEY, PUBLIC_KEY))
     call(replica, "ResetGroup", RIVAL_KEY, group=group, heard_songs=True)
     call(replica, "ResetGroup", BOT_KEY, group=group, standings=True)
-    assert titles(cards=size) == order
-    call(replica, "ResetGroup", BOT_KEY, group=group, heard_songs=True)
-    assert titles(cards=size) != order
+    assert deals_those_last()
+
+    # By chance they may come last once.
+    outcomes = []
+    for group in (unique(), unique(), unique()):
+        titles(seed=7)
+        call(replica, "ResetGroup", BOT_KEY, group=group, heard_songs=True)
+        outcomes.append(deals_those_last())
+    assert not all(outcomes)
 
 
 def test_a_revealed_card_has_its_link_and_the_decks_key(stack):
@@ -153,7 +162,7 @@ def test_standings_add_up_matches_that_end_at_once_on_two_replicas(apps_stack):
     assert not call(replica, "ListStandings", RIVAL_KEY, group=group).standings
     assert not call(replica, "ListStandings", RIVAL_KEY, person_id=ann).standings
 
-    AppMatch(replica, BOT_KEY, person_ids=[ann, ""]).start().move(finish={})
+    AppMatch(replica, BOT_KEY, person_ids=[ann, ""]).start().reveal().move(finish={})
     hers = call(replica, "ListStandings", BOT_KEY, person_id=ann).standings
     assert {each.group: each.matches for each in hers} == {group: 16, "": 1}
     call(replica, "ResetGroup", BOT_KEY, group=group, standings=True)
@@ -164,12 +173,11 @@ def test_without_a_secret_key_a_group_is_a_secret_that_no_view_or_table_has(apps
     replica, secret = apps_stack.game, unique()
     with refused("BAD_GROUP"):
         AppMatch(replica, PUBLIC_KEY, group="pub")
-    match = AppMatch(replica, PUBLIC_KEY, group=secret).start().move(finish={})
-    for key in (None, PUBLIC_KEY):
-        [summary] = call(replica, "FindMatches", key, group=secret).matches
-        assert (summary.match_id, summary.app, summary.group) == (match.id, "", "")
-        assert len(call(replica, "ListStandings", key, group=secret).standings) == 2
-    assert not call(replica, "FindMatches", None, group=unique()).matches
+    match = AppMatch(replica, PUBLIC_KEY, group=secret).start().reveal().move(finish={})
+    [summary] = call(replica, "FindMatches", PUBLIC_KEY, group=secret).matches
+    assert (summary.match_id, summary.app, summary.group) == (match.id, "", "")
+    assert len(call(replica, "ListStandings", PUBLIC_KEY, group=secret).standings) == 2
+    assert not call(replica, "FindMatches", PUBLIC_KEY, group=unique()).matches
     assert not apps_stack.query(
         "SELECT FROM game.log JOIN game.matches USING (match_id) WHERE match_id = %s "
         "AND (position(%s::bytea IN outcome) > 0 OR group_name <> '')", [match.id, secret])

@@ -54,8 +54,10 @@ def test_wrong_join_codes_and_new_matches_are_rate_limited(start_stack):
     for _ in range(3):
         with refused("JOIN_CODE_NOT_FOUND"):
             table.caller.call("JoinMatch", game.JoinMatchRequest(join_code="0000-0000"))
-    # The right code too, or guessing could go on.
-    error = refusal_of(lambda: table.join("Cy"))
+    # A right code too, or guessing could go on, unless this address has had it before.
+    elsewhere = Table(Caller([stack.add_game()]))
+    error = refusal_of(
+        lambda: table.caller.call("JoinMatch", game.JoinMatchRequest(join_code=elsewhere.code)))
     assert reason_of(error) == "RATE_LIMITED" and "3 wrong join codes" in error.details()
     table.start().take_turn()
     table.verify(stack.database_url)

@@ -24,12 +24,12 @@ def test_a_preview_shows_the_lobby_and_leaves_no_trace(apps_stack):
 
 
 def test_previews_and_joins_share_the_limit_on_wrong_codes(start_stack):
-    replica = start_stack(game_flags=["--failed-joins-per-minute", 2]).game
+    replica, other = start_stack(replicas=2, game_flags=["--failed-joins-per-minute", 2]).games
     for method in ("PreviewMatch", "JoinMatch"):
         with refused("JOIN_CODE_NOT_FOUND"):
             call(replica, method, join_code="0000-0000")
     with refused("RATE_LIMITED"):
-        call(replica, "PreviewMatch", join_code=AppMatch(replica, None).code)
+        call(replica, "PreviewMatch", join_code=AppMatch(other, None).code)
 
 
 def test_a_host_gets_rid_of_a_spectator_for_good(apps_stack):

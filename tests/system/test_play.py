@@ -164,20 +164,30 @@ def test_the_code_scans_on_any_theme(play, songs, theme, no_color):
 @pytest.mark.parametrize("title, whole", [("Short", True), ("Rather Long Words " * 4, True),
                                           ("とても長い歌の名前" * 4, False)],
                          ids=["short", "long", "too-long"])
-def test_a_search_link_is_only_a_code_and_scans_however_long(play, cli, title, whole):
-    name = f"search-{len(title)}"
-    import_deck(cli, name, [f"{title} {letter},Band {letter},1980," for letter in "AB"])
-    links = [song["qr_payload"] for song in cli.lines("deck", "export", name)]
-    terminal = play("Ann", "--deck", name)
-    terminal.see("Ann, when")
+def test_a_search_link_is_only_a_code_and_scans_however_long(play, start_stack, new_cli, title,
+                                                             whole):
+    cli = new_cli(start_stack(deck_flags=["--http-listen", ""]).client_env)
+    import_deck(cli, "bare", [f"{title} {letter},Band {letter},1980," for letter in "AB"])
+    links = [song["qr_payload"] for song in cli.lines("deck", "export", "bare")]
+    terminal = play("Ann", "--deck", "bare", user=cli)
+    terminal.see("v search")
+    assert "o open" not in terminal.text
+    terminal.confirm("v", then=r"\A(?![\s\S]*YEARWORM)")
     for theme in (DARK, LIGHT):
         scanned = terminal.scan(theme)
         assert scanned in links if whole else any(link.startswith(scanned) for link in links)
         assert title[:5] in unquote(scanned, errors="strict")
     terminal.resize(50, 140)
-    terminal.see("Ann, when")
+    terminal.see("Esc back")
     assert terminal.scan() in links
-    assert b"spotify" not in terminal.output and "o open" not in terminal.text
+    assert b"spotify" not in terminal.output
+
+
+def test_a_song_without_a_link_gets_a_code_that_does_not_name_it(play, cli):
+    import_deck(cli, "unlinked-songs", [f"Melody {letter},Band {letter},1980," for letter in "AB"])
+    terminal = play("Ann", "--deck", "unlinked-songs")
+    terminal.see("Ann, when")
+    assert re.fullmatch(r"http://[\d.:]+/clip/song/[\w-]{48}", terminal.scan())
 
 
 def test_it_follows_the_size_of_the_window(play, songs):

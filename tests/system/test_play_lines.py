@@ -74,7 +74,7 @@ def test_a_script_takes_back_passes_over_and_names_a_year(cli):
     script = "buy\ntake-back\npass-over\nplace 0\nguess --title X --year 1066\nreveal\n"
     done = cli.run("play", "Ann", "Bo", "--mode", "expert", stdin=script)
     assert done.stderr == ""
-    for words in ("takes back Ann's turn", "passes over Ann", "The year 1066 is wrong"):
+    for words in ("takes back Ann's turn", "Ann is passed over", "The year 1066 is wrong"):
         assert words in done.stdout
 
 
@@ -94,7 +94,7 @@ def test_a_search_link_is_never_printed(cli):
     cli.run("deck", "import", "-", "--name", "unlinked",
             stdin="title,artist,year\nAlpha,One,1970\nOmega,Two,1980\n")
     text = cli.run("play", "Ann", "--deck", "unlinked", stdin="show\n").stdout
-    assert "█" in text and "spotify" not in text
+    assert "/clip/song/" in text and "spotify" not in text
     assert ("Alpha" in text) + ("Omega" in text) == 1
 
 

@@ -33,6 +33,28 @@ void EraseWithPrefixes(Variables& variables, std::initializer_list<const char*> 
   }
 }
 
+bool IsLoopback(absl::string_view host) {
+  return absl::StartsWith(host, "127.") || host == "::1" || host == "localhost";
+}
+
+// For services that only this computer can reach.
+void AddPrivateDefaults(Variables& variables) {
+  // Every caller has the same address, also in a load run.
+  variables.try_emplace("YEARWORM_CREATES_PER_MINUTE", "0");
+  variables.try_emplace("YEARWORM_ADDRESS_MEGABYTES_PER_DAY", "0");
+  variables.try_emplace("YEARWORM_DEEZER_PREVIEWS", "true");
+  variables.try_emplace("YEARWORM_SAVE_CORRECTIONS", "true");
+}
+
+// A match that is saved in a home waits for its players however long they take, and keeps its
+// songs.
+void AddHomeDefaults(Variables& variables) {
+  const std::string ten_years = absl::StrCat(10 * 365 * 24 * 3600);
+  variables.try_emplace("YEARWORM_IDLE_MATCH_SECONDS", "0");
+  variables.try_emplace("YEARWORM_REVISION_KEEP_SECONDS", ten_years);
+  variables.try_emplace("YEARWORM_CLIP_ADDRESS_SECONDS", ten_years);
+}
+
 // Adds the tokens that are not set, from those made once for this home.
 absl::Status AddTokens(const fs::path& home, Variables& variables) {
   ASSIGN_OR_RETURN(const File gate, RunFiles(home, "secrets").Lock("gate", LOCK_EX));
@@ -80,8 +102,8 @@ class Stack {
       EraseWithPrefixes(variables, {"PG", "YEARWORM_DATABASE_"});
     }
     variables[kDatabaseUrl] = database_url;
-    // Every caller of a load run has the same address.
-    variables.try_emplace("YEARWORM_CREATES_PER_MINUTE", "0");
+    if (IsLoopback(options.host)) AddPrivateDefaults(variables);
+    if (own_database_) AddHomeDefaults(variables);
     variables.try_emplace("YEARWORM_DRAIN_SECONDS", "3");
     variables.try_emplace("YEARWORM_CLIP_LISTEN", ClipAddress(home_, options.host));
     report_.database_url = database_url;
@@ -153,6 +175,7 @@ void KeepServices(const RunFiles& files) {
   EraseWithPrefixes(options.variables,
                     {kAdminToken, kServiceToken, "YEARWORM_APP_KEYS", "YEARWORM_PUBLIC_APP_KEYS",
                      "YEARWORM_TLS", "YEARWORM_DECK_TLS"});
+  options.variables["YEARWORM_OPEN_TO_ALL"] = "true";
   Stack stack(files.home());
   const absl::Status status = stack.Start(std::move(options), /*database_url=*/"");
   if (!status.ok()) return Keep(files, status, {});

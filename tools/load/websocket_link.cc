@@ -1,5 +1,6 @@
 #include "tools/load/websocket_link.h"
 
+#include <boost/beast/core/bind_handler.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
 #include <list>

@@ -1,8 +1,6 @@
 #include "client/deck/music/clip_cutter.h"
 
-#include <mp4file.h>
 #include <sys/mman.h>
-#include <tbytevectorstream.h>
 
 #include <algorithm>
 #include <csignal>
@@ -13,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "api/refusal.h"
+#include "client/deck/music/tags.h"
 #include "tools/launcher/process.h"
 
 namespace yearworm::client {
@@ -88,13 +87,6 @@ absl::StatusOr<double> GainFor(const Words& input) {
   return loudness > kSilence ? kLoudness - loudness : 0;
 }
 
-absl::Duration LengthOf(const std::string& clip) {
-  TagLib::ByteVectorStream stream(TagLib::ByteVector(clip.data(), clip.size()));
-  const TagLib::MP4::File file(&stream);
-  const TagLib::AudioProperties* sound = file.audioProperties();
-  return absl::Milliseconds(sound == nullptr ? 0 : sound->lengthInMilliseconds());
-}
-
 }  // namespace
 
 std::string Cut::Fingerprint() const {
@@ -157,7 +149,7 @@ absl::StatusOr<std::string> CutClip(const fs::path& file, absl::Duration whole, 
                                                    "mp4",
                                                    "-y",
                                                    PathOf(kInheritedDescriptor)}));
-  if (LengthOf(clip.file) < length / 2) {
+  if (LengthOfClip(clip.file) < length / 2) {
     return absl::DataLossError("It is damaged: its sound ends sooner than it should.");
   }
   return std::move(clip.file);

@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
+#include "api/year_vote.h"
 #include "client/deck/deck_text.h"
 
 namespace yearworm::client {
@@ -34,11 +35,12 @@ v1::SongEdit NewClipFor(const v1::Song& stored) {
 
 v1::SongEdit Replacement(const v1::Song& stored, const v1::Song& from_file) {
   v1::SongEdit edit;
+  edit.set_from_source(true);
   v1::SongEdit::Update& update = *edit.mutable_update();
   *update.mutable_song() = from_file;
   update.mutable_song()->set_song_id(stored.song_id());
   for (const char* field : {"title", "artist", "main_artist", "year", "tags", "isrc",
-                            "explicit_lyrics", "disambiguation"}) {
+                            "explicit_lyrics", "clean_lyrics", "year_doubt", "disambiguation"}) {
     update.mutable_update_mask()->add_paths(field);
   }
   return edit;
@@ -167,7 +169,7 @@ absl::Status DeckUpdate::Decide(WaitingFile waiting, const v1::CheckedAudioFile&
   if (checked.has_same_song()) {
     const v1::Song& stored = checked.same_song();
     if (stored.clip_id() == 0) return change(NewClipFor(stored), stored);
-    if (song.year() < stored.year() ||
+    if ((song.year() < stored.year() && ClaimOf(stored).weight != YearClaim::kCorrected) ||
         (was_edited && checked.same_path().song_id() == stored.song_id())) {
       return change(Replacement(stored, song), song);
     }
@@ -176,7 +178,11 @@ absl::Status DeckUpdate::Decide(WaitingFile waiting, const v1::CheckedAudioFile&
   }
   // In a dry run, the deck does not have the songs of earlier batches.
   if (owned_.contains(KeyOf(song))) return report_.duplicates.Add(name, Repeats(song));
-  if (was_edited) return change(Replacement(checked.same_path(), song), song);
+  if (was_edited) {
+    const v1::Song& stored = checked.same_path();
+    // A song that someone has renamed in the deck keeps that name.
+    return change(Replacement(stored, song), stored.imported_key().empty() ? song : stored);
+  }
   v1::SongEdit addition;
   *addition.mutable_add() = song;
   return change(std::move(addition), song);

@@ -128,7 +128,7 @@ absl::Status ImportMusic(const Arguments& arguments, Environment& environment) {
                   : absl::StrCat("Saved as the deck \"", SafeText(options.deck), "\".",
                                  report.doubtful_years.size() == 0
                                      ? ""
-                                     : " `yearworm deck check` can look for the original years."));
+                                     : "\n" + HeldBackAdvice(report.doubtful_years.size())));
   return absl::OkStatus();
 }
 

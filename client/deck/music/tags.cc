@@ -3,6 +3,7 @@
 #include <fileref.h>
 #include <mp4file.h>
 #include <sodium.h>
+#include <tbytevectorstream.h>
 #include <tfilestream.h>
 #include <tpropertymap.h>
 
@@ -117,9 +118,10 @@ v1::AudioFile SongFrom(const Tags& tags) {
   static const std::regex kIsrc("[A-Z]{2}[A-Z0-9]{3}[0-9]{7}");
   const std::string isrc = LettersAndDigits(tags.First({"ISRC", "TSRC"}));
   if (std::regex_match(isrc, kIsrc)) song.set_isrc(isrc);
-  // 2 means "clean". Old versions of iTunes wrote 4 for "explicit".
+  // 0 means "inoffensive", and 2 "cleaned". Old versions of iTunes wrote 4 for "explicit".
   const std::string advisory = tags.First({"ITUNESADVISORY"});
   song.set_explicit_lyrics(advisory == "1" || advisory == "4");
+  song.set_clean_lyrics(advisory == "0" || advisory == "2");
   return audio;
 }
 
@@ -186,6 +188,13 @@ absl::StatusOr<TaggedFile> ReadTags(const fs::path& path) {
   std::error_code error;
   tagged->audio.mutable_fingerprint()->set_path(Hash(fs::weakly_canonical(path, error)));
   return tagged;
+}
+
+absl::Duration LengthOfClip(const std::string& clip) {
+  TagLib::ByteVectorStream stream(TagLib::ByteVector(clip.data(), clip.size()));
+  const TagLib::MP4::File file(&stream);
+  const TagLib::AudioProperties* sound = file.audioProperties();
+  return absl::Milliseconds(sound == nullptr ? 0 : sound->lengthInMilliseconds());
 }
 
 }  // namespace yearworm::client

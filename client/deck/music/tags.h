@@ -3,6 +3,7 @@
 #define YEARWORM_CLIENT_DECK_MUSIC_TAGS_H_
 
 #include <filesystem>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -21,6 +22,9 @@ absl::Status CheckTagLib();
 
 // Fails with a sentence for the report if the file is damaged, or has no title or no artist.
 absl::StatusOr<TaggedFile> ReadTags(const std::filesystem::path& path);
+
+// How long an MP4 file plays. Zero if it cannot be read.
+absl::Duration LengthOfClip(const std::string& clip);
 
 }  // namespace yearworm::client
 

@@ -14,4 +14,6 @@ absl::Status CheckTagLib() {
 
 absl::StatusOr<TaggedFile> ReadTags(const std::filesystem::path& /*path*/) { return CheckTagLib(); }
 
+absl::Duration LengthOfClip(const std::string& /*clip*/) { return absl::ZeroDuration(); }
+
 }  // namespace yearworm::client

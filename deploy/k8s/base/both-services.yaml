@@ -37,7 +37,7 @@ spec:
           matchLabelKeys: [pod-template-hash]
       containers:
         - name: service
-          image: yearworm:1.4.0
+          image: yearworm:1.5.0
           env:
             # Goes on serving while the proxies learn that the pod is leaving.
             - {name: YEARWORM_DRAIN_DELAY_SECONDS, value: "5"}

@@ -19,7 +19,7 @@ spec:
       securityContext: {runAsNonRoot: true, runAsUser: 65532, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: load
-          image: yearworm:1.4.0
+          image: yearworm:1.5.0
           command: [yearworm, load, --json]
           # Within the 600 new matches a minute that one address may have by default.
           args:

@@ -51,7 +51,10 @@ async def show(client: Yearworm, community: str, view: Match) -> None:
 
 
 async def _show_song(client: Yearworm, community: str, view: Match) -> None:
-    # A link can give the title away, in its text or in the chat's preview of it.
+    if not view.turn.qr_payload:
+        chat.say(community, "This song has no link that I could show. Ask for another.")
+        return
+    # A chat's preview of a link gives the title away.
     code = await client.call(RenderQrRequest(payload=view.turn.qr_payload, format=QR_FORMAT_MATRIX))
     chat.show_qr_code(community, code.matrix.rows)
 
@@ -81,6 +84,8 @@ def _describe(event: Event, view: Match) -> str:
             return f"{event.player_joined.name} joins."
         case "player_departed":
             return f"{event.player_departed.name} leaves."
+        case "pause_changed":
+            return "The match is paused." if event.pause_changed.paused else "The match goes on."
         case "guess_made":
             return f"{view.players[event.guess_made.seat].name}'s guess is in."
         case "card_discarded":

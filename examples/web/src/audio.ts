@@ -9,6 +9,8 @@ addEventListener("click", () => audio.src || audio.load(), { once: true, capture
 
 export class Speaker {
   sound: Sound = "off";
+  /** Who made the audio, if they ask to be named. */
+  credit = "";
   /** The match and the draw that `sound` is about. */
   private card = "";
 
@@ -36,6 +38,7 @@ export class Speaker {
 
   stop() {
     this.sound = "off";
+    this.credit = "";
     audio.removeAttribute("src");
     audio.load();
   }
@@ -47,6 +50,7 @@ export class Speaker {
     const media = await session.media().catch(() => undefined);
     if (card !== this.card) return;
     if (!media?.previewUrl) return this.set(media ? "none" : "broken");
+    this.credit = media.previewCredit;
     audio.src = media.previewUrl;
     this.play();
   }
@@ -62,5 +66,6 @@ export class Speaker {
   }
 }
 
-export const isAudible = ({ turn, phase, finished }: Match) =>
-  Boolean(turn?.qrPayload) && !turn?.result && phase !== Phase.TIMED_OUT && !finished;
+export const isAudible = ({ turn, phase, finished, paused }: Match) =>
+  Boolean(turn?.qrPayload || turn?.qrPayloadIsSearch) &&
+  !(turn?.result || phase === Phase.TIMED_OUT || finished || paused);

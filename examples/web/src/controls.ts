@@ -26,6 +26,8 @@ const PLAIN_MOVES = new Map<MoveKind, [MoveInit, string, Look]>([
   [MoveKind.PASS, [{ pass: {} }, "Pass", "plain"]],
   [MoveKind.REPLACE, [{ replace: {} }, "Replace a song that won't play", "menu"]],
   [MoveKind.FINISH, [{ finish: {} }, "Finish the match", "menu"]],
+  [MoveKind.PAUSE, [{ pause: {} }, "Pause for a break", "menu"]],
+  [MoveKind.RESUME, [{ resume: {} }, "Resume", "primary"]],
 ]);
 
 /** No `seat` means the host. */
@@ -66,7 +68,11 @@ function controlsFor(room: Room, match: Match, allowed: AllowedMove, seat?: numb
         control(`Accept ${name}'s answer`, "plain", { override: { authorSeat } }, true),
       );
     case MoveKind.TAKE_BACK:
-      return forEachSeat((name) => control(`Take back ${name}'s turn`, "menu", { takeBack: {} }));
+      return allowed.turns.map(({ number, seat }, index) => {
+        const which = index > 0 && seat === allowed.seats[0] ? "previous turn" : "turn";
+        const label = `Take back ${nameOf(match, seat)}'s ${which}`;
+        return control(label, "menu", { takeBack: { turn: number } });
+      });
     case MoveKind.PASS_OVER:
       return forEachSeat((name) => control(`Pass over ${name}`, "menu", { passOver: {} }));
     case MoveKind.REMOVE:
@@ -115,11 +121,12 @@ export function controls(room: Room, match: Match, more: Option[] = []) {
   if (match.finished && (isHost || mySeats.length > 0)) {
     main.push(room.button("Rematch", () => room.act((session) => session.rematch()), "primary"));
   }
-  if (match.phase === Phase.LOBBY && isHost) {
-    if (match.players.length > 0) {
+  if (match.phase === Phase.LOBBY) {
+    const standsIn = match.stalled && !match.paused && mySeats.length > 0;
+    if ((isHost || standsIn) && match.players.length > 0) {
       main.push(room.button("Start", () => room.act((session) => session.start()), "primary"));
     }
-    main.push(room.button("Settings", () => showSettings(room)));
+    if (isHost) main.push(room.button("Settings", () => showSettings(room)));
   }
   const rare = [
     ...all.filter((each) => each.look === "menu"),

@@ -27,7 +27,9 @@ export class Home {
   }
 
   view() {
-    const code = this.address.get("join");
+    // A link has the code's long form, which begins with the short one.
+    const link = this.address.get("join") ?? "";
+    const code = link.split("-").slice(0, 2).join("-");
     const earlier = savedMatches()
       .filter((each) => !code || each.joinCode === code)
       .slice(0, code ? 3 : 5);
@@ -38,7 +40,7 @@ export class Home {
         (each) =>
           html`<a href=${addressOf(each)}>Back to ${each.joinCode} as ${each.name || "the table"}</a>`,
       )}
-      <div class="forms">${code ? nothing : this.createForm()} ${this.joinForm(code ?? "")}</div>
+      <div class="forms">${code ? nothing : this.createForm()} ${this.joinForm(code, link)}</div>
       ${this.error ? html`<p class="banner" role="alert">${this.error}</p>` : nothing}
     </main>`;
   }
@@ -95,11 +97,10 @@ export class Home {
       ${hasGroup() ? html`<button type="button" @click=${onClick}>Forget them</button>` : nothing}`;
   }
 
-  private joinForm(code: string) {
+  private joinForm(code: string, link: string) {
     const join = async (field: (name: string) => string) => {
-      enter(
-        await yearworm.joinMatch(field("code"), namesIn(field("name")), { team: field("team") }),
-      );
+      const typed = field("code") === code ? link : field("code");
+      enter(await yearworm.joinMatch(typed, namesIn(field("name")), { team: field("team") }));
     };
     return html`<form class="panel" autocomplete="off" @submit=${this.submit(join)}>
       <h2>Join a match</h2>

@@ -19,7 +19,7 @@ const NUMBERS = {
   turnSeconds: "Seconds for a turn",
 };
 const SWITCHES = {
-  excludeExplicit: "Leave out explicit songs",
+  excludeExplicit: "Only songs known not to be explicit",
   forgiveTypos: "Forgive typos",
   yearToWin: "A card takes its exact year",
   refundWinningChallenge: "A winning challenge is free",
@@ -113,7 +113,7 @@ function askForText(room: Room, question: string, label: string, then: (text: st
 // A token cannot gain a seat, so the host joins with a new one and hands it the role.
 const takeSeat = (room: Room, match: Match) => (name: string) =>
   room.act(async (session) => {
-    const seated = await yearworm.joinMatch(match.joinCode, [name]);
+    const seated = await yearworm.joinMatch(match.linkCode || match.joinCode, [name]);
     await session.transferHost(seated.accessId);
     enter(seated);
   });

@@ -41,6 +41,7 @@ export function status(room: Room, match: Match) {
   if (discarded && !match.finished) {
     notes.push(`Thrown out: ${discarded.title} by ${discarded.artist}, ${discarded.year}.`);
   }
+  if (room.leftOut) notes.push(room.leftOut);
   return html`<section class="status ${match.turn?.result ? "" : "pinned"}">
     <h1 aria-live="polite">${headline(match, room.live.mySeats)}</h1>
     ${match.lastRound && !match.finished ? html`<p class="last-round">Last round</p>` : nothing}
@@ -79,7 +80,7 @@ export function standings(room: Room, match: Match) {
 export const guests = (room: Room, match: Match) =>
   html`<ul class="guests">${match.players.map((each) => html`<li>${who(room, each)}</li>`)}</ul>`;
 
-export const invitation = ({ joinCode }: Match) =>
-  html`${qrCode(linkFor({ join: joinCode }), "Scan to join")}
+export const invitation = ({ joinCode, linkCode }: Match) =>
+  html`${qrCode(linkFor({ join: linkCode || joinCode }), "Scan to join")}
     <p class="dim">or open ${new URL(linkFor({})).host} and type</p>
     <p class="code">${joinCode}</p>`;

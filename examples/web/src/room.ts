@@ -13,6 +13,7 @@ import { explain, yearworm } from "./api.ts";
 import { Speaker } from "./audio.ts";
 import { Draft } from "./guess.ts";
 import { enter, type SavedMatch } from "./saved.ts";
+import { leftOut } from "./wording.ts";
 
 export interface Option {
   label: string;
@@ -22,7 +23,12 @@ export interface Option {
 // A tap this soon after the buttons have changed was aimed at the old ones.
 const SETTLING_MS = 500;
 // These come and go while someone types or waits, and have no button of their own on the screen.
-const UNSEEN_MOVES = [MoveKind.WITHDRAW_GUESS, MoveKind.TAKE_BACK, MoveKind.REMOVE];
+const UNSEEN_MOVES = [
+  MoveKind.WITHDRAW_GUESS,
+  MoveKind.TAKE_BACK,
+  MoveKind.PASS_OVER,
+  MoveKind.REMOVE,
+];
 
 export class Room {
   /** Undefined until the server has answered. */
@@ -34,6 +40,8 @@ export class Room {
   notice = "";
   /** The card that the last update threw out unplayed. */
   discarded?: Card;
+  /** The songs that the match goes without, until its second update. */
+  leftOut = "";
   /** The question that covers the screen. */
   dialog?: { question: string; options: Option[]; content?: () => unknown };
   /** A challenger's slot that waits for the song's name. */
@@ -148,10 +156,12 @@ export class Room {
 
   private hear(events: Event[], match: Match) {
     this.discarded = undefined;
+    this.leftOut = "";
     const [first] = events;
     const mover = first?.kind.case === "memberMoved" ? first.kind.value.playerId : 0;
     const member = match.players.flatMap((each) => each.members).find((m) => m.playerId === mover);
     for (const { kind } of events) {
+      if (kind.case === "matchStarted") this.leftOut = leftOut(kind.value);
       if (kind.case === "cardDiscarded") this.discarded = kind.value.card;
       if (kind.case === "cardDrawn") this.chosenSlot = undefined;
       if (kind.case === "cardDrawn" || kind.case === "cardRevealed") scrollTo(0, 0);

@@ -30,7 +30,7 @@ function cardInPlay(room: Room, match: Match) {
       ${turn.result?.card ? card(turn.result.card, "front") : nothing}
     </div>`,
   )}
-  ${player(room, match, false)}`;
+  ${player(room, match, !turn.qrPayload)}`;
 }
 
 function timelines(room: Room, match: Match) {

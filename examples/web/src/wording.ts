@@ -64,6 +64,14 @@ export function summary({ settings, round }: Match) {
   return `${mode} · ${settings?.target} cards to win${rounds}`;
 }
 
+export const leftOut = (start: { heldBackSongs: number; unmarkedSongs: number }) =>
+  [
+    start.heldBackSongs && `Held back for a doubtful year: ${count(start.heldBackSongs, "song")}.`,
+    start.unmarkedSongs && `Not known to be clean: ${count(start.unmarkedSongs, "song")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+
 export const endReason = (match: Match) => END_REASONS.get(match.endReason) ?? "";
 
 export function slotLabel(match: Match, slot: number): string {
@@ -92,6 +100,7 @@ export function headline(match: Match, mySeats: number[]): string {
     return mySeats.length > 1 ? `${nameOf(match, seat)}: ${toMe}` : toMe;
   };
   const { activeSeat, turn, winnerSeats } = match;
+  if (match.paused) return "Paused, until the host resumes";
   switch (match.phase) {
     case Phase.LOBBY:
       return mySeats.length === 0 ? "Scan to join" : "You're in!";

@@ -9,6 +9,7 @@ const READS = new Set([
   "FindMatches",
   "ListStandings",
   "ListMatches",
+  "ListApps",
   "ListDecks",
   "GetDeck",
   "ExportDeck",
@@ -21,7 +22,13 @@ const READS = new Set([
 ]);
 
 // Changes that have no request id, and do no harm when they are made a second time.
-const IDEMPOTENT_CHANGES = new Set(["CreateRematch", "EndMatch", "ResetGroup", "ErasePerson"]);
+const IDEMPOTENT_CHANGES = new Set([
+  "CreateRematch",
+  "EndMatch",
+  "ResetGroup",
+  "ErasePerson",
+  "PurgeApp",
+]);
 
 // The calls that upload or erase much, or wait for a music service.
 const EXTRA_SECONDS = new Map([
@@ -31,6 +38,7 @@ const EXTRA_SECONDS = new Map([
   ["ResetGroup", 60],
   ["ErasePerson", 600],
   ["ErasePlayer", 600],
+  ["PurgeApp", 600],
   ["LookUpSongs", 45],
   ["ResolvePreview", 8],
   ["GetMedia", 4],

@@ -18,7 +18,7 @@ export type MoveInit = { seat?: number; playerId?: number } & {
 }[KindName];
 
 // These mean the same whichever card is in play.
-const NOT_ABOUT_A_CARD: (KindName | undefined)[] = ["finish", "leave", "remove"];
+const NOT_ABOUT_A_CARD: (KindName | undefined)[] = ["finish", "leave", "remove", "pause", "resume"];
 
 /** The number of the card that is in play in `view`. Undefined in a lobby. */
 export const drawOf = (view: Match) => view.turn?.draw || undefined;
@@ -29,7 +29,8 @@ export const playerIdAt = (seat: number | undefined, view: Match) =>
 
 /**
  * The server refuses the result as STALE_MOVE if the card or its slot differs from `view`'s.
- * Each seat in it means the player who has that seat in `view`.
+ * Each seat in it means the player who has that seat in `view`, and a take-back the turn that it
+ * would undo there.
  */
 export function guardedMove({ seat, playerId, ...kinds }: MoveInit, view: Match): Move {
   const [entry, another] = Object.entries(kinds).filter(([, value]) => value !== undefined);
@@ -42,6 +43,11 @@ export function guardedMove({ seat, playerId, ...kinds }: MoveInit, view: Match)
   const move = clone(MoveSchema, create(MoveSchema, { seat, kind }));
   move.playerId = playerId || playerIdAt(seat, view);
   if (!NOT_ABOUT_A_CARD.includes(move.kind.case)) move.draw = drawOf(view);
+  if (move.kind.case === "takeBack") {
+    move.kind.value.turn ||= view.hostMoves.flatMap(({ turns }) => turns)[0]?.number ?? 0;
+    // The turn's number says what is meant, also once the next card is in play.
+    if (move.kind.value.turn) move.draw = undefined;
+  }
   if (move.kind.case === "challenge") move.kind.value.doubtedSlot ??= view.turn?.slot;
   if (move.kind.case === "remove") {
     move.kind.value.targetPlayerId ||= playerIdAt(move.kind.value.targetSeat, view);

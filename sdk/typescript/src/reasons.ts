@@ -5,6 +5,7 @@ export type KnownReason =
   // Any call, or the server's own trouble
   | "BAD_TOKEN"
   | "ADMIN_ONLY"
+  | "ADMIN_NEEDS_TLS"
   | "BAD_APP_KEY"
   | "MATCH_NOT_FOUND"
   | "BAD_REQUEST_ID"
@@ -46,12 +47,15 @@ export type KnownReason =
   | "DECK_TOO_SMALL"
   | "MATCH_NOT_FINISHED"
   | "MATCH_LOCKED"
+  | "APP_REMOVED"
   // Hosting, groups and people
   | "ACCESS_NOT_FOUND"
   | "OWN_TOKEN"
   | "BAD_GROUP"
   | "BAD_PERSON"
   | "PERSON_SEATED"
+  | "BAD_APP"
+  | "APP_HAS_KEY"
   // Moves
   | "BAD_MOVE"
   | "BAD_SEAT"
@@ -90,6 +94,9 @@ export type KnownReason =
   | "RESULT_HELD"
   | "DECK_EMPTY"
   | "NOT_STALLED"
+  | "MATCH_PAUSED"
+  | "NOT_PAUSED"
+  | "TURN_OUT_OF_REACH"
   | "TOO_MANY_REPEATS"
   | "MATCH_TOO_LONG"
   // Decks

@@ -225,7 +225,8 @@ void Call::WhenOver(std::function<void()> over) {
 Caller CallerOf(const RequestHead& request, absl::string_view address_header) {
   const absl::string_view forwarded = request.Header(address_header);
   return {.secret = std::string{BearerToken(request.Header("authorization"))},
-          .network = forwarded.empty() ? NetworkOf(request.address) : ForwardedNetwork(forwarded)};
+          .network = forwarded.empty() ? NetworkOf(request.address) : ForwardedNetwork(forwarded),
+          .is_local = IsLocalAddress(request.address)};
 }
 
 }  // namespace yearworm::http

@@ -4,10 +4,13 @@
 #include <array>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "api/library_versions.h"
 #include "api/refusal.h"
+#include "google/protobuf/descriptor.h"
+#include "nlohmann/json.hpp"
 
 namespace yearworm::http {
 namespace {
@@ -21,6 +24,57 @@ std::string OnOneLine(absl::string_view complaint) {
   std::replace_if(
       line.begin(), line.end(), [](char byte) { return !absl::ascii_isprint(byte); }, '?');
   return line;
+}
+
+bool HoldsMask(const google::protobuf::Descriptor& type, int depth) {
+  for (int i = 0; i < type.field_count() && depth > 0; ++i) {
+    const google::protobuf::Descriptor* inner = type.field(i)->message_type();
+    if (inner != nullptr && (inner->name() == "FieldMask" || HoldsMask(*inner, depth - 1)))
+      return true;
+  }
+  return false;
+}
+
+// Reads JSON without keeping it, and stops at a bracket in a field mask.
+class MaskReader final : public nlohmann::json::json_sax_t {
+ public:
+  bool key(string_t& name) override {
+    in_mask_ = absl::EndsWithIgnoreCase(name, "mask") || (in_mask_ && name == "paths");
+    return true;
+  }
+  bool string(string_t& text) override { return !in_mask_ || !absl::StrContains(text, '('); }
+  bool parse_error(size_t /*at*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& /*why*/) override {
+    return false;
+  }
+
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+  bool start_object(size_t /*size*/) override { return true; }
+  bool end_object() override { return true; }
+  bool start_array(size_t /*size*/) override { return true; }
+  bool end_array() override { return true; }
+
+ private:
+  bool in_mask_ = false;
+};
+
+// Protobuf unfolds the mask "a(b,c)" to "a.b,a.c" before any limit applies, so that a few
+// kilobytes become gigabytes. No mask of this API has a use for that form.
+absl::Status CheckMasks(const google::protobuf::Descriptor& type, absl::string_view json) {
+  constexpr int kDeepestMask = 4;
+  const bool has_bracket = absl::StrContains(json, '(') || absl::StrContains(json, "\\u0028");
+  if (MaskReader reader; !has_bracket || !HoldsMask(type, kDeepestMask) ||
+                         nlohmann::json::sax_parse(json.begin(), json.end(), &reader)) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      "It must be strict JSON, and its mask a list of names without brackets, like "
+      "\"title,year\".");
 }
 
 }  // namespace
@@ -52,7 +106,8 @@ absl::StatusOr<std::string> FromJson(const google::protobuf::Descriptor& type,
   // Windows's tools put a byte order mark before a file's text.
   json = absl::StripAsciiWhitespace(absl::StripPrefix(json, "\xEF\xBB\xBF"));
   if (json.empty()) return std::string();
-  absl::StatusOr<std::string> binary = JsonToBinary(type, json);
+  const absl::Status masks = CheckMasks(type, json);
+  absl::StatusOr<std::string> binary = masks.ok() ? JsonToBinary(type, json) : masks;
   if (binary.ok()) return binary;
   return Refusal(absl::StatusCode::kInvalidArgument, "UNREADABLE_REQUEST",
                  absl::StrCat("The JSON is not a valid ", type.name(),

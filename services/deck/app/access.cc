@@ -1,6 +1,7 @@
 #include "services/deck/app/access.h"
 
 #include "api/refusal.h"
+#include "services/common/server_refusals.h"
 
 namespace yearworm::deck {
 namespace {
@@ -29,10 +30,15 @@ absl::StatusOr<const AppKey*> AuthorizeApp(const AppKey& key, Access access) {
 
 }  // namespace
 
+bool IsOperator(const Origin& origin, const Credentials& credentials) {
+  return !origin.from_outside && origin.caller.HasSecret(credentials.admin_token) &&
+         (origin.caller.is_local || credentials.plaintext_admin);
+}
+
 absl::StatusOr<const AppKey*> Authorize(const Origin& origin, Access access,
                                         const Credentials& credentials) {
   const Caller& caller = origin.caller;
-  if (!origin.from_outside && caller.HasSecret(credentials.admin_token)) return nullptr;
+  if (IsOperator(origin, credentials)) return nullptr;
   if (!origin.from_outside && caller.HasSecret(credentials.service_token)) {
     if (access != Access::kChange) return nullptr;
     return AdminOnly("This needs the admin token; the service token only reads.");
@@ -41,6 +47,7 @@ absl::StatusOr<const AppKey*> Authorize(const Origin& origin, Access access,
     return AuthorizeApp(*key, access);
   }
   if (access == Access::kAnyone) return nullptr;
+  if (!origin.from_outside && caller.HasSecret(credentials.admin_token)) return AdminNeedsTls();
   if (origin.from_outside) {
     return BadToken(
         "This needs an app's secret key (YEARWORM_APP_KEY), which is missing or wrong. The admin "

@@ -27,7 +27,11 @@ struct Credentials {
   std::string admin_token;
   std::string service_token;
   std::vector<AppKey> app_keys;
+  // Whether the admin token counts though it came over the network without TLS.
+  bool plaintext_admin = false;
 };
+
+bool IsOperator(const Origin& origin, const Credentials& credentials);
 
 // Gives the caller's key if they are an app, and otherwise null. Refuses with BAD_TOKEN or
 // ADMIN_ONLY. From outside, the admin and service tokens count as wrong ones.

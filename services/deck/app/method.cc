@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "api/refusal.h"
@@ -23,9 +24,16 @@ namespace {
 
 constexpr absl::Duration kPreviewTimeLimit = absl::Seconds(8);
 
+absl::Status OperatorOnly() {
+  return Refusal(absl::StatusCode::kPermissionDenied, "ADMIN_ONLY",
+                 "Only the admin token reaches the decks of other apps.");
+}
+
 absl::StatusOr<v1::ListDecksResponse> AnswerListDecks(Call& call,
                                                       const v1::ListDecksRequest& request) {
-  return ListDecks(call.database, call.owner.app, request);
+  if (!request.of_apps()) return ListDecks(call.database, call.owner.app, request);
+  if (!call.is_operator) return OperatorOnly();
+  return ListDecksOfApps(call.database, request);
 }
 
 absl::StatusOr<v1::GetDeckResponse> AnswerGetDeck(Call& call, const v1::GetDeckRequest& request) {
@@ -62,9 +70,12 @@ absl::StatusOr<v1::ExportDeckResponse> AnswerExportDeck(Call& call,
 
 absl::StatusOr<v1::DeleteDeckResponse> AnswerDeleteDeck(Call& call,
                                                         const v1::DeleteDeckRequest& request) {
-  RETURN_IF_ERROR(DeleteDeck(call.database, call.owner.app, request));
+  const std::string& app = request.app().empty() ? call.owner.app : request.app();
+  if (app != call.owner.app && (!call.is_operator || absl::StrContains(app, '\0')))
+    return OperatorOnly();
+  RETURN_IF_ERROR(DeleteDeck(call.database, app, request));
   LogInfo(request.purge() ? "purged a deck" : "deleted a deck",
-          {{"deck", request.deck()}, {"app", call.owner.app}});
+          {{"deck", request.deck()}, {"app", app}});
   return v1::DeleteDeckResponse();
 }
 
@@ -130,8 +141,12 @@ absl::StatusOr<v1::ResolvePreviewResponse> AnswerResolvePreview(
     Call& call, const v1::ResolvePreviewRequest& request) {
   if (WasDealtWithClip(request.song())) return call.clips.Resolve(call.database, request.song());
   // A look-up may outlast an impatient caller, whose next try then finds the URL in the cache.
-  return call.findings.ResolvePreview(call.database, request.song(),
-                                      call.arrival + kPreviewTimeLimit);
+  ASSIGN_OR_RETURN(v1::ResolvePreviewResponse response,
+                   call.findings.ResolvePreview(call.database, request.song(),
+                                                call.arrival + kPreviewTimeLimit));
+  ASSIGN_OR_RETURN(*response.mutable_song_page_url(),
+                   call.clips.SongPageOf(call.database, request.song()));
+  return response;
 }
 
 absl::StatusOr<v1::RenderQrResponse> AnswerRenderQr(Call& /*call*/,
@@ -191,6 +206,24 @@ const Method& ClipMethod() {
   };
   static const auto& method =
       *new Method{"Clip", Access::kAnyone, Lane::kClips, kOpenRequest, answer};
+  return method;
+}
+
+const Method& SongPageMethod() {
+  const auto answer = [](Call& call, const RequestLimits& /*limits*/,
+                         // NOLINTNEXTLINE(performance-unnecessary-value-param): as Method::answer.
+                         std::string path) -> absl::StatusOr<std::string> {
+    absl::string_view ticket = path;
+    const bool wants_search = absl::ConsumeSuffix(&ticket, kSearchSuffix);
+    ASSIGN_OR_RETURN(const v1::Song song, call.clips.LoadSong(call.database, ticket));
+    if (wants_search) return song.qr_payload();
+    // While the music services are out of reach, the page still offers the search.
+    return call.findings.ResolvePreview(call.database, song, call.arrival + kPreviewTimeLimit)
+        .value_or(v1::ResolvePreviewResponse())
+        .SerializeAsString();
+  };
+  static const auto& method =
+      *new Method{"SongPage", Access::kAnyone, Lane::kPreviews, kOpenRequest, answer};
   return method;
 }
 

@@ -30,6 +30,8 @@ struct ImportCounters;
 struct Call {
   // Who the caller has shown themselves to be.
   const Owner& owner;
+  // Whether they have shown the admin token.
+  bool is_operator;
   absl::Time arrival;
   // Whether the caller has stopped waiting.
   std::function<bool()> cancelled;
@@ -57,6 +59,9 @@ const std::vector<Method>& Methods();
 
 // Not an RPC, but held to limits like one: takes a clip's ticket, and gives its audio.
 const Method& ClipMethod();
+// The same for a song's page. For a ticket it gives a serialised ResolvePreviewResponse, and for
+// one with kSearchSuffix the song's link.
+const Method& SongPageMethod();
 
 }  // namespace yearworm::deck
 

@@ -9,6 +9,7 @@
 #include "services/deck/import/doubts.h"
 #include "services/deck/postgres/clips.h"
 #include "services/deck/postgres/decks.h"
+#include "services/deck/postgres/known_years.h"
 #include "services/deck/postgres/songs.h"
 #include "services/deck/song/plain_text.h"
 #include "services/deck/song/song.h"
@@ -30,12 +31,12 @@ v1::CheckedAudioFile CheckSong(const v1::AudioFile& file) {
   song->set_song_key(SongKey(Fingerprint(*song)));
   const int this_year =
       static_cast<int>(absl::ToCivilYear(absl::Now(), absl::UTCTimeZone()).year());
-  checked.set_doubt(DoubtAbout({.title = song->title(),
-                                .album = TidyText(file.album()),
-                                .album_artist = TidyText(file.album_artist()),
-                                .album_type = TidyText(file.album_type()),
-                                .year = song->year()},
-                               this_year));
+  song->set_year_doubt(DoubtAbout({.title = song->title(),
+                                   .album = TidyText(file.album()),
+                                   .album_artist = TidyText(file.album_artist()),
+                                   .album_type = TidyText(file.album_type()),
+                                   .year = song->year()},
+                                  this_year));
   *checked.mutable_song() = *std::move(song);
   return checked;
 }
@@ -86,10 +87,16 @@ absl::StatusOr<v1::CheckAudioFilesResponse> CheckAudioFiles(
     ASSIGN_OR_RETURN(revision, LoadRevision(connection, current));
   }
   v1::CheckAudioFilesResponse response;
+  std::vector<v1::Song*> doubtful;
   for (const v1::AudioFile& file : request.files()) {
     RETURN_IF_ERROR(CheckFingerprint(file.fingerprint()));
     v1::CheckedAudioFile& checked = *response.add_files() = CheckSong(file);
     if (revision) RETURN_IF_ERROR(FindInDeck(connection, *revision, file.fingerprint(), checked));
+    if (!checked.song().year_doubt().empty()) doubtful.push_back(checked.mutable_song());
+  }
+  RETURN_IF_ERROR(MendYears(connection, app, request.deck(), doubtful));
+  for (v1::CheckedAudioFile& checked : *response.mutable_files()) {
+    checked.set_doubt(checked.song().year_doubt());
   }
   return response;
 }

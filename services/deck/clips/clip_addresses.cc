@@ -15,6 +15,7 @@
 #include "absl/time/clock.h"
 #include "api/refusal.h"
 #include "services/deck/postgres/clips.h"
+#include "services/deck/postgres/songs.h"
 
 namespace yearworm::deck {
 namespace {
@@ -30,7 +31,8 @@ constexpr size_t kSealedBytes = sizeof(uint64_t) + crypto_aead_chacha20poly1305_
 using TicketBytes = std::array<unsigned char, kNonceBytes + kSealedBytes>;
 
 struct Ticket {
-  int64_t clip_id;
+  // A song's id is negated, so that neither kind of ticket passes for the other.
+  int64_t id;
   absl::Time expiry;
 };
 
@@ -43,7 +45,7 @@ std::string Seal(const Ticket& ticket, const std::string& key) {
   randombytes_buf(bytes.data(), kNonceBytes);
   const uint32_t expiry = htobe32(static_cast<uint32_t>(absl::ToUnixSeconds(ticket.expiry)));
   std::memcpy(bytes.data(), &expiry, sizeof expiry);
-  const uint64_t id = htobe64(ticket.clip_id);
+  const uint64_t id = htobe64(ticket.id);
   crypto_aead_chacha20poly1305_ietf_encrypt(bytes.data() + kNonceBytes, nullptr,
                                             reinterpret_cast<const unsigned char*>(&id), sizeof id,
                                             nullptr, 0, nullptr, bytes.data(), Unsigned(key));
@@ -76,44 +78,71 @@ bool WasDealtWithClip(const v1::Song& song) {
 }
 
 absl::Status ClipAddresses::Attach(Connection& connection, v1::Song& song) {
-  const std::string site = options_.site();
-  if (site.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::string key, Key(connection));
-  song.set_qr_payload(
-      absl::StrCat(site, kClipPath, Seal({song.clip_id(), absl::Now() + options_.lifetime}, key)));
+  const bool has_clip = song.clip_id() != 0;
+  ASSIGN_OR_RETURN(std::string address, AddressOf(connection, has_clip ? kClipPath : kSongPath,
+                                                  has_clip ? song.clip_id() : -song.song_id(), ""));
+  if (address.empty()) return absl::OkStatus();
+  song.set_qr_payload(std::move(address));
   song.set_qr_payload_is_search(false);
-  song.set_preview_source(absl::StrCat(kSourcePrefix, song.clip_id()));
+  if (has_clip) song.set_preview_source(absl::StrCat(kSourcePrefix, song.clip_id()));
   return absl::OkStatus();
 }
 
 absl::StatusOr<v1::ResolvePreviewResponse> ClipAddresses::Resolve(Connection& connection,
                                                                   const v1::Song& song) {
   v1::ResolvePreviewResponse response;
-  const std::string site = options_.site();
   int64_t clip_id = 0;
-  if (site.empty() ||
-      !absl::SimpleAtoi(absl::StripPrefix(song.preview_source(), kSourcePrefix), &clip_id)) {
+  if (!absl::SimpleAtoi(absl::StripPrefix(song.preview_source(), kSourcePrefix), &clip_id)) {
     return response;
   }
-  ASSIGN_OR_RETURN(const std::string key, Key(connection));
-  const std::string prefix = site + kClipPath;
-  const std::optional<Ticket> dealt = Unseal(absl::StripPrefix(song.qr_payload(), prefix), key);
-  const absl::Time now = absl::Now();
-  const bool works = dealt && dealt->expiry - now > std::min(kLongestTurn, options_.lifetime / 2);
-  response.set_clip_page_url(works ? song.qr_payload()
-                                   : prefix + Seal({clip_id, now + options_.lifetime}, key));
-  response.set_preview_url(response.clip_page_url() + kAudioSuffix);
+  ASSIGN_OR_RETURN(const std::string page,
+                   AddressOf(connection, kClipPath, clip_id, song.qr_payload()));
+  if (page.empty()) return response;
+  response.set_clip_page_url(page);
+  response.set_preview_url(page + kAudioSuffix);
   return response;
+}
+
+absl::StatusOr<std::string> ClipAddresses::SongPageOf(Connection& connection,
+                                                      const v1::Song& song) {
+  const bool needs_page =
+      song.qr_payload_is_search() || absl::StrContains(song.qr_payload(), kSongPath);
+  if (!needs_page || song.song_id() <= 0) return "";
+  return AddressOf(connection, kSongPath, -song.song_id(), song.qr_payload());
+}
+
+absl::StatusOr<v1::Song> ClipAddresses::LoadSong(Connection& connection, absl::string_view ticket) {
+  ASSIGN_OR_RETURN(const int64_t id, IdIn(connection, ticket));
+  ASSIGN_OR_RETURN(std::optional<v1::Song> song, LatestSongWithId(connection, -id));
+  if (!song) return NoSuchClip();
+  return *std::move(song);
 }
 
 absl::StatusOr<std::string> ClipAddresses::LoadAudio(Connection& connection,
                                                      absl::string_view ticket) {
+  ASSIGN_OR_RETURN(const int64_t id, IdIn(connection, ticket));
+  ASSIGN_OR_RETURN(std::optional<std::string> audio, LoadClipAudio(connection, id));
+  if (!audio) return NoSuchClip();
+  return *std::move(audio);
+}
+
+absl::StatusOr<std::string> ClipAddresses::AddressOf(Connection& connection, const char* path,
+                                                     int64_t id, absl::string_view dealt) {
+  const std::string site = options_.site();
+  if (site.empty()) return "";
+  ASSIGN_OR_RETURN(const std::string key, Key(connection));
+  const std::string prefix = site + path;
+  const std::optional<Ticket> ticket = Unseal(absl::StripPrefix(dealt, prefix), key);
+  const absl::Time now = absl::Now();
+  const bool works = ticket && ticket->expiry - now > std::min(kLongestTurn, options_.lifetime / 2);
+  return works ? std::string(dealt) : prefix + Seal({id, now + options_.lifetime}, key);
+}
+
+absl::StatusOr<int64_t> ClipAddresses::IdIn(Connection& connection, absl::string_view ticket) {
   ASSIGN_OR_RETURN(const std::string key, Key(connection));
   const std::optional<Ticket> read = Unseal(ticket, key);
   if (!read || read->expiry <= absl::Now()) return NoSuchClip();
-  ASSIGN_OR_RETURN(std::optional<std::string> audio, LoadClipAudio(connection, read->clip_id));
-  if (!audio) return NoSuchClip();
-  return *std::move(audio);
+  return read->id;
 }
 
 absl::StatusOr<std::string> ClipAddresses::Key(Connection& connection) {

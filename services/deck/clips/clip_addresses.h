@@ -1,9 +1,10 @@
-// The web addresses at which players get clips.
+// The web addresses at which players hear a song without learning which it is.
 //
-// A clip's page is at /clip/TICKET, and its audio at /clip/TICKET/audio. A ticket is the clip's id,
-// encrypted afresh for every deal, and the time when it expires. So nobody can guess one, or tell
-// that two are for the same song. The key is in PostgreSQL, so any replica reads any ticket, and a
-// deal writes nothing.
+// A clip's page is at /clip/TICKET, and its audio at /clip/TICKET/audio. A song that has no clip,
+// and only a link that spells it out, has a page at /clip/song/TICKET, and /clip/song/TICKET/search
+// leads to that link. A ticket is the clip's or the song's id, encrypted afresh for every deal, and
+// the time when it expires. So nobody can guess one, or tell that two are for the same song. The
+// key is in PostgreSQL, so any replica reads any ticket, and a deal writes nothing.
 #ifndef YEARWORM_SERVICES_DECK_CLIPS_CLIP_ADDRESSES_H_
 #define YEARWORM_SERVICES_DECK_CLIPS_CLIP_ADDRESSES_H_
 
@@ -23,6 +24,8 @@ namespace yearworm::deck {
 
 inline constexpr char kClipPath[] = "/clip/";
 inline constexpr char kAudioSuffix[] = "/audio";
+inline constexpr char kSongPath[] = "/clip/song/";
+inline constexpr char kSearchSuffix[] = "/search";
 
 struct ClipOptions {
   absl::Duration lifetime = absl::Hours(30 * 24);
@@ -39,17 +42,27 @@ class ClipAddresses {
  public:
   explicit ClipAddresses(ClipOptions options) : options_(std::move(options)) {}
 
-  // Points the QR payload and the preview source of a song that has a clip at that clip.
+  // Points the QR payload and the preview source of a song that has a clip at that clip. Points the
+  // QR payload of any other song at its page.
   absl::Status Attach(Connection& connection, v1::Song& song);
 
   // The addresses of a song that WasDealtWithClip(): those that it was dealt with, unless they
   // are about to expire, or the site has moved.
   absl::StatusOr<v1::ResolvePreviewResponse> Resolve(Connection& connection, const v1::Song& song);
 
-  // Refuses with NOT_FOUND if the ticket is false or has expired, or if its clip is gone.
+  // The same for the page of any other dealt song. Empty if it needs none, or can have none.
+  absl::StatusOr<std::string> SongPageOf(Connection& connection, const v1::Song& song);
+
+  // Both refuse with NOT_FOUND if the ticket is false or has expired, or if what it names is gone.
+  absl::StatusOr<v1::Song> LoadSong(Connection& connection, absl::string_view ticket);
   absl::StatusOr<std::string> LoadAudio(Connection& connection, absl::string_view ticket);
 
  private:
+  // The address under `path` for `id`: `dealt` if that still works well, and otherwise a new one.
+  // Empty if nothing serves pages.
+  absl::StatusOr<std::string> AddressOf(Connection& connection, const char* path, int64_t id,
+                                        absl::string_view dealt);
+  absl::StatusOr<int64_t> IdIn(Connection& connection, absl::string_view ticket);
   absl::StatusOr<std::string> Key(Connection& connection);
 
   const ClipOptions options_;

@@ -31,7 +31,7 @@ size_t CatalogueBytes(const Catalogue& catalogue) {
   return bytes;
 }
 
-size_t SelectionBytes(const std::vector<Pick>& picks) { return picks.size() * sizeof(Pick); }
+size_t SelectionBytes(const Selection& selection) { return selection.picks.size() * sizeof(Pick); }
 
 size_t IdentitiesBytes(const std::vector<SongIdentity>& songs) {
   return songs.size() * sizeof(SongIdentity);
@@ -49,8 +49,8 @@ absl::Status BadDeal(absl::string_view message) {
 }
 
 absl::Status CheckHistory(const v1::DealRequest& request) {
-  if (request.shuffle_version() == kUnheardFirstVersion && !request.has_history()) {
-    return BadDeal("Version 2 of the shuffle needs a history, which may be empty.");
+  if (DealsUnheardFirst(request.shuffle_version()) && !request.has_history()) {
+    return BadDeal("That version of the shuffle needs a history, which may be empty.");
   }
   const v1::ListeningHistory& history = request.history();
   if (history.heard_keys_size() > kMaxHeardSongs) {
@@ -87,9 +87,10 @@ absl::Status CheckDeal(const v1::DealRequest& request) {
 }
 
 std::string SelectionKey(const std::vector<std::shared_ptr<const Revision>>& revisions,
-                         const Filter& filter) {
-  std::string key = absl::StrCat(filter.min_year, " to ", filter.max_year,
-                                 filter.exclude_explicit ? " clean" : "", " of");
+                         const Filter& filter, int version) {
+  std::string key =
+      absl::StrCat(version < kPlainShuffleVersion ? "oldest, " : "", filter.min_year, " to ",
+                   filter.max_year, filter.exclude_explicit ? " clean" : "", " of");
   for (const auto& revision : revisions) absl::StrAppend(&key, " ", revision->id);
   for (const std::string& tag : filter.tags) absl::StrAppend(&key, "\n", tag);
   return key;
@@ -104,11 +105,16 @@ absl::StatusOr<Catalogue> ReadCatalogue(Connection& connection, int64_t revision
   return LoadCatalogue(connection, revision);
 }
 
-// The decades and the tags.
+// All but the deck itself.
 v1::GetDeckResponse Summarize(const Catalogue& catalogue) {
   v1::GetDeckResponse response;
   std::map<int, int> decades;
-  for (const Catalogue::Entry& entry : catalogue.entries) ++decades[entry.year / 10 * 10];
+  for (const Catalogue::Entry& entry : catalogue.entries) {
+    ++decades[entry.year / 10 * 10];
+    response.set_held_back_songs(response.held_back_songs() +
+                                 (entry.weight == YearClaim::kDoubtful));
+    response.set_clean_songs(response.clean_songs() + entry.clean_lyrics);
+  }
   for (const auto& [decade, songs] : decades) {
     v1::DecadeCount& count = *response.add_decades();
     count.set_decade(decade);
@@ -149,28 +155,32 @@ absl::StatusOr<v1::DealResponse> Dealer::Deal(Connection& connection,
   RETURN_IF_ERROR(CheckDeal(request));
   ASSIGN_OR_RETURN(const Filter filter, Filter::From(request.filter()));
   ASSIGN_OR_RETURN(const Revisions revisions, RevisionsOf(connection, request));
-  std::shared_ptr<const std::vector<Pick>> selection;
-  if (revisions.size() > 1 || !filter.KeepsAll()) {
-    ASSIGN_OR_RETURN(selection, SelectionOf(connection, revisions, filter));
-  }
+  int version = request.shuffle_version();
+  if (version == 0) version = request.has_history() ? kUnheardFirstVersion : kPlainShuffleVersion;
   v1::DealResponse response;
   for (const auto& revision : revisions) response.add_revision_ids(revision->id);
-  const bool plain = !request.has_history() || request.shuffle_version() == kPlainShuffleVersion;
-  response.set_shuffle_version(plain ? kPlainShuffleVersion : kUnheardFirstVersion);
-  response.set_total(selection ? static_cast<int>(selection->size()) : revisions[0]->song_count());
+  response.set_shuffle_version(version);
+  response.set_total(revisions[0]->song_count());
+  std::shared_ptr<const Selection> selection;
+  if (revisions.size() > 1 || !filter.KeepsAll() || revisions[0]->has_doubts) {
+    ASSIGN_OR_RETURN(selection, SelectionOf(connection, revisions, filter, version));
+    response.set_total(static_cast<int>(selection->picks.size()));
+    response.set_held_back_songs(selection->held_back);
+    response.set_unmarked_songs(selection->unmarked);
+  }
   const Shuffle shuffle(request.shuffle_key(), response.total());
   std::vector<int> indexes;
-  if (plain) {
+  if (!DealsUnheardFirst(version)) {
     indexes = shuffle.Stretch(request.offset(), request.count());
   } else if (request.count() > 0) {
     ASSIGN_OR_RETURN(const auto songs,
-                     IdentitiesOf(connection, revisions, filter, selection.get()));
+                     IdentitiesOf(connection, revisions, filter, version, selection.get()));
     indexes = DealUnheardFirst(*songs, shuffle, request.history(), request.count());
   }
   std::vector<Pick> hand;
   hand.reserve(indexes.size());
   for (const int index : indexes) {
-    hand.push_back(selection ? (*selection)[index] : Pick{0, revisions[0]->PositionOf(index)});
+    hand.push_back(selection ? selection->picks[index] : Pick{0, revisions[0]->PositionOf(index)});
   }
   RETURN_IF_ERROR(AddSongs(connection, revisions, hand, response));
   deals_.Increment();
@@ -251,36 +261,39 @@ absl::StatusOr<std::shared_ptr<const Catalogue>> Dealer::CatalogueOf(Connection&
                                 [&] { return ReadCatalogue(connection, revision_id); });
 }
 
-absl::StatusOr<std::shared_ptr<const std::vector<Pick>>> Dealer::SelectionOf(
-    Connection& connection, const Revisions& revisions, const Filter& filter) {
-  const std::string key = SelectionKey(revisions, filter);
-  return selections_.FindOrLoad(key, [&]() -> absl::StatusOr<std::vector<Pick>> {
+absl::StatusOr<std::shared_ptr<const Selection>> Dealer::SelectionOf(Connection& connection,
+                                                                     const Revisions& revisions,
+                                                                     const Filter& filter,
+                                                                     int version) {
+  const std::string key = SelectionKey(revisions, filter, version);
+  return selections_.FindOrLoad(key, [&]() -> absl::StatusOr<Selection> {
     std::vector<std::shared_ptr<const Catalogue>> held;
     std::vector<const Catalogue*> decks;
     for (const auto& revision : revisions) {
       ASSIGN_OR_RETURN(held.emplace_back(), CatalogueOf(connection, revision->id));
       decks.push_back(held.back().get());
     }
-    return Select(decks, filter);
+    return version < kPlainShuffleVersion ? SelectByOldestYear(decks, filter)
+                                          : Select(decks, filter);
   });
 }
 
 absl::StatusOr<std::shared_ptr<const std::vector<SongIdentity>>> Dealer::IdentitiesOf(
-    Connection& connection, const Revisions& revisions, const Filter& filter,
-    const std::vector<Pick>* selection) {
-  const std::string key = SelectionKey(revisions, filter);
+    Connection& connection, const Revisions& revisions, const Filter& filter, int version,
+    const Selection* selection) {
+  const std::string key = SelectionKey(revisions, filter, version);
   return identities_.FindOrLoad(key, [&]() -> absl::StatusOr<std::vector<SongIdentity>> {
     std::vector<std::shared_ptr<const Catalogue>> decks;
     for (const auto& revision : revisions) {
       ASSIGN_OR_RETURN(decks.emplace_back(), CatalogueOf(connection, revision->id));
     }
     std::vector<SongIdentity> songs;
-    songs.reserve(selection ? selection->size() : decks[0]->entries.size());
+    songs.reserve(selection ? selection->picks.size() : decks[0]->entries.size());
     if (!selection) {
       for (const Catalogue::Entry& entry : decks[0]->entries) songs.push_back(IdentityOf(entry));
       return songs;
     }
-    for (const Pick& pick : *selection) {
+    for (const Pick& pick : selection->picks) {
       songs.push_back(IdentityOf(*std::ranges::lower_bound(decks[pick.deck]->entries, pick.position,
                                                            {}, &Catalogue::Entry::position)));
     }
@@ -307,15 +320,16 @@ absl::Status Dealer::AddSongs(Connection& connection, const Revisions& revisions
                      SongsAt(connection, revision, positions));
     for (size_t index = 0; index < loaded.size(); ++index) {
       const v1::Song& song = loaded[index].song;
-      songs[missing[index]] = songs_.Insert({revision.id, positions[index]},
-                                            {song.SerializeAsString(), song.clip_id() != 0});
+      songs[missing[index]] = songs_.Insert(
+          {revision.id, positions[index]},
+          {song.SerializeAsString(), song.clip_id() != 0 || song.qr_payload_is_search()});
     }
   }
   // The same bytes on the wire as add_songs() would give, without a dozen allocations a song.
   auto& encoded = *v1::DealResponse::GetReflection()->MutableUnknownFields(&response);
   for (const auto& song : songs) {
     std::string addressed;
-    if (v1::Song parsed; song->has_clip && parsed.ParseFromString(song->bytes)) {
+    if (v1::Song parsed; song->needs_address && parsed.ParseFromString(song->bytes)) {
       RETURN_IF_ERROR(clips_->Attach(connection, parsed));
       addressed = parsed.SerializeAsString();
     }

@@ -14,6 +14,7 @@
 #include "services/common/database.h"
 #include "services/common/metrics.h"
 #include "services/deck/clips/clip_addresses.h"
+#include "services/deck/deal/selection.h"
 #include "services/deck/deal/unheard_first.h"
 #include "services/deck/lru_cache.h"
 #include "services/deck/revision.h"
@@ -43,8 +44,8 @@ class Dealer {
   using Revisions = std::vector<std::shared_ptr<const Revision>>;
   struct EncodedSong {
     std::string bytes;
-    // Such a song gets a new address in every deal.
-    bool has_clip;
+    // It has a clip, or its link spells it out. Such a song gets a new address in every deal.
+    bool needs_address;
   };
 
   absl::StatusOr<Revisions> RevisionsOf(Connection& connection, const v1::DealRequest& request);
@@ -62,13 +63,13 @@ class Dealer {
                                                                  int64_t id);
   absl::StatusOr<std::shared_ptr<const Catalogue>> CatalogueOf(Connection& connection,
                                                                int64_t revision_id);
-  absl::StatusOr<std::shared_ptr<const std::vector<Pick>>> SelectionOf(Connection& connection,
-                                                                       const Revisions& revisions,
-                                                                       const Filter& filter);
+  absl::StatusOr<std::shared_ptr<const Selection>> SelectionOf(Connection& connection,
+                                                               const Revisions& revisions,
+                                                               const Filter& filter, int version);
   // In the order of `selection`, which is null for all of one revision.
   absl::StatusOr<std::shared_ptr<const std::vector<SongIdentity>>> IdentitiesOf(
-      Connection& connection, const Revisions& revisions, const Filter& filter,
-      const std::vector<Pick>* selection);
+      Connection& connection, const Revisions& revisions, const Filter& filter, int version,
+      const Selection* selection);
   absl::Status AddSongs(Connection& connection, const Revisions& revisions,
                         const std::vector<Pick>& hand, v1::DealResponse& response);
 
@@ -79,7 +80,7 @@ class Dealer {
   std::atomic<int> renewals_ = 0;
   LruCache<int64_t, Revision> revisions_;
   LruCache<int64_t, Catalogue> catalogues_;
-  LruCache<std::string, std::vector<Pick>> selections_;
+  LruCache<std::string, Selection> selections_;
   LruCache<std::string, std::vector<SongIdentity>> identities_;
   // What Describe() tells of a revision, without the deck.
   LruCache<int64_t, v1::GetDeckResponse> summaries_;

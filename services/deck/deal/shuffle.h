@@ -12,9 +12,13 @@ namespace yearworm::deck {
 
 // Running matches depend on the order that a version gives, so a new method needs a new number,
 // and the old one has to stay.
-inline constexpr int kPlainShuffleVersion = 1;
+inline constexpr int kPlainShuffleVersion = 3;
 // The same shuffle, with a history: see unheard_first.h.
-inline constexpr int kUnheardFirstVersion = 2;
+inline constexpr int kUnheardFirstVersion = 4;
+// Versions 1 and 2 are these two over other songs: see selection.h.
+inline constexpr bool DealsUnheardFirst(int version) {
+  return version == 2 || version == kUnheardFirstVersion;
+}
 
 // A permutation of 0 to size - 1 that nobody without the key can predict. Thread-safe.
 class Shuffle {

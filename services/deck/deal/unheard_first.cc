@@ -12,6 +12,7 @@ namespace yearworm::deck {
 namespace {
 
 constexpr int kUnheard = -1;
+constexpr size_t kFewestShuffled = 8;
 constexpr int kDealt = std::numeric_limits<int>::max();
 
 // Finds where a number last comes in a list, which must outlive this. It is a hash table of places
@@ -65,6 +66,16 @@ void FillWithLowest(Ranked& ranked, size_t count, std::vector<int>& hand) {
   for (auto song = ranked.begin(); song != end; ++song) hand.push_back(song->second);
 }
 
+void FillInShuffledOrder(const std::vector<int>& indexes, const Shuffle& shuffle, size_t count,
+                         std::vector<int>& hand) {
+  if (hand.size() == count) return;
+  const std::vector<int> places = shuffle.PlacesOf(indexes);
+  Ranked shuffled(indexes.size());
+  for (size_t song = 0; song < indexes.size(); ++song)
+    shuffled[song] = {places[song], indexes[song]};
+  FillWithLowest(shuffled, count, hand);
+}
+
 // Goes through the shuffle from its start, and keeps the songs that were not heard.
 std::vector<int> Walk(const std::vector<SongIdentity>& songs, const Shuffle& shuffle,
                       const Mentions& mentions, int count) {
@@ -110,13 +121,16 @@ std::vector<int> DealUnheardFirst(const std::vector<SongIdentity>& songs, const 
   }
   if (walk_is_shorter(std::ssize(unheard))) return Walk(songs, shuffle, mentions, count);
 
-  const std::vector<int> places = shuffle.PlacesOf(unheard);
-  Ranked shuffled(unheard.size());
-  for (size_t song = 0; song < unheard.size(); ++song)
-    shuffled[song] = {places[song], unheard[song]};
   std::vector<int> hand;
-  FillWithLowest(shuffled, count, hand);
-  FillWithLowest(heard, count, hand);
+  FillInShuffledOrder(unheard, shuffle, count, hand);
+  // In the order of hearing, anyone who remembers that order would know the next song.
+  const size_t older = std::min(heard.size(), std::max((heard.size() + 1) / 2, kFewestShuffled));
+  std::ranges::nth_element(heard, heard.begin() + static_cast<int>(older));
+  std::vector<int> halves[2];
+  for (size_t rank = 0; rank < heard.size(); ++rank) {
+    halves[rank < older ? 0 : 1].push_back(heard[rank].second);
+  }
+  for (const std::vector<int>& half : halves) FillInShuffledOrder(half, shuffle, count, hand);
   return hand;
 }
 

@@ -17,8 +17,9 @@ struct SongIdentity {
 };
 
 // Up to `count` indexes into `songs`, which `shuffle` permutes. First come the songs that were not
-// heard, in the shuffle's order, and then the heard ones, longest ago first. The dealt ones never
-// come. The cost grows with the history, and not with the deck.
+// heard, in the shuffle's order, and then the heard ones: the half that was heard longest
+// ago, and then the rest, each in the shuffle's order. The dealt ones never come. The cost grows
+// with the history, and not with the deck.
 //
 // `history` has as many song ids as keys, or none.
 std::vector<int> DealUnheardFirst(const std::vector<SongIdentity>& songs, const Shuffle& shuffle,

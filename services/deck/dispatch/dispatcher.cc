@@ -46,6 +46,7 @@ struct Dispatcher::PendingCall {
   std::shared_ptr<MemoryBudget::Share> memory;
   std::string request;
   Owner owner;
+  bool is_operator = false;
 };
 
 // What the lanes' threads work with.
@@ -56,7 +57,9 @@ struct Dispatcher::Backend {
         clips(std::make_shared<ClipAddresses>(options.clips)),
         dealer(options.revision_keep, clips, metrics),
         imports(metrics) {
-    method_metrics.try_emplace(ClipMethod().name, metrics, ClipMethod().name);
+    for (const Method* page : {&ClipMethod(), &SongPageMethod()}) {
+      method_metrics.try_emplace(page->name, metrics, page->name);
+    }
     for (const Method& method : Methods())
       method_metrics.try_emplace(method.name, metrics, method.name);
   }
@@ -73,6 +76,7 @@ struct Dispatcher::Backend {
     RETURN_IF_ERROR(pending.memory->Resize(pending.request.size() + 1));
 
     Call call{.owner = pending.owner,
+              .is_operator = pending.is_operator,
               .arrival = pending.arrival,
               .cancelled = [&exchange] { return exchange.cancelled(); },
               .database = database,
@@ -127,6 +131,7 @@ void Dispatcher::Serve(const Method& method, Origin origin, std::shared_ptr<Exch
 absl::Status Dispatcher::Admit(PendingCall& call) {
   const Method& method = call.method;
   ASSIGN_OR_RETURN(const AppKey* key, Authorize(call.origin, method.access, options_.credentials));
+  call.is_operator = IsOperator(call.origin, options_.credentials);
   if (key != nullptr) call.owner = {.app = key->name, .quota = options_.app_quota};
   // A public key is in the hands of many strangers, who go by their addresses.
   if (key != nullptr && !key->is_public) {

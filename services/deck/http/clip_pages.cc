@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -37,7 +38,8 @@ Reply ReplyWith(int status, const char* content_type, std::string body) {
             // The address is the only credential, so a page of any origin that has it may play it.
             {"access-control-allow-origin", "*"},
             {"content-security-policy",
-             "default-src 'none'; media-src 'self'; img-src data:; style-src 'unsafe-inline'; "
+             "default-src 'none'; media-src 'self' https: http:; img-src data:; style-src "
+             "'unsafe-inline'; "
              "script-src 'unsafe-inline'"}}},
           std::move(body)};
 }
@@ -89,14 +91,28 @@ Reply Audio(std::string audio, absl::string_view range_header) {
   return reply;
 }
 
-// One request, as a call of ClipMethod(): the ticket goes in, and the audio comes out.
+std::string EscapedForHtml(absl::string_view text) {
+  return absl::StrReplaceAll(text, {{"&", "&amp;"}, {"<", "&lt;"}, {"\"", "&quot;"}});
+}
+
+// `audio` may be empty. Only a song's page has a `search`.
+Reply Page(absl::string_view audio, absl::string_view credit, absl::string_view search) {
+  return ReplyWith(
+      200, "text/html; charset=utf-8",
+      absl::StrReplaceAll(ClipPageFiles().front(), {{"{audio}", EscapedForHtml(audio)},
+                                                    {"{credit}", EscapedForHtml(credit)},
+                                                    {"{search}", search}}));
+}
+
+// One request, as a call of ClipMethod() or SongPageMethod().
 class ClipExchange final : public Exchange, public std::enable_shared_from_this<ClipExchange> {
  public:
   ClipExchange(http::Listener& listener, std::shared_ptr<http::Exchange> http,
-               absl::string_view path)
+               absl::string_view path, bool is_song)
       : listener_(listener),
         http_(std::move(http)),
-        wants_audio_(absl::ConsumeSuffix(&path, kAudioSuffix)),
+        is_song_(is_song),
+        wants_audio_(!is_song && absl::ConsumeSuffix(&path, kAudioSuffix)),
         ticket_(path),
         range_(http_->request().Header("range")) {}
 
@@ -119,19 +135,27 @@ class ClipExchange final : public Exchange, public std::enable_shared_from_this<
   bool cancelled() const override { return over_; }
 
  private:
-  Reply ReplyTo(absl::StatusOr<std::string> audio) const {
-    if (absl::IsNotFound(audio.status())) return NotFound();
-    if (!audio.ok()) return Sentence(503, "The song cannot be played just now. Try again.");
-    if (wants_audio_) return Audio(*std::move(audio), range_);
+  Reply ReplyTo(absl::StatusOr<std::string> answer) const {
+    if (absl::IsNotFound(answer.status())) return NotFound();
+    if (!answer.ok()) return Sentence(503, "The song cannot be played just now. Try again.");
+    if (wants_audio_) return Audio(*std::move(answer), range_);
     // A ticket that works has only letters, digits, "-" and "_".
-    return ReplyWith(200, "text/html; charset=utf-8",
-                     absl::StrReplaceAll(ClipPageFiles().front(), {{"{ticket}", ticket_}}));
+    if (!is_song_) return Page(ticket_ + kAudioSuffix, "", "");
+    if (absl::EndsWith(ticket_, kSearchSuffix)) {
+      Reply reply = Sentence(302, "The song is elsewhere.");
+      reply.head.headers.emplace_back("location", *answer);
+      return reply;
+    }
+    v1::ResolvePreviewResponse preview;
+    std::ignore = preview.ParseFromString(*answer);
+    return Page(preview.preview_url(), preview.preview_credit(), ticket_ + kSearchSuffix);
   }
 
   http::Listener& listener_;
   // These two are for the server's thread only.
   const std::shared_ptr<http::Exchange> http_;
   std::shared_ptr<MemoryBudget::Share> share_;
+  const bool is_song_;
   const bool wants_audio_;
   const std::string ticket_;
   const std::string range_;
@@ -145,7 +169,8 @@ http::HttpServer::PageHandler ClipPages(std::weak_ptr<Dispatcher> dispatcher) {
                                               const std::shared_ptr<http::Exchange>& http) {
     const http::RequestHead& request = http->request();
     absl::string_view path = request.path;
-    if (!absl::ConsumePrefix(&path, kClipPath)) {
+    const bool is_song = absl::ConsumePrefix(&path, kSongPath);
+    if (!is_song && !absl::ConsumePrefix(&path, kClipPath)) {
       const Reply reply = NotFound();
       return http->Respond(reply.head, reply.body);
     }
@@ -156,9 +181,9 @@ http::HttpServer::PageHandler ClipPages(std::weak_ptr<Dispatcher> dispatcher) {
     }
     const std::shared_ptr<Dispatcher> running = dispatcher.lock();
     if (!running) return http->Abort();
-    const auto exchange = std::make_shared<ClipExchange>(listener, http, path);
+    const auto exchange = std::make_shared<ClipExchange>(listener, http, path, is_song);
     exchange->Begin();
-    running->Serve(ClipMethod(), OriginOf(request), exchange);
+    running->Serve(is_song ? SongPageMethod() : ClipMethod(), OriginOf(request), exchange);
   };
 }
 

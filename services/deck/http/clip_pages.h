@@ -1,5 +1,5 @@
-// Serves what is under /clip/: the page that plays a clip, and the clip's audio. Neither says
-// anything about the song. clips/clip_addresses.h describes the addresses.
+// Serves what is under /clip/: the page that plays a clip or a preview, and a clip's audio.
+// Neither says anything about the song. clips/clip_addresses.h describes the addresses.
 #ifndef YEARWORM_SERVICES_DECK_HTTP_CLIP_PAGES_H_
 #define YEARWORM_SERVICES_DECK_HTTP_CLIP_PAGES_H_
 

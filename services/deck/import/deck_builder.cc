@@ -31,6 +31,17 @@ void SortByRow(google::protobuf::RepeatedPtrField<Entry>& entries) {
 
 }  // namespace
 
+void CountDecades(ImportedPlaylist& playlist) {
+  std::map<int, int> songs_by_decade;
+  for (const v1::Song& song : playlist.songs) ++songs_by_decade[song.year() / 10 * 10];
+  playlist.report.clear_decades();
+  for (const auto& [decade, songs] : songs_by_decade) {
+    v1::DecadeCount& count = *playlist.report.add_decades();
+    count.set_decade(decade);
+    count.set_songs(songs);
+  }
+}
+
 DeckBuilder::DeckBuilder(const v1::ImportOptions& options, size_t rows) : options_(options) {
   for (const v1::FoundYear& found : options.found_years()) found_years_[found.row()] = &found;
   playlist_.songs.reserve(rows);
@@ -156,6 +167,7 @@ bool DeckBuilder::Merge(size_t index, int number, RowReading row) {
   if (kept.isrc().empty()) kept.set_isrc(other.isrc());
   // The link or the preview may be that of either row.
   kept.set_explicit_lyrics(kept.explicit_lyrics() || other.explicit_lyrics());
+  kept.set_clean_lyrics(!kept.explicit_lyrics() && (kept.clean_lyrics() || other.clean_lyrics()));
   return replaces;
 }
 
@@ -200,11 +212,11 @@ ImportedPlaylist DeckBuilder::Finish(std::vector<std::string> warnings) && {
   for (std::string& warning : warnings) Warn(0, std::move(warning), report);
   WarnOfSharedLinks();
 
-  std::map<int, int> songs_by_decade;
   for (size_t index = 0; index < origins_.size(); ++index) {
-    const v1::Song& song = playlist_.songs[index];
-    ++songs_by_decade[song.year() / 10 * 10];
+    v1::Song& song = playlist_.songs[index];
+    playlist_.rows.push_back(origins_[index].row);
     if (origins_[index].doubt.empty()) continue;
+    song.set_year_doubt(origins_[index].doubt);
     v1::DoubtfulYear& doubtful = *report.add_doubtful_years();
     doubtful.set_row(origins_[index].row);
     doubtful.set_title(song.title());
@@ -212,11 +224,7 @@ ImportedPlaylist DeckBuilder::Finish(std::vector<std::string> warnings) && {
     doubtful.set_year(song.year());
     doubtful.set_reason(std::move(origins_[index].doubt));
   }
-  for (const auto& [decade, songs] : songs_by_decade) {
-    v1::DecadeCount& count = *report.add_decades();
-    count.set_decade(decade);
-    count.set_songs(songs);
-  }
+  CountDecades(playlist_);
   SortByRow(*report.mutable_warnings());
   SortByRow(*report.mutable_doubtful_years());
   report.set_imported(static_cast<int>(playlist_.songs.size()));

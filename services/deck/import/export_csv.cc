@@ -9,10 +9,11 @@
 namespace yearworm::deck {
 namespace {
 
-// A file that begins with the first columns is an export, whether or not it has the last ones.
+// A file that begins with the first columns is an export, whether or not it has the later ones.
 constexpr absl::string_view kFirstColumns =
     "title,artist,year,main_artist,other_titles,other_artists,tags,links,preview_source,";
-constexpr absl::string_view kLastColumns = "explicit,isrc,disambiguation";
+constexpr absl::string_view kMiddleColumns = "explicit,isrc,disambiguation";
+constexpr absl::string_view kLastColumns = ",clean,year_doubt,corrected_fields";
 
 // Looks past apostrophes, so that a text which starts with one of its own keeps it.
 bool NeedsGuard(absl::string_view text) {
@@ -34,11 +35,13 @@ std::string ListCell(const google::protobuf::RepeatedPtrField<std::string>& list
 
 }  // namespace
 
-std::string ExportCsvHeader() { return absl::StrCat(kFirstColumns, kLastColumns, "\n"); }
+std::string ExportCsvHeader() {
+  return absl::StrCat(kFirstColumns, kMiddleColumns, kLastColumns, "\n");
+}
 
 bool IsExportCsvHeader(absl::string_view headings) {
   return absl::ConsumePrefix(&headings, kFirstColumns) &&
-         (headings.empty() || absl::StartsWith(headings, kLastColumns));
+         (headings.empty() || absl::StartsWith(headings, kMiddleColumns));
 }
 
 std::string ExportCsvLine(const v1::Song& song) {
@@ -47,7 +50,8 @@ std::string ExportCsvLine(const v1::Song& song) {
                       ListCell(song.other_artists()), ",", ListCell(song.tags()), ",",
                       ListCell(song.links()), ",", Cell(song.preview_source()), ",",
                       song.explicit_lyrics() ? "true" : "", ",", song.isrc(), ",",
-                      Cell(song.disambiguation()), "\n");
+                      Cell(song.disambiguation()), ",", song.clean_lyrics() ? "true" : "", ",",
+                      Cell(song.year_doubt()), ",", ListCell(song.corrected_fields()), "\n");
 }
 
 absl::string_view WithoutFormulaGuard(absl::string_view cell) {

@@ -94,7 +94,10 @@ constexpr Spellings kHeadings[] = {
      "explicit,explicit lyrics,explicit content,is explicit,track explicit,track explicitness,"
      "content rating,content advisory,parental advisory,explizit,explicite,explícito,esplicito,"
      "expliciet"},
+    {Role::kClean, 0, "clean,clean lyrics"},
     {Role::kDisambiguation, 0, "disambiguation"},
+    {Role::kYearDoubt, 0, "year doubt"},
+    {Role::kCorrectedFields, 0, "corrected fields"},
 };
 
 const absl::flat_hash_map<std::string, Heading>& KnownHeadings() {

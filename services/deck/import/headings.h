@@ -37,7 +37,10 @@ enum class Role {
   kPreviewSource,
   kExplicit,
   kIsrc,
+  kClean,
   kDisambiguation,
+  kYearDoubt,
+  kCorrectedFields,
 };
 
 struct Heading {

@@ -18,7 +18,12 @@ struct ImportedPlaylist {
   std::vector<v1::Song> songs;
   // Lists every skipped and repeated row, so it can be as large as the file.
   v1::ImportReport report;
+  // For each song, the row that its year is from.
+  std::vector<int> rows;
 };
+
+// Fills in the report's decades from the songs.
+void CountDecades(ImportedPlaylist& playlist);
 
 // Reads CSV, TSV, xlsx or JSON, telling them apart by content. A refusal is INVALID_ARGUMENT, and
 // its reason one of FILE_TOO_LARGE, UNREADABLE_FILE, PLAYLIST_LINK, COLUMN_NOT_FOUND,

@@ -290,6 +290,9 @@ absl::StatusOr<Layout> FindLayout(const Sheet& sheet, const v1::ImportOptions& o
   layout.preview_source = columns.FirstWithRole(Role::kPreviewSource);
   layout.work = columns.FirstWithRole(Role::kWork);
   layout.explicit_lyrics = columns.FirstWithRole(Role::kExplicit);
+  layout.clean_lyrics = columns.FirstWithRole(Role::kClean);
+  layout.year_doubt = columns.FirstWithRole(Role::kYearDoubt);
+  layout.corrected_fields = columns.FirstWithRole(Role::kCorrectedFields);
   layout.isrc = columns.FirstWithRole(Role::kIsrc);
   layout.disambiguation = columns.FirstWithRole(Role::kDisambiguation);
   FindArtistLists(sheet, columns, options, layout);

@@ -52,7 +52,10 @@ struct Layout {
   size_t preview_source = kNoColumn;
   size_t explicit_lyrics = kNoColumn;
   size_t isrc = kNoColumn;
+  size_t clean_lyrics = kNoColumn;
   size_t disambiguation = kNoColumn;
+  size_t year_doubt = kNoColumn;
+  size_t corrected_fields = kNoColumn;
 
   // Which columns were taken, for a person.
   std::string description;

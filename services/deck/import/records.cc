@@ -139,7 +139,7 @@ void Flatten(const Json& object, const std::string& prefix, int levels, Fields& 
     }
     // Any other true or false is left out, or Spotify's "track": true would pass for a title.
     const bool mark =
-        value.is_boolean() && absl::StrContains(absl::AsciiStrToLower(name), "explicit");
+        value.is_boolean() && ContainsAny(absl::AsciiStrToLower(name), {"explicit", "clean"});
     fields.emplace_back(name, mark ? value.dump() : TextOf(value));
     if (value.is_object() && levels > 0) Flatten(value, name + ".", levels - 1, fields);
   }
@@ -331,7 +331,7 @@ absl::StatusOr<Sheet> ReadJson(std::string text) {
 
 absl::StatusOr<Sheet> ReadItunesXml(absl::string_view text) {
   const std::vector<std::string> keys = {"Name",  "Artist", "Album Artist", "Album",
-                                         "Genre", "Year",   "Explicit"};
+                                         "Genre", "Year",   "Explicit",     "Clean"};
   Sheet sheet = {.format = "iTunes XML", .starts_with_header = true};
   std::vector<std::string> cells = keys;
   int number = 0;

@@ -15,6 +15,7 @@
 #include "services/deck/import/doubts.h"
 #include "services/deck/import/export_csv.h"
 #include "services/deck/import/year_columns.h"
+#include "services/deck/song/corrections.h"
 #include "services/deck/song/links.h"
 #include "services/deck/song/plain_text.h"
 #include "services/deck/song/song.h"
@@ -55,12 +56,20 @@ bool IsDamaged(absl::string_view name) {
 }
 
 // A spreadsheet writes "true" in its user's language.
-bool MarksExplicit(absl::string_view cell) {
+bool SaysYes(absl::string_view cell) {
   return !cell.empty() &&
          absl::StrContains(
              " true 1 1.0 yes y x e explicit wahr ja vrai oui verdadero sí si sì vero "
              "verdadeiro sim waar sant sann sand tosi prawda tak истина да ",
              absl::StrCat(" ", LowerCase(cell), " "));
+}
+
+bool SaysNo(absl::string_view cell) {
+  return !cell.empty() && absl::StrContains(
+                              " false 0 0.0 no n clean cleaned notexplicit falsch nein faux non "
+                              "falso não onwaar nee "
+                              "falskt usann falsk nej nei epätosi ei fałsz nie ложь нет ",
+                              absl::StrCat(" ", LowerCase(cell), " "));
 }
 
 bool IsPlaceholder(absl::string_view cell) {
@@ -75,6 +84,15 @@ bool IsPlaceholder(absl::string_view cell) {
 
 RowReader::RowReader(const Sheet& sheet, const Layout& layout, int this_year)
     : table_(sheet.table), layout_(layout), this_year_(this_year) {
+  if (layout.explicit_lyrics != kNoColumn && layout.clean_lyrics == kNoColumn) {
+    bool any_yes = false, any_no = false;
+    for (size_t row = layout.first_row; row < table_.rows() && !any_no; ++row) {
+      const std::string mark = Text(row, layout.explicit_lyrics);
+      any_yes = any_yes || SaysYes(mark);
+      any_no = SaysNo(mark);
+    }
+    blank_is_clean_ = any_yes && !any_no;
+  }
   if (!sheet.cells_can_shift) return;
   // The header's width, unless most rows are wider.
   std::vector<size_t> widths;
@@ -255,7 +273,14 @@ void RowReader::ReadLabels(size_t row, RowReading& reading) const {
 
 void RowReader::ReadRecording(size_t row, RowReading& reading) const {
   v1::Song& song = reading.song;
-  song.set_explicit_lyrics(MarksExplicit(Text(row, layout_.explicit_lyrics)));
+  const std::string mark = Text(row, layout_.explicit_lyrics);
+  song.set_explicit_lyrics(SaysYes(mark));
+  song.set_clean_lyrics(!song.explicit_lyrics() &&
+                        (SaysNo(mark) || SaysYes(Text(row, layout_.clean_lyrics)) ||
+                         (mark.empty() && blank_is_clean_)));
+  for (const std::string& field : Entries(row, layout_.corrected_fields, "|")) {
+    NoteCorrection(field, song);
+  }
   song.set_disambiguation(Shortened(Text(row, layout_.disambiguation), kMaxNameCharacters));
   const std::vector<std::string> codes = Entries(row, layout_.isrc, ",;|");
   if (!codes.empty() && !IsPlaceholder(codes[0])) {
@@ -306,7 +331,9 @@ RowReading RowReader::Read(size_t row) const {
   }
   song = *std::move(normal);
   song.set_year(year);
-  if (reading.year_remark.empty()) {
+  if (year != 0 && layout_.year_doubt != kNoColumn) {
+    reading.year_remark = Text(row, layout_.year_doubt);
+  } else if (reading.year_remark.empty()) {
     reading.year_remark =
         DoubtAbout({song.title(), reading.source.album, Text(row, layout_.album_artist),
                     Text(row, layout_.album_type), year},

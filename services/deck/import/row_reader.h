@@ -50,6 +50,8 @@ class RowReader {
   const Table& table_;
   const Layout& layout_;
   int this_year_;
+  // Whether the file ticks its explicit songs and leaves all the others blank.
+  bool blank_is_clean_ = false;
   // A row with a cell beyond this many has a separator too many.
   size_t max_width_ = kNoColumn;
 };

@@ -91,6 +91,15 @@ Recording FromMusicBrainz(const Json& entry) {
   return recording;
 }
 
+// `explicit_lyrics` is false for a track that nobody has rated, too. The number beside it tells: 0
+// is clean, 1 explicit, and 3 the edited version of a song that is explicit.
+std::optional<bool> DeezerMark(const Json& entry) {
+  const Json& mark = Field(entry, "explicit_lyrics");
+  const int64_t rating = Integer(entry, "explicit_content_lyrics");
+  if (mark == true || rating == 1 || rating == 3) return true;
+  return mark == false && rating == 0 ? std::optional(false) : std::nullopt;
+}
+
 Recording FromDeezer(const Json& entry) {
   // Not `title_short`, which leaves out "(Karaoke Version)".
   return {.title = Text(entry, "title"),
@@ -101,7 +110,8 @@ Recording FromDeezer(const Json& entry) {
                         : Text(entry, "title_version"),
           .year = YearOf(Text(entry, "release_date")),
           .source = Source("deezer", Integer(entry, "id")),
-          .preview_url = PreviewUrl(RawText(entry, "preview"))};
+          .preview_url = PreviewUrl(RawText(entry, "preview")),
+          .explicit_lyrics = DeezerMark(entry)};
 }
 
 Recording FromItunes(const Json& entry) {

@@ -82,6 +82,15 @@ int OldestYear(const v1::Song& song, const std::vector<Recording>& recordings) {
   return oldest;
 }
 
+std::optional<bool> IsExplicit(const v1::Song& song, const std::vector<Recording>& recordings) {
+  std::optional<bool> verdict;
+  for (const Recording& recording : recordings) {
+    if (!recording.explicit_lyrics || Compare(song, recording) != Likeness::kSame) continue;
+    verdict = verdict.value_or(false) || *recording.explicit_lyrics;
+  }
+  return verdict;
+}
+
 const Recording* BestPreview(const v1::Song& song, const std::vector<Recording>& recordings) {
   const Recording* fallback = nullptr;
   for (const Recording& recording : recordings) {

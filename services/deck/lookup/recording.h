@@ -2,6 +2,7 @@
 #ifndef YEARWORM_SERVICES_DECK_LOOKUP_RECORDING_H_
 #define YEARWORM_SERVICES_DECK_LOOKUP_RECORDING_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Recording {
   // "deezer:ID" or "itunes:ID".
   std::string source;
   std::string preview_url;
+  // Whether its lyrics are explicit, if the service knows.
+  std::optional<bool> explicit_lyrics;
   // Whether it was found by the song's ISRC, the code of one recording.
   bool by_isrc = false;
 };
@@ -38,6 +41,10 @@ Likeness Compare(const v1::Song& song, const Recording& recording);
 
 // The oldest year of the recordings that are the song, or 0.
 int OldestYear(const v1::Song& song, const std::vector<Recording>& recordings);
+
+// True if any recording that is the song is explicit, since a link may lead to that one. False if
+// none is, and one is known to be clean.
+std::optional<bool> IsExplicit(const v1::Song& song, const std::vector<Recording>& recordings);
 
 // The first with a preview that is the song, or else another version of it, or else null.
 const Recording* BestPreview(const v1::Song& song, const std::vector<Recording>& recordings);

@@ -80,6 +80,7 @@ absl::StatusOr<SongFindings> SongLookup::LookUp(const v1::Song& song, const Pati
   const bool ask_shops = findings.year == 0 && findings.problem.empty();
 
   const SearchResults tracks = OrNothing(deezer.Search(song, Half(patience)), findings.problem);
+  findings.explicit_lyrics = IsExplicit(song, tracks.recordings);
   if (const Recording* track = BestPreview(song, tracks.recordings)) {
     findings.preview_source = track->source;
     if (ask_shops) {
@@ -103,7 +104,8 @@ absl::StatusOr<SongFindings> SongLookup::LookUp(const v1::Song& song, const Pati
 
 absl::StatusOr<Preview> SongLookup::ResolvePreview(const v1::Song& song, Patience patience) {
   patience.urgent = true;
-  std::vector<MusicService*> shops = {&services_->deezer};
+  std::vector<MusicService*> shops;
+  if (services_->options.deezer_previews) shops.push_back(&services_->deezer);
   if (services_->options.itunes_previews) shops.push_back(&services_->itunes);
   std::string problem;
   const MusicService* unreachable = nullptr;

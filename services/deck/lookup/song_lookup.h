@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -27,7 +28,9 @@ struct LookupOptions {
   MusicServiceOptions itunes{"https://itunes.apple.com", absl::Milliseconds(3200)};
   // The iTunes store to search.
   std::string country = "US";
-  // Apple allows its previews only for promoting its store, so an operator has to ask for them.
+  // Deezer allows its previews only for private use, and Apple only for promoting its store. So an
+  // operator has to ask for either.
+  bool deezer_previews = false;
   bool itunes_previews = false;
   // An e-mail address or a URL at which the services can reach the operator. May be empty.
   std::string contact;
@@ -45,6 +48,8 @@ struct SongFindings {
   std::string year_source;
   // "deezer:ID" or "itunes:ID". Empty: not found.
   std::string preview_source;
+  // Unset: Deezer does not say.
+  std::optional<bool> explicit_lyrics;
   // Empty if every service that was needed answered: only then may the findings be cached, under
   // the song's DuplicateKey. Otherwise a sentence that says which did not, and why.
   std::string problem;

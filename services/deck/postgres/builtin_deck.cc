@@ -79,10 +79,13 @@ absl::StatusOr<v1::EditSongsRequest> LabellingEdits(Connection& connection) {
   request.set_expected_revision_id(revision.id);
   for (size_t index = 0; index < songs.size(); ++index) {
     if (!IsUnlabelledCopy(stored[index].song, songs[index])) return none;
-    v1::SongEdit::Update& update = *request.add_edits()->mutable_update();
+    v1::SongEdit& edit = *request.add_edits();
+    edit.set_from_source(true);
+    v1::SongEdit::Update& update = *edit.mutable_update();
     *update.mutable_song() = songs[index];
     update.mutable_song()->set_song_id(stored[index].song.song_id());
-    for (const char* field : {"tags", "explicit_lyrics", "other_titles", "other_artists"}) {
+    for (const char* field :
+         {"tags", "explicit_lyrics", "clean_lyrics", "other_titles", "other_artists"}) {
       update.mutable_update_mask()->add_paths(field);
     }
   }
@@ -126,6 +129,7 @@ absl::StatusOr<std::vector<v1::Song>> BuiltinSongs() {
     song.set_artist(cells[kArtist]);
     song.add_links("https://open.spotify.com/track/" + cells[kSpotifyId]);
     song.set_explicit_lyrics(cells[kExplicit] == "yes");
+    song.set_clean_lyrics(!song.explicit_lyrics());
     song.set_main_artist(cells[kMainArtist]);
     AddEach(cells[kTags], *song.mutable_tags());
     AddEach(cells[kOtherTitles], *song.mutable_other_titles());

@@ -14,6 +14,7 @@
 #include "api/timestamp.h"
 #include "services/common/migrations.h"
 #include "services/common/paging.h"
+#include "services/deck/song/plain_text.h"
 #include "services/deck/song/song.h"
 
 namespace yearworm::deck {
@@ -139,15 +140,18 @@ absl::StatusOr<int64_t> OwnRevisionId(Connection& connection, const std::string&
 absl::StatusOr<Revision> LoadRevision(Connection& connection, int64_t revision_id) {
   // That there is none may be news of a purge, so there is always a row to vouch with.
   constexpr char kLoad[] = R"(
-    SELECT lineage_id, number, positions, array_to_string(gaps, ','), app, )" YEARWORM_VOUCH R"(
-    FROM (SELECT) AS always LEFT JOIN deck.all_revisions ON revision_id = $1)";
+    SELECT lineage_id, number, positions, array_to_string(gaps, ','), app,
+      EXISTS (SELECT FROM deck.songs WHERE doubtful AND songs.lineage_id = revision.lineage_id
+                AND added_in <= number AND number < removed_in), )" YEARWORM_VOUCH R"(
+    FROM (SELECT) AS always LEFT JOIN deck.all_revisions AS revision ON revision_id = $1)";
   ASSIGN_OR_RETURN(const Rows rows, connection.Query(kLoad, {absl::StrCat(revision_id)}));
   if (rows.IsNull(0, 0)) return RevisionNotFound();
   Revision revision{.id = revision_id,
                     .lineage_id = rows.Int(0, 0),
                     .number = static_cast<int>(rows.Int(0, 1)),
                     .positions = static_cast<int>(rows.Int(0, 2)),
-                    .app = std::string{rows.Text(0, 4)}};
+                    .app = std::string{rows.Text(0, 4)},
+                    .has_doubts = rows.Bool(0, 5)};
   for (const absl::string_view text : absl::StrSplit(rows.Text(0, 3), ',')) {
     if (int gap = 0; absl::SimpleAtoi(text, &gap)) revision.gaps.push_back(gap);
   }
@@ -179,6 +183,33 @@ absl::StatusOr<v1::ListDecksResponse> ListDecks(Connection& connection, const st
   }
   if (rows.size() > size) {
     response.set_next_page_token(absl::WebSafeBase64Escape(rows.Text(size, 0)));
+  }
+  return response;
+}
+
+absl::StatusOr<v1::ListDecksResponse> ListDecksOfApps(Connection& connection,
+                                                      const v1::ListDecksRequest& request) {
+  constexpr char kOfApps[] = R"(
+    SELECT name_key, name, revision_id, positions - cardinality(gaps),
+           (extract(epoch FROM create_time) * 1e6)::bigint, decks.app, )" YEARWORM_VOUCH R"(
+    FROM deck.app_decks AS decks JOIN deck.app_revisions USING (revision_id)
+    WHERE (decks.app, name_key) >= ($1, $2) ORDER BY decks.app, name_key LIMIT $3)";
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+  std::string token;
+  if (!absl::WebSafeBase64Unescape(request.page_token(), &token) || !IsUtf8(token) ||
+      absl::StrContains(token, '\0')) {
+    return BadPageToken();
+  }
+  const std::pair<std::string, std::string> first = absl::StrSplit(token, ',');
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query(kOfApps, {first.first, first.second, absl::StrCat(size + 1)}));
+  v1::ListDecksResponse response;
+  for (int row = 0; row < std::min(size, rows.size()); ++row) {
+    *response.add_decks() = DeckAt(rows, row);
+  }
+  if (rows.size() > size) {
+    response.set_next_page_token(
+        absl::WebSafeBase64Escape(absl::StrCat(rows.Text(size, 5), ",", rows.Text(size, 0))));
   }
   return response;
 }

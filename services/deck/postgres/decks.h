@@ -63,6 +63,9 @@ absl::Status CheckOwned(const Revision& revision, const std::string& app);
 
 absl::StatusOr<v1::ListDecksResponse> ListDecks(Connection& connection, const std::string& app,
                                                 const v1::ListDecksRequest& request);
+// For the operator: the decks of all apps.
+absl::StatusOr<v1::ListDecksResponse> ListDecksOfApps(Connection& connection,
+                                                      const v1::ListDecksRequest& request);
 
 // Runs `change` in a transaction, and keeps what it did only if it returns OK. Other changes to a
 // deck of this owner and name, on any replica, wait until it is over.

@@ -13,6 +13,7 @@
 #include "services/deck/postgres/clips.h"
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/songs.h"
+#include "services/deck/song/corrections.h"
 #include "services/deck/song/song.h"
 
 namespace yearworm::deck {
@@ -35,24 +36,16 @@ absl::Status CountBytes(const v1::Song& song, size_t& total) {
   return BadEdit("The songs of these edits come to more than 16 MiB. Send fewer at a time.");
 }
 
-bool IsSetByServer(const FieldDescriptor* field) {
-  return field->number() == v1::Song::kSongIdFieldNumber ||
-         field->number() == v1::Song::kSongKeyFieldNumber ||
-         field->number() == v1::Song::kClipIdFieldNumber ||
-         field->number() == v1::Song::kQrPayloadFieldNumber ||
-         field->number() == v1::Song::kQrPayloadIsSearchFieldNumber;
-}
-
 absl::StatusOr<std::vector<const FieldDescriptor*>> FieldsToChange(
     const v1::SongEdit::Update& update) {
   std::vector<const FieldDescriptor*> fields;
   if (update.update_mask().paths().empty()) {
     v1::Song::GetReflection()->ListFields(update.song(), &fields);
-    std::erase_if(fields, IsSetByServer);
+    std::erase_if(fields, [](const auto* field) { return !ChangeableField(field->name()); });
   }
   for (const std::string& path : update.update_mask().paths()) {
-    const FieldDescriptor* field = v1::Song::descriptor()->FindFieldByName(path);
-    if (field == nullptr || IsSetByServer(field)) {
+    const FieldDescriptor* field = ChangeableField(path);
+    if (field == nullptr) {
       return BadEdit("The update mask names something that is not a field which can be changed.");
     }
     if (std::find(fields.begin(), fields.end(), field) == fields.end()) fields.push_back(field);
@@ -60,18 +53,34 @@ absl::StatusOr<std::vector<const FieldDescriptor*>> FieldsToChange(
   return fields;
 }
 
+// Whether a song's source may no longer change the field, because of a correction.
+bool IsProtected(const v1::Song& song, absl::string_view field) {
+  const bool names_the_song =
+      field == "title" || field == "artist" || field == "main_artist" || field == "disambiguation";
+  return IsCorrected(song, field == "year_doubt" ? "year" : field) ||
+         (names_the_song && !song.imported_key().empty());
+}
+
 absl::StatusOr<v1::Song> Updated(v1::Song song, const v1::SongEdit& edit) {
   const v1::SongEdit::Update& update = edit.update();
-  ASSIGN_OR_RETURN(const auto fields, FieldsToChange(update));
+  ASSIGN_OR_RETURN(auto fields, FieldsToChange(update));
   if (fields.empty() && !edit.has_clip()) return BadEdit("The update names nothing to change.");
-  if (std::any_of(fields.begin(), fields.end(), [&](const FieldDescriptor* field) {
-        return field->number() == v1::Song::kArtistFieldNumber &&
-               update.song().artist() != song.artist();
-      })) {
-    song.clear_main_artist();
+  if (edit.from_source()) {
+    std::erase_if(fields, [&](const auto* field) { return IsProtected(song, field->name()); });
   }
+  const bool has_new_artist = std::ranges::count(fields, ChangeableField("artist")) > 0 &&
+                              update.song().artist() != song.artist();
+  if (has_new_artist) song.clear_main_artist();
   v1::Song values = update.song();
   v1::Song::GetReflection()->SwapFields(&song, &values, fields);
+  if (edit.from_source()) return song;
+
+  for (const FieldDescriptor* field : fields) NoteCorrection(field->name(), song);
+  if (has_new_artist) NoteCorrection("main_artist", song);
+  ASSIGN_OR_RETURN(song, NormalizeSong(std::move(song)));
+  if (song.imported_key().empty() && SongKey(Fingerprint(song)) != song.song_key()) {
+    song.set_imported_key(song.song_key());
+  }
   return song;
 }
 
@@ -118,6 +127,8 @@ class Draft {
       song.set_song_id(unused_ids_.back());
       unused_ids_.pop_back();
       song.clear_clip_id();
+      song.clear_corrected_fields();
+      song.clear_imported_key();
       return Put(next_.positions++, std::move(song), edit);
     }
     if (!edit.has_update() && !edit.has_delete_song_id()) return BadEdit("The edit is empty.");

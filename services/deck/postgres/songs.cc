@@ -47,7 +47,7 @@ absl::Status SongsMissing(Connection& connection, const Revision& revision) {
   return Damaged();
 }
 
-// `sql` selects the position, the fingerprint, the id and the song.
+// `sql` selects the position, the fingerprint, the id, the song, and whether that is clean.
 absl::StatusOr<std::vector<StoredSong>> QuerySongs(Connection& connection, const char* sql,
                                                    const Revision& revision,
                                                    std::vector<Parameter> parameters) {
@@ -61,6 +61,7 @@ absl::StatusOr<std::vector<StoredSong>> QuerySongs(Connection& connection, const
     if (!stored.song.ParseFromString(rows.Bytes(row, 3))) return Damaged();
     stored.song.set_song_id(rows.Int(row, 2));
     stored.song.set_song_key(SongKey(stored.fingerprint));
+    stored.song.set_clean_lyrics(rows.Bool(row, 4));
     SetQrPayload(stored.song);
   }
   return songs;
@@ -115,16 +116,16 @@ absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Rev
                                                const std::vector<std::string>& words, int first,
                                                size_t count) {
   constexpr char kSlice[] = R"(
-    SELECT position, fingerprint, song_id, song FROM (
-      SELECT position, fingerprint, song_id, song,
+    SELECT position, fingerprint, song_id, song, clean FROM (
+      SELECT position, fingerprint, song_id, song, clean,
              sum(length(song)) OVER (ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING)
       FROM deck.songs
       WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in
         AND position >= $3 AND position < $4
         AND year BETWEEN $5 AND $6 AND (cardinality($7::text[]) = 0 OR tags && $7::text[])
-        AND NOT (explicit AND $11)
+        AND (clean OR NOT $11)
         AND NOT EXISTS (SELECT FROM unnest($8::text[]) AS word WHERE strpos(search_text, word) = 0)
-      ORDER BY position LIMIT $9) AS slice (position, fingerprint, song_id, song, bytes)
+      ORDER BY position LIMIT $9) AS slice (position, fingerprint, song_id, song, clean, bytes)
     WHERE coalesce(bytes, 0) <= $10 ORDER BY position)";
   std::vector<StoredSong> songs;
   size_t bytes_before_last = 0;
@@ -156,7 +157,7 @@ absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection, const Re
   // the id tells the two apart.
   constexpr char kAt[] = R"(
     SELECT found.* FROM unnest($3::integer[]) WITH ORDINALITY AS wanted (position, place), LATERAL (
-      SELECT position, fingerprint, song_id, song FROM deck.songs
+      SELECT position, fingerprint, song_id, song, clean FROM deck.songs
       WHERE lineage_id = $1 AND position = wanted.position AND added_in <= $2
       ORDER BY added_in DESC LIMIT 1) AS found
     WHERE EXISTS (SELECT FROM deck.all_revisions WHERE revision_id = $4)
@@ -173,10 +174,30 @@ absl::StatusOr<std::vector<StoredSong>> SongsWithIds(Connection& connection,
                                                      absl::Span<const int64_t> song_ids) {
   // Adding 0 keeps the planner from reading the whole lineage through the primary key.
   constexpr char kWithIds[] = R"(
-    SELECT position, fingerprint, song_id, song FROM deck.songs
+    SELECT position, fingerprint, song_id, song, clean FROM deck.songs
     WHERE song_id = ANY($3::bigint[]) AND lineage_id + 0 = $1
       AND added_in <= $2 AND $2 < removed_in)";
   return QuerySongs(connection, kWithIds, revision, {ArrayOf(kSqlBigint, song_ids)});
+}
+
+absl::StatusOr<std::vector<StoredSong>> CorrectedSongs(Connection& connection,
+                                                       const Revision& revision) {
+  constexpr char kCorrected[] = R"(
+    SELECT position, fingerprint, song_id, song, clean FROM deck.songs
+    WHERE lineage_id = $1 AND corrected <> '{}' AND added_in <= $2 AND $2 < removed_in)";
+  return QuerySongs(connection, kCorrected, revision, {});
+}
+
+absl::StatusOr<std::optional<v1::Song>> LatestSongWithId(Connection& connection, int64_t song_id) {
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query("SELECT song FROM deck.songs WHERE song_id = $1 "
+                                    "ORDER BY removed_in DESC LIMIT 1",
+                                    {absl::StrCat(song_id)}));
+  if (rows.empty()) return std::nullopt;
+  v1::Song song;
+  if (!song.ParseFromString(rows.Bytes(0, 0))) return Damaged();
+  SetQrPayload(song);
+  return song;
 }
 
 absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByFingerprint(
@@ -196,7 +217,8 @@ absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByFingerprint(
 
 absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision) {
   constexpr char kSlice[] = R"(
-    SELECT fingerprint, position, year, array_to_string(tags, E'\n'), song_id, explicit
+    SELECT fingerprint, position, year, array_to_string(tags, E'\n'), song_id, explicit, clean,
+           doubtful, 'year' = ANY (corrected)
     FROM deck.songs
     WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in AND position >= $3 AND position < $4
     ORDER BY position)";
@@ -215,7 +237,11 @@ absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& 
                                    .position = static_cast<int>(rows.Int(row, 1)),
                                    .year = static_cast<int>(rows.Int(row, 2)),
                                    .song_id = rows.Int(row, 4),
-                                   .explicit_lyrics = rows.Bool(row, 5)});
+                                   .explicit_lyrics = rows.Bool(row, 5),
+                                   .clean_lyrics = rows.Bool(row, 6),
+                                   .weight = rows.Bool(row, 8)   ? YearClaim::kCorrected
+                                             : rows.Bool(row, 7) ? YearClaim::kDoubtful
+                                                                 : YearClaim::kPlain});
     }
   }
   if (static_cast<int>(catalogue.entries.size()) != revision.song_count()) {
@@ -283,14 +309,16 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
                                   const std::vector<StoredSong>& songs) {
   constexpr char kInsert[] = R"(
     INSERT INTO deck.songs
-      (lineage_id, added_in, position, year, song_id, fingerprint, tags, search_text, song, explicit)
+      (lineage_id, added_in, position, year, song_id, fingerprint, tags, search_text, song,
+       explicit, clean, doubtful, corrected)
     SELECT $1, $2, position, year, song_id, fingerprint, string_to_array(tags, E'\n'), search, song,
-           explicit <> 0
+           marks & 1 <> 0, marks & 2 <> 0, marks & 4 <> 0, string_to_array(corrected, ',')
     FROM unnest($3::integer[], $4::integer[], $5::bigint[], $6::bigint[], $7::text[], $8::text[],
-                $9::bytea[], $10::integer[])
-      AS new (position, year, song_id, fingerprint, tags, search, song, explicit))";
+                $9::bytea[], $10::integer[], $11::text[])
+      AS new (position, year, song_id, fingerprint, tags, search, song, marks, corrected))";
   ArrayParameter positions(kSqlInt), years(kSqlInt), ids(kSqlBigint), fingerprints(kSqlBigint),
-      tags(kSqlText), search_texts(kSqlText), messages(kSqlBytea), explicit_marks(kSqlInt);
+      tags(kSqlText), search_texts(kSqlText), messages(kSqlBytea), marks(kSqlInt),
+      corrected(kSqlText);
   Usage added{.songs = std::ssize(songs)};
   v1::Song bare;
   for (const StoredSong& stored : songs) {
@@ -301,10 +329,13 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
     fingerprints.Add(stored.fingerprint);
     tags.Add(absl::StrJoin(song.tags(), "\n"));
     search_texts.Add(absl::StrCat(FoldName(song.title()), "\n", FoldName(song.artist())));
-    explicit_marks.Add(song.explicit_lyrics() ? 1 : 0);
+    marks.Add((song.explicit_lyrics() ? 1 : 0) | (song.clean_lyrics() ? 2 : 0) |
+              (song.year_doubt().empty() ? 0 : 4));
+    corrected.Add(absl::StrJoin(song.corrected_fields(), ","));
     bare = song;
     bare.clear_song_id();
     bare.clear_song_key();
+    bare.clear_clean_lyrics();
     bare.clear_qr_payload();
     bare.clear_qr_payload_is_search();
     const std::string message = bare.SerializeAsString();
@@ -313,7 +344,7 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
   }
   std::vector<Parameter> columns;
   for (const ArrayParameter* column : {&positions, &years, &ids, &fingerprints, &tags,
-                                       &search_texts, &messages, &explicit_marks}) {
+                                       &search_texts, &messages, &marks, &corrected}) {
     columns.push_back(column->Finish());
   }
   RETURN_IF_ERROR(QueryRevision(connection, kInsert, revision, std::move(columns)).status());

@@ -3,6 +3,7 @@
 #define YEARWORM_SERVICES_DECK_POSTGRES_SONGS_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,13 @@ absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection, const Re
 absl::StatusOr<std::vector<StoredSong>> SongsWithIds(Connection& connection,
                                                      const Revision& revision,
                                                      absl::Span<const int64_t> song_ids);
+
+// The songs that have any `corrected_fields`.
+absl::StatusOr<std::vector<StoredSong>> CorrectedSongs(Connection& connection,
+                                                       const Revision& revision);
+
+// From whichever revision has it. Unset if all of those have been removed.
+absl::StatusOr<std::optional<v1::Song>> LatestSongWithId(Connection& connection, int64_t song_id);
 
 // Where the songs that have one of these fingerprints are.
 absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByFingerprint(

@@ -20,18 +20,20 @@ std::string KeyOf(const std::string& app, const v1::Song& song) {
 
 absl::StatusOr<std::optional<v1::SongFinding>> RecallFinding(Connection& connection,
                                                              const std::string& app,
-                                                             const v1::Song& song) {
+                                                             const v1::Song& song,
+                                                             bool with_lyrics) {
   // What was not found may be added to the services later.
   constexpr char kRecall[] = R"(
-    SELECT year, year_source, preview_source FROM deck.findings
+    SELECT year, year_source, preview_source, lyrics FROM deck.findings
     WHERE fingerprint = $1
       AND (year <> 0 AND preview_source <> '' OR lookup_time > now() - interval '30 days'))";
   ASSIGN_OR_RETURN(const Rows rows, connection.Query(kRecall, {KeyOf(app, song)}));
-  if (rows.empty()) return std::nullopt;
+  if (rows.empty() || (with_lyrics && rows.IsNull(0, 3))) return std::nullopt;
   v1::SongFinding finding;
   finding.set_year(static_cast<int>(rows.Int(0, 0)));
   finding.set_year_source(std::string{rows.Text(0, 1)});
   finding.set_preview_source(std::string{rows.Text(0, 2)});
+  if (!rows.Text(0, 3).empty()) finding.set_explicit_lyrics(rows.Text(0, 3) == "explicit");
   finding.set_cached(app.empty());
   return finding;
 }
@@ -39,13 +41,14 @@ absl::StatusOr<std::optional<v1::SongFinding>> RecallFinding(Connection& connect
 absl::Status RememberFinding(Connection& connection, const std::string& app, const v1::Song& song,
                              const v1::SongFinding& finding) {
   constexpr char kRemember[] = R"(
-    INSERT INTO deck.findings (fingerprint, year, year_source, preview_source)
-    VALUES ($1, $2, $3, $4)
+    INSERT INTO deck.findings (fingerprint, year, year_source, preview_source, lyrics)
+    VALUES ($1, $2, $3, $4, $5)
     ON CONFLICT (fingerprint) DO UPDATE
-    SET (year, year_source, preview_source, lookup_time) = ($2, $3, $4, now()))";
+    SET (year, year_source, preview_source, lyrics, lookup_time) = ($2, $3, $4, $5, now()))";
+  const char* lyrics = finding.explicit_lyrics() ? "explicit" : "clean";
   return connection
       .Query(kRemember, {KeyOf(app, song), absl::StrCat(finding.year()), finding.year_source(),
-                         finding.preview_source()})
+                         finding.preview_source(), finding.has_explicit_lyrics() ? lyrics : ""})
       .status();
 }
 

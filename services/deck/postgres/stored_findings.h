@@ -16,9 +16,11 @@
 namespace yearworm::deck {
 
 // Nothing if the song was never looked up, or was not fully found and that was over 30 days ago.
+// With `with_lyrics`, a finding from before the lyrics were asked about does not count.
 absl::StatusOr<std::optional<v1::SongFinding>> RecallFinding(Connection& connection,
                                                              const std::string& app,
-                                                             const v1::Song& song);
+                                                             const v1::Song& song,
+                                                             bool with_lyrics);
 
 absl::Status RememberFinding(Connection& connection, const std::string& app, const v1::Song& song,
                              const v1::SongFinding& finding);

@@ -10,6 +10,7 @@
 #include "api/refusal.h"
 #include "services/deck/import/importer.h"
 #include "services/deck/postgres/decks.h"
+#include "services/deck/postgres/reconciling.h"
 #include "services/deck/postgres/songs.h"
 #include "services/deck/song/song.h"
 
@@ -111,17 +112,29 @@ absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection, const 
   }
   ASSIGN_OR_RETURN(ImportedPlaylist playlist, ImportPlaylist(request.file(), request.options()));
   v1::ImportDeckResponse response;
-  *response.mutable_report() = std::move(playlist.report);
-  for (v1::UndatedSong& undated : *response.mutable_report()->mutable_undated()) {
+  for (v1::UndatedSong& undated : *playlist.report.mutable_undated()) {
     undated.mutable_song()->set_song_key(SongKey(Fingerprint(undated.song())));
   }
   if (!name.ok()) {
-    auto& warnings = *response.mutable_report()->mutable_warnings();
+    auto& warnings = *playlist.report.mutable_warnings();
     warnings.Add()->set_message(MessageOf(name));
     std::rotate(warnings.pointer_begin(), warnings.pointer_end() - 1, warnings.pointer_end());
   }
-  if (request.dry_run()) return response;
+  const auto reconcile = [&]() -> absl::Status {
+    std::optional<Revision> replaced;
+    if (request.replace() && !request.drop_corrections() && !request.deck().empty()) {
+      ASSIGN_OR_RETURN(replaced, Predecessor(connection, owner.app, request.deck(), true));
+    }
+    RETURN_IF_ERROR(Reconcile(connection, owner.app, request.deck(), replaced, playlist));
+    *response.mutable_report() = std::move(playlist.report);
+    return absl::OkStatus();
+  };
+  if (request.dry_run()) {
+    RETURN_IF_ERROR(reconcile());
+    return response;
+  }
   RETURN_IF_ERROR(ChangeDeck(connection, owner.app, request.deck(), [&]() -> absl::Status {
+    RETURN_IF_ERROR(reconcile());
     ASSIGN_OR_RETURN(
         *response.mutable_deck(),
         StoreDeck(connection, owner, request.deck(), request.replace(), std::move(playlist.songs)));

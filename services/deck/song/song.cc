@@ -1,6 +1,7 @@
 #include "services/deck/song/song.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -20,6 +21,10 @@ using Strings = google::protobuf::RepeatedPtrField<std::string>;
 
 // Keeps the QR code of a search scannable, even where a character takes nine bytes.
 constexpr size_t kMaxSearchBytes = 120;
+
+constexpr size_t kMaxDoubtCharacters = 300;
+// A shorter name turns up in a link by chance.
+constexpr size_t kShortestTellingName = 4;
 
 absl::Status BadSong(absl::string_view message) {
   return Refusal(absl::StatusCode::kInvalidArgument, "BAD_SONG", message);
@@ -67,6 +72,23 @@ absl::string_view Beginning(absl::string_view text, size_t bytes) {
   return text;
 }
 
+// Whether whoever reads the link learns the song, as from a search or "/song/dancing-queen/123".
+bool SpellsOut(absl::string_view link, const v1::Song& song) {
+  if (absl::StartsWith(link, kSpotifySearchPrefix)) return true;
+  const auto letters = [](absl::string_view text) {
+    return FoldName(absl::StrReplaceAll(text, {{"%20", " "}}));
+  };
+  const std::string words = letters(link);
+  for (const std::string& name :
+       {std::string(WithoutVersionSuffix(song.title())), song.main_artist()}) {
+    if (letters(name).size() < kShortestTellingName) continue;
+    for (const std::string& form : {name, PercentEncoded(name), PercentEncoded(LowerCase(name))}) {
+      if (absl::StrContains(words, letters(form))) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Song> NormalizeSong(v1::Song song) {
@@ -91,6 +113,8 @@ absl::StatusOr<v1::Song> NormalizeSong(v1::Song song) {
     return BadSong(absl::StrCat(Quoted(given), " is not an ISRC. One looks like GBAYE0601498."));
   }
   song.set_isrc(NormalizeIsrc(song.isrc()));
+  if (song.explicit_lyrics()) song.set_clean_lyrics(false);
+  song.set_year_doubt(Shortened(TidyText(song.year_doubt()), kMaxDoubtCharacters));
   ASSIGN_OR_RETURN(
       *song.mutable_disambiguation(),
       WithinLimit("disambiguation", TidyText(song.disambiguation()), kMaxNameCharacters));
@@ -107,10 +131,14 @@ void SetQrPayload(v1::Song& song) {
                      "%20", PercentEncoded(Beginning(song.main_artist(), kMaxSearchBytes))));
     return;
   }
-  const auto spotify = std::find_if(song.links().begin(), song.links().end(), [](const auto& link) {
-    return absl::StartsWith(link, kSpotifyTrackPrefix);
-  });
-  song.set_qr_payload(spotify == song.links().end() ? song.links(0) : *spotify);
+  auto best = std::ranges::find_if(
+      song.links(), [](const auto& link) { return absl::StartsWith(link, kSpotifyTrackPrefix); });
+  if (best == song.links().end()) {
+    best = std::ranges::find_if(song.links(),
+                                [&](const auto& link) { return !SpellsOut(link, song); });
+  }
+  song.set_qr_payload_is_search(best == song.links().end());
+  song.set_qr_payload(song.qr_payload_is_search() ? song.links(0) : *best);
 }
 
 std::string DuplicateKey(const v1::Song& song) {

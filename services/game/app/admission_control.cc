@@ -1,12 +1,24 @@
 #include "services/game/app/admission_control.h"
 
 #include "api/refusal.h"
+#include "services/common/server_refusals.h"
 #include "services/game/match/identifiers.h"
 
 namespace yearworm::game {
 namespace {
 
 constexpr size_t kMinGroupSecretBytes = 20;
+// What PostgreSQL keeps for a row of the log beside its outcome, the index included.
+constexpr int64_t kBytesPerRow = 128;
+constexpr int64_t kSettingsShare = 16;
+
+absl::Status CheckRate(absl::Duration wait, int64_t limit, absl::string_view what) {
+  if (wait == absl::ZeroDuration()) return absl::OkStatus();
+  return WithRetryDelay(
+      Refusal(absl::StatusCode::kResourceExhausted, "RATE_LIMITED",
+              absl::StrCat("The limit is ", limit, " ", what, ". Wait a little.")),
+      wait);
+}
 
 absl::Status BadAppKey(absl::string_view message) {
   return Refusal(absl::StatusCode::kUnauthenticated, "BAD_APP_KEY", message);
@@ -20,7 +32,8 @@ absl::StatusOr<std::string> GroupId(const AppKey* key, const std::string& group)
                                  " bytes, and no control characters."));
   }
   if (key != nullptr && !key->is_public) return DeriveGroupId(key->name, group);
-  if (group.size() >= kMinGroupSecretBytes) return DeriveSecretGroupId(group);
+  if (group.size() >= kMinGroupSecretBytes)
+    return DeriveSecretGroupId(key != nullptr ? key->name : "", group);
   return BadGroup(
       absl::StrCat("Without an app's secret key, a group is a random secret of at least ",
                    kMinGroupSecretBytes, " bytes. Use a UUID, and keep it."));
@@ -41,15 +54,23 @@ std::string OwnerOf(const Scope& scope, const Caller& caller) {
 AdmissionControl::AdmissionControl(const Scheduler& scheduler, AdmissionOptions options)
     : scheduler_(scheduler),
       options_(std::move(options)),
+      requires_keys_(!options_.app_keys.empty()),
       creates_(options_.creates_per_minute),
-      failed_joins_(options_.failed_joins_per_minute) {
+      guesses_(options_.failed_joins_per_minute),
+      settings_bytes_((int64_t{options_.address_megabytes_per_day} << 20) / kSettingsShare,
+                      absl::Hours(24)),
+      play_bytes_(int64_t{options_.address_megabytes_per_day} << 20, absl::Hours(24)) {
   for (const AppKey& app : options_.app_keys) {
     app_creates_.emplace(app.name, app.creates_per_minute);
   }
 }
 
+bool AdmissionControl::HasKey(const std::string& app) const { return app_creates_.contains(app); }
+
 absl::Status AdmissionControl::RequireAdmin(const Caller& caller) const {
-  if (caller.HasSecret(options_.admin_token)) return absl::OkStatus();
+  if (caller.HasSecret(options_.admin_token)) {
+    return caller.is_local || options_.remote_admin ? absl::OkStatus() : AdminNeedsTls();
+  }
   return Refusal(absl::StatusCode::kUnauthenticated, "BAD_TOKEN",
                  "This needs the server's admin token, which is missing or wrong.");
 }
@@ -59,11 +80,22 @@ Requester AdmissionControl::AsMember(const Caller& caller) const {
   if (key == nullptr || key->is_public) {
     return {.token_hash = HashAccessToken(caller.secret), .network = caller.network};
   }
-  return {.token_hash = "app " + key->name, .network = caller.network, .app = key->name};
+  return {.token_hash = "app " + key->name,
+          .network = caller.network,
+          .app = key->name,
+          .has_secret_key = true};
+}
+
+Requester AdmissionControl::AsNewcomer(const Caller& caller) const {
+  Requester requester = AsTrusted(caller);
+  const AppKey* key = FindAppKey(options_.app_keys, caller);
+  requester.has_secret_key = key != nullptr && !key->is_public;
+  return requester;
 }
 
 Requester AdmissionControl::AsReader(const Caller& caller) const {
-  return caller.HasSecret(options_.admin_token) ? AsTrusted(caller) : AsMember(caller);
+  return caller.HasSecret(options_.admin_token) && RequireAdmin(caller).ok() ? AsTrusted(caller)
+                                                                             : AsMember(caller);
 }
 
 absl::StatusOr<std::string> AdmissionControl::RequireApp(const Caller& caller) const {
@@ -76,7 +108,7 @@ absl::StatusOr<stored::Ownership> AdmissionControl::OwnershipFor(const Caller& c
                                                                  const std::string& group) const {
   stored::Ownership ownership;
   const AppKey* key = FindAppKey(options_.app_keys, caller);
-  if (key == nullptr && !options_.app_keys.empty()) {
+  if (key == nullptr && requires_keys_) {
     return BadAppKey("Creating a match on this server needs one of its app keys.");
   }
   ASSIGN_OR_RETURN(*ownership.mutable_group_id(), GroupId(key, group));
@@ -91,7 +123,7 @@ absl::StatusOr<Scope> AdmissionControl::ScopeFor(const Caller& caller, const std
                                                  const std::string& person_id) const {
   const AppKey* key = FindAppKey(options_.app_keys, caller);
   // An app whose key is wrong must hear so, and not see some empty group of the same name.
-  const bool wrong_key = key == nullptr && !caller.secret.empty() && !options_.app_keys.empty();
+  const bool wrong_key = key == nullptr && !caller.secret.empty() && requires_keys_;
   Scope scope{.person_id = person_id};
   if (const absl::StatusOr<std::string> app = RequireApp(caller); app.ok()) {
     scope.app = *app;
@@ -106,7 +138,8 @@ absl::StatusOr<Scope> AdmissionControl::ScopeFor(const Caller& caller, const std
 absl::Status AdmissionControl::ChargeCreate(const Caller& caller,
                                             const stored::Ownership& ownership) {
   const auto [limiter, key] = CreateRate(caller, ownership);
-  RETURN_IF_ERROR(CheckRate(limiter, key, "new matches"));
+  RETURN_IF_ERROR(CheckRate(limiter.Wait(key, scheduler_.Uptime()), limiter.allowance(),
+                            "new matches a minute"));
   limiter.Use(key, scheduler_.Uptime());
   return absl::OkStatus();
 }
@@ -123,12 +156,50 @@ int AdmissionControl::MaxLiveMatches(const std::string& app) const {
   return 0;
 }
 
-absl::Status AdmissionControl::AdmitJoin(const Caller& caller) const {
-  return CheckRate(failed_joins_, caller.network, "wrong join codes");
+absl::Status AdmissionControl::AdmitJoin(const Caller& caller, const TypedCode& code) const {
+  return CheckRate(guesses_.Wait(caller.network, code, scheduler_.Uptime()),
+                   options_.failed_joins_per_minute, "wrong join codes a minute");
 }
 
 void AdmissionControl::CountFailedJoin(const Caller& caller) {
-  failed_joins_.Use(caller.network, scheduler_.Uptime());
+  guesses_.NoteWrong(caller.network, scheduler_.Uptime());
+}
+
+void AdmissionControl::NoteRightCode(const Caller& caller, const std::string& code) {
+  guesses_.NoteRight(caller.network, code);
+}
+
+absl::Status AdmissionControl::AdmitRow(const CommandRequest& request,
+                                        const stored::Ownership& ownership,
+                                        const stored::Outcome& row) {
+  RETURN_IF_ERROR(CheckMayBegin(request.command, ownership));
+  const Requester& requester = request.requester;
+  // The row that ends a match comes once, and nobody must be kept from it.
+  if (play_bytes_.allowance() == 0 || requester.has_secret_key ||
+      row.events().rbegin()->has_match_finished()) {
+    return absl::OkStatus();
+  }
+  const bool has_settings = rules::Creates(request.command) ||
+                            std::holds_alternative<rules::UpdateLobby>(request.command.action);
+  RateLimiter& budget = has_settings ? settings_bytes_ : play_bytes_;
+  const absl::Duration now = scheduler_.Uptime();
+  RETURN_IF_ERROR(CheckRate(budget.Wait(requester.network, now), budget.allowance() >> 10,
+                            has_settings ? "KiB of settings a day from one address"
+                                         : "KiB of play a day from one address"));
+  budget.Use(requester.network, now, kBytesPerRow + row.ByteSizeLong());
+  return absl::OkStatus();
+}
+
+absl::Status AdmissionControl::CheckMayBegin(const rules::Command& command,
+                                             const stored::Ownership& ownership) const {
+  const auto* rematch = std::get_if<rules::CreateRematch>(&command.action);
+  if (rematch == nullptr && !std::holds_alternative<rules::Start>(command.action))
+    return absl::OkStatus();
+  const std::string& app = (rematch != nullptr ? rematch->ownership : ownership).app();
+  if (app.empty() ? rematch == nullptr || !requires_keys_ : HasKey(app)) return absl::OkStatus();
+  return Refusal(absl::StatusCode::kPermissionDenied, "APP_REMOVED",
+                 "The app that made this match has no key on this server, so no new match of it "
+                 "can begin. Ask the server's operator.");
 }
 
 std::pair<RateLimiter&, const std::string&> AdmissionControl::CreateRate(
@@ -136,16 +207,6 @@ std::pair<RateLimiter&, const std::string&> AdmissionControl::CreateRate(
   const auto own = app_creates_.find(ownership.app());
   if (own == app_creates_.end() || ownership.by_public_key()) return {creates_, caller.network};
   return {own->second, own->first};
-}
-
-absl::Status AdmissionControl::CheckRate(const RateLimiter& limiter, const std::string& key,
-                                         absl::string_view what) const {
-  const absl::Duration wait = limiter.Wait(key, scheduler_.Uptime());
-  if (wait == absl::ZeroDuration()) return absl::OkStatus();
-  return WithRetryDelay(Refusal(absl::StatusCode::kResourceExhausted, "RATE_LIMITED",
-                                absl::StrCat("The limit is ", limiter.per_minute(), " ", what,
-                                             " a minute. Wait a little.")),
-                        wait);
 }
 
 }  // namespace yearworm::game

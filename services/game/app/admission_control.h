@@ -1,5 +1,5 @@
 // Who may make the calls that no access token guards: creating, joining, operating, and an
-// app's own.
+// app's own. And how much a caller may have stored.
 #ifndef YEARWORM_SERVICES_GAME_APP_ADMISSION_CONTROL_H_
 #define YEARWORM_SERVICES_GAME_APP_ADMISSION_CONTROL_H_
 
@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "services/common/app_keys.h"
 #include "services/common/caller.h"
+#include "services/game/app/code_guesses.h"
 #include "services/game/app/rate_limiter.h"
 #include "services/game/match/match_request.h"
 #include "services/game/match/scheduler.h"
@@ -20,6 +21,9 @@ struct AdmissionOptions {
   std::vector<AppKey> app_keys;
   int creates_per_minute = 600;
   int failed_joins_per_minute = 60;
+  int address_megabytes_per_day = 1024;
+  // Whether the admin token counts though it came from another computer.
+  bool remote_admin = false;
 };
 
 // The refusal of a request whose group is missing or cannot be used.
@@ -36,10 +40,17 @@ class AdmissionControl {
  public:
   AdmissionControl(const Scheduler& scheduler, AdmissionOptions options);
 
+  // From now on a new match needs an app key, even if there is none.
+  void RequireKeys() { requires_keys_ = true; }
+  const std::vector<AppKey>& app_keys() const { return options_.app_keys; }
+  bool HasKey(const std::string& app) const;
+
   absl::Status RequireAdmin(const Caller& caller) const;
   // The caller as an app, if they have its secret key, and otherwise as the holder of an access
   // token. The match itself then checks either.
   Requester AsMember(const Caller& caller) const;
+  // AsTrusted() for someone who creates or joins a match, perhaps with a secret key.
+  Requester AsNewcomer(const Caller& caller) const;
   // AsTrusted() for an operator, and otherwise AsMember().
   Requester AsReader(const Caller& caller) const;
 
@@ -60,21 +71,32 @@ class AdmissionControl {
   // 0 if there is no limit.
   int MaxLiveMatches(const std::string& app) const;
 
-  // Refuses a caller who has tried too many wrong codes.
-  absl::Status AdmitJoin(const Caller& caller) const;
+  // Refuses a guess by a caller who has tried too many wrong codes.
+  absl::Status AdmitJoin(const Caller& caller, const TypedCode& code) const;
   void CountFailedJoin(const Caller& caller);
+  // The caller has used this code, or has been given it.
+  void NoteRightCode(const Caller& caller, const std::string& code);
+
+  // For MatchContext::admit_row. Refuses to begin a match of an app that has been removed, and
+  // counts the row against the budget of the caller's address.
+  absl::Status AdmitRow(const CommandRequest& request, const stored::Ownership& ownership,
+                        const stored::Outcome& row);
 
  private:
   // The limiter of a create, and what it counts by.
   std::pair<RateLimiter&, const std::string&> CreateRate(const Caller& caller,
                                                          const stored::Ownership& ownership);
-  absl::Status CheckRate(const RateLimiter& limiter, const std::string& key,
-                         absl::string_view what) const;
+  absl::Status CheckMayBegin(const rules::Command& command,
+                             const stored::Ownership& ownership) const;
 
   const Scheduler& scheduler_;
   const AdmissionOptions options_;
+  bool requires_keys_;
   RateLimiter creates_;
-  RateLimiter failed_joins_;
+  CodeGuesses guesses_;
+  // Settings have a smaller budget of their own, so that a flood of them stops nobody's moves.
+  RateLimiter settings_bytes_;
+  RateLimiter play_bytes_;
   absl::flat_hash_map<std::string, RateLimiter> app_creates_;
 };
 

@@ -51,6 +51,10 @@ absl::Status ResetGroup(const CallPtr<v1::ResetGroupRequest, v1::ResetGroupRespo
 absl::Status ErasePerson(const CallPtr<v1::ErasePersonRequest, v1::ErasePersonResponse>& call);
 absl::Status ErasePlayer(const CallPtr<v1::ErasePlayerRequest, v1::ErasePlayerResponse>& call);
 
+// app_calls.cc
+absl::Status ListApps(const CallPtr<v1::ListAppsRequest, v1::ListAppsResponse>& call);
+absl::Status PurgeApp(const CallPtr<v1::PurgeAppRequest, v1::PurgeAppResponse>& call);
+
 // admin_calls.cc
 absl::Status EndMatch(const CallPtr<v1::EndMatchRequest, v1::EndMatchResponse>& call);
 absl::Status DeleteMatch(const CallPtr<v1::DeleteMatchRequest, v1::DeleteMatchResponse>& call);

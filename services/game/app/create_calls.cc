@@ -60,13 +60,16 @@ void Create(const CreateCall& call, const stored::Ownership& ownership, const st
       .person_ids = {request.person_ids().begin(), request.person_ids().end()},
       .ownership = ownership,
       .team = request.team()};
-  CommandRequest command{
-      .requester = AsTrusted(call->caller), .command = {.action = action}, .receipt = receipt};
-  command.done = WithUpdate(command, Finally(call, [](v1::Update& update, auto& response) {
-                              response.set_join_code(update.match().join_code());
-                              response.set_access_id(update.match().host_access_id());
-                              response.mutable_match()->Swap(update.mutable_match());
-                            }));
+  CommandRequest command{.requester = call->app.admission.AsNewcomer(call->caller),
+                         .command = {.action = action},
+                         .receipt = receipt};
+  command.done =
+      WithUpdate(command, Finally(call, [call](v1::Update& update, auto& response) {
+                   call->app.admission.NoteRightCode(call->caller, update.match().join_code());
+                   response.set_join_code(update.match().join_code());
+                   response.set_access_id(update.match().host_access_id());
+                   response.mutable_match()->Swap(update.mutable_match());
+                 }));
   SubmitFirstCommand(call->app, call->caller, match_id, ownership, request.settings(),
                      std::move(command));
 }
@@ -77,8 +80,9 @@ void Create(const CreateCall& call, const stored::Ownership& ownership, const st
 Receipt RematchReceipt(absl::string_view step) { return {ShortHash("rematch", step), 0}; }
 
 absl::Status ShowRematch(const RematchCall& call, const std::string& rematch_id) {
-  const auto show = [](const CurrentMatch& rematch, v1::CreateRematchResponse& response) {
+  const auto show = [call](const CurrentMatch& rematch, v1::CreateRematchResponse& response) {
     rules::FillView(rematch.match->state(), *response.mutable_match());
+    call->app.admission.NoteRightCode(call->caller, response.match().join_code());
   };
   call->app.matches.Submit(
       rematch_id, ReadRequest{call->app.admission.AsMember(call->caller), Finally(call, show)});
@@ -108,7 +112,7 @@ absl::Status BeginRematch(const RematchCall& call, const CurrentMatch& finished)
   // It holds `previous` for the command, which only borrows that.
   const auto name = [call, id, previous](const Accepted&) { return NameRematch(call, id); };
   SubmitFirstCommand(call->app, call->caller, id, ownership, v1::Settings(),
-                     {.requester = AsTrusted(call->caller),
+                     {.requester = call->app.admission.AsNewcomer(call->caller),
                       .command = {finished.access_id, action},
                       .receipt = RematchReceipt("create"),
                       .basis = finished.match->position(),

@@ -20,7 +20,9 @@ struct HandlerContext {
       : matches(cache),
         shared(cache.context()),
         admission(shared.scheduler, std::move(options)),
-        stream_places(max_streams, kItemAllowance) {}
+        stream_places(max_streams, kItemAllowance) {
+    shared.admit_row = std::bind_front(&AdmissionControl::AdmitRow, &admission);
+  }
 
   MatchCache& matches;
   MatchContext& shared;

@@ -8,14 +8,14 @@ namespace yearworm::game {
 namespace {
 
 // `kind` and `content` are what a retry has to repeat.
-template <typename AnyCall, typename Action>
+template <typename AnyCall, typename Action, typename Fill = decltype(kOnlyTheView)>
 absl::Status SubmitAction(const std::shared_ptr<AnyCall>& call, absl::string_view kind, int content,
-                          const Action& action) {
+                          const Action& action, const Fill& fill = {}) {
   const Requester requester = call->app.admission.AsMember(call->caller);
   ASSIGN_OR_RETURN(const Receipt receipt,
                    ReceiptFor(requester, call->request.request_id(), kind, absl::StrCat(content)));
   Submit(call, call->request.match_id(),
-         {.requester = requester, .command = {.action = action}, .receipt = receipt}, kOnlyTheView);
+         {.requester = requester, .command = {.action = action}, .receipt = receipt}, fill);
   return absl::OkStatus();
 }
 
@@ -66,7 +66,11 @@ absl::Status LockMatch(const CallPtr<v1::LockMatchRequest, v1::LockMatchResponse
 
 absl::Status ChangeJoinCode(
     const CallPtr<v1::ChangeJoinCodeRequest, v1::ChangeJoinCodeResponse>& call) {
-  return SubmitAction(call, "change code", 0, rules::ChangeJoinCode{});
+  return SubmitAction(call, "change code", 0, rules::ChangeJoinCode{},
+                      [call](const v1::Update&, const auto& response) {
+                        call->app.admission.NoteRightCode(call->caller,
+                                                          response.match().join_code());
+                      });
 }
 
 absl::Status RevokeAccess(const CallPtr<v1::RevokeAccessRequest, v1::RevokeAccessResponse>& call) {

@@ -10,25 +10,30 @@ namespace {
 using PreviewCall = CallPtr<v1::PreviewMatchRequest, v1::PreviewMatchResponse>;
 
 // Gives `next` the id of the match that has the request's code, which it puts into its plain form.
-// A wrong code counts against the caller.
+// Whatever comes of it then counts for or against the caller.
 template <typename AnyCall, typename Next>
 absl::Status WithMatchOfCode(const std::shared_ptr<AnyCall>& call, const Next& next) {
   HandlerContext& app = call->app;
-  const auto wrong_code = [call, &app] {
-    app.admission.CountFailedJoin(call->caller);
-    return rules::JoinCodeNotFound();
+  const TypedCode typed =
+      ParseJoinCode(call->request.join_code(), app.shared.id_key).value_or(TypedCode());
+  call->respond = [&app, typed, caller = call->caller, respond = std::move(call->respond)](
+                      absl::Status status, const auto& response) {
+    // To an app, another app's match does not exist, and so neither does its code.
+    if (status == MatchNotFound()) status = rules::JoinCodeNotFound();
+    if (status == rules::JoinCodeNotFound()) app.admission.CountFailedJoin(caller);
+    if (status.ok()) app.admission.NoteRightCode(caller, typed.code);
+    respond(status, response);
   };
-  RETURN_IF_ERROR(app.admission.AdmitJoin(call->caller));
-  const std::optional<std::string> code = ParseJoinCode(call->request.join_code());
-  if (!code) return wrong_code();
+  RETURN_IF_ERROR(app.admission.AdmitJoin(call->caller, typed));
+  if (typed.code.empty()) return rules::JoinCodeNotFound();
   if (!app.shared.database_available) return DatabaseUnavailable();
-  call->request.set_join_code(*code);
+  call->request.set_join_code(typed.code);
   const auto found = [=, &app](const std::string& match_id) -> absl::Status {
     // Again, so that many guesses sent at once gain nothing.
-    RETURN_IF_ERROR(app.admission.AdmitJoin(call->caller));
-    return match_id.empty() ? wrong_code() : next(match_id);
+    RETURN_IF_ERROR(app.admission.AdmitJoin(call->caller, typed));
+    return match_id.empty() ? rules::JoinCodeNotFound() : next(match_id);
   };
-  app.shared.log.FindByJoinCode(call->caller.network, *code, Then(call, found));
+  app.shared.log.FindByJoinCode(call->caller.network, typed.code, Then(call, found));
   return absl::OkStatus();
 }
 
@@ -69,7 +74,7 @@ absl::Status PreviewMatch(const PreviewCall& call) {
 }
 
 absl::Status JoinMatch(const CallPtr<v1::JoinMatchRequest, v1::JoinMatchResponse>& call) {
-  Requester requester = AsTrusted(call->caller);
+  Requester requester = call->app.admission.AsNewcomer(call->caller);
   if (!call->request.person_ids().empty()) {
     ASSIGN_OR_RETURN(requester.app, call->app.admission.RequireApp(call->caller));
   }
@@ -87,11 +92,6 @@ absl::Status JoinMatch(const CallPtr<v1::JoinMatchRequest, v1::JoinMatchResponse
         .person_ids = {request.person_ids().begin(), request.person_ids().end()},
         .join_code = request.join_code(),
         .team = request.team()};
-    // To an app, another app's match does not exist, and so neither does its code.
-    call->respond = [respond = std::move(call->respond)](const absl::Status& status,
-                                                         const auto& response) {
-      respond(status == MatchNotFound() ? rules::JoinCodeNotFound() : status, response);
-    };
     Submit(call, match_id,
            {.requester = requester, .command = {.action = action}, .receipt = receipt},
            kNewAccessId);

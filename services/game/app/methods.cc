@@ -45,6 +45,8 @@ constexpr std::pair<const char*, Method::Start> kMethods[] = {
     {"ErasePlayer", Start<ErasePlayer>},
     {"EndMatch", Start<EndMatch>},
     {"DeleteMatch", Start<DeleteMatch>},
+    {"ListApps", Start<ListApps>},
+    {"PurgeApp", Start<PurgeApp>},
 };
 
 }  // namespace

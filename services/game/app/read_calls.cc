@@ -115,7 +115,9 @@ absl::Status FindMedia(const MediaCall& call, const CurrentMatch& current,
   if (call->request.has_draw()) draw = call->request.draw();
   ASSIGN_OR_RETURN(const stored::Song* song, rules::AudibleSong(state, draw));
   call->response.set_draw(rules::CurrentDraw(state));
-  call->response.set_qr_payload(song->qr_payload());
+  if (!song->qr_payload_is_search() || rules::MaySeeSearch(state, current.access_id)) {
+    call->response.set_qr_payload(song->qr_payload());
+  }
   call->response.set_qr_payload_is_search(song->qr_payload_is_search());
 
   const auto place = std::make_shared<FairPool::Lease>(app.shared.waiting_calls.Open(owner));
@@ -124,10 +126,12 @@ absl::Status FindMedia(const MediaCall& call, const CurrentMatch& current,
   auto& waiters = app.preview_waiters[card];
   waiters.emplace_back([call, place](const Preview& preview) {
     call->response.set_preview_url(preview.url);
-    if (!preview.clip_page_url.empty()) {
-      call->response.set_preview_is_clip(true);
+    call->response.set_preview_is_clip(preview.is_clip);
+    call->response.set_preview_credit(preview.credit);
+    if (!preview.page_url.empty()) {
       // The address that the card was dealt with may have expired since.
-      call->response.set_qr_payload(preview.clip_page_url);
+      call->response.set_qr_payload(preview.page_url);
+      call->response.set_qr_payload_is_search(false);
     }
     call->Finish();
   });

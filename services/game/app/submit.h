@@ -14,7 +14,7 @@ namespace yearworm::game {
 // Runs a command, and finishes `call` with the view after it. `fill` adds the rest of the response.
 template <typename AnyCall, typename Fill>
 void Submit(const std::shared_ptr<AnyCall>& call, const std::string& match_id,
-            CommandRequest command, Fill fill) {
+            CommandRequest command, const Fill& fill) {
   command.done = WithUpdate(command, Finally(call, [fill](v1::Update& update, auto& response) {
                               response.mutable_match()->Swap(update.mutable_match());
                               fill(update, response);

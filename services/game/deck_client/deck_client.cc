@@ -1,5 +1,7 @@
 #include "services/game/deck_client/deck_client.h"
 
+#include <deque>
+
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/numbers.h"
 #include "api/grpc_status.h"
@@ -18,6 +20,7 @@ using Stub = deck::v1::DeckService::Stub;
 constexpr absl::Duration kDealTimeout = absl::Seconds(5);
 constexpr absl::Duration kCheckTimeout = absl::Milliseconds(500);
 constexpr absl::Duration kPreviewTimeout = absl::Seconds(4);
+constexpr size_t kMaxWaitingCorrections = 4096;
 constexpr size_t kMaxCallsInFlight = 4096;
 // Checks and previews stop at this many calls in flight, which leaves the rest for dealing.
 constexpr size_t kMaxOptionalCalls = kMaxCallsInFlight / 2;
@@ -61,11 +64,15 @@ DealRequest RequestFor(const std::string& app, const v1::Settings& settings,
       shuffle != nullptr ? SameShuffle(app, *shuffle) : NewShuffle(app, settings, random);
   // A match stays with the kind of shuffle that it began with.
   const bool unheard_first =
-      shuffle != nullptr ? shuffle->version() == rules::kUnheardFirstShuffle : !settings.has_seed();
-  if (heard != nullptr && unheard_first) {
+      shuffle != nullptr ? rules::DealsUnheardFirst(shuffle->version()) : !settings.has_seed();
+  if (unheard_first && (heard != nullptr || !wanted.heard_before.empty())) {
     deck::v1::ListeningHistory& history = *request.mutable_history();
-    *history.mutable_heard_keys() = heard->keys();
-    *history.mutable_heard_song_ids() = heard->song_ids();
+    if (heard != nullptr) {
+      *history.mutable_heard_keys() = heard->keys();
+      *history.mutable_heard_song_ids() = heard->song_ids();
+    } else {
+      history.mutable_heard_keys()->Add(wanted.heard_before.begin(), wanted.heard_before.end());
+    }
     history.mutable_dealt_keys()->Add(wanted.dealt_keys->begin(), wanted.dealt_keys->end());
   } else if (shuffle != nullptr) {
     request.set_offset((shuffle->start() + wanted.dealt_before) % std::max(shuffle->size(), 1));
@@ -101,11 +108,11 @@ void AddSongs(const DealResponse& response, rules::Supply& supply) {
 class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
  public:
   Calls(Scheduler& scheduler, grpc::CompletionQueue& queue,
-        std::unique_ptr<RenewingChannel> channel, const std::string& service_token)
+        std::unique_ptr<RenewingChannel> channel, const std::string& token)
       : scheduler_(scheduler),
         queue_(queue),
         channel_(std::move(channel)),
-        authorization_("Bearer " + service_token) {}
+        authorization_("Bearer " + token) {}
 
   template <typename Request, typename Response, typename Done>
   void Call(std::unique_ptr<grpc::ClientAsyncResponseReader<Response>> (Stub::*method)(
@@ -156,6 +163,8 @@ class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
            grown.shuffle.set_key(sent->shuffle_key());
            grown.shuffle.set_version(response.shuffle_version());
            grown.shuffle.set_size(response.total());
+           grown.held_back = response.held_back_songs();
+           grown.unmarked = response.unmarked_songs();
            AddSongs(response, grown);
            const int missing =
                std::min<int>(sent->count() - response.songs_size(),
@@ -168,12 +177,32 @@ class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
          });
   }
 
+  // One at a time, so that the last of two corrections stands.
+  void Correct(deck::v1::UpdateSongRequest request) {
+    if (corrections_.size() >= kMaxWaitingCorrections) return;
+    corrections_.push_back(std::move(request));
+    if (corrections_.size() == 1) SendCorrection();
+  }
+
   void Stop() {
     stopped_ = true;
     for (grpc::ClientContext* context : in_flight_) context->TryCancel();
   }
 
  private:
+  void SendCorrection() {
+    Call(&Stub::AsyncUpdateSong, corrections_.front(), kDealTimeout, kMaxOptionalCalls,
+         [self = shared_from_this()](const absl::Status& status,
+                                     const deck::v1::UpdateSongResponse&) {
+           if (absl::IsUnavailable(status)) {
+             self->scheduler_.After(absl::Seconds(1), [self] { self->SendCorrection(); });
+             return;
+           }
+           self->corrections_.pop_front();
+           if (!self->corrections_.empty()) self->SendCorrection();
+         });
+  }
+
   absl::Status Translate(const absl::Status& status) {
     if (status.ok() || absl::IsNotFound(status) || absl::IsInvalidArgument(status)) return status;
     if (scheduler_.Uptime() - last_warning_ > absl::Seconds(1)) {
@@ -192,14 +221,17 @@ class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
   std::shared_ptr<Stub> stub_;
   const std::string authorization_;
   absl::flat_hash_set<grpc::ClientContext*> in_flight_;
+  std::deque<deck::v1::UpdateSongRequest> corrections_;
   absl::Duration last_warning_ = -absl::InfiniteDuration();
   bool stopped_ = false;
 };
 
 DeckClient::DeckClient(Scheduler& scheduler, grpc::CompletionQueue& queue,
-                       std::unique_ptr<RenewingChannel> channel, const std::string& service_token)
+                       std::unique_ptr<RenewingChannel> channel, const std::string& token,
+                       bool saves_corrections)
     : scheduler_(scheduler),
-      calls_(std::make_shared<Calls>(scheduler, queue, std::move(channel), service_token)) {}
+      calls_(std::make_shared<Calls>(scheduler, queue, std::move(channel), token)),
+      saves_corrections_(saves_corrections) {}
 
 DeckClient::~DeckClient() = default;
 
@@ -237,6 +269,19 @@ void DeckClient::CheckDecks(const std::string& app, const v1::Settings& settings
                });
 }
 
+void DeckClient::NoteCorrection(const v1::Settings& settings, const stored::Song& song, int year) {
+  if (!saves_corrections_) return;
+  // Only one of the decks has a song of this id, and a corrected year outvotes the others.
+  for (const std::string& deck : settings.decks()) {
+    deck::v1::UpdateSongRequest request;
+    request.set_deck(deck);
+    request.mutable_song()->set_song_id(song.song_id());
+    request.mutable_song()->set_year(year);
+    request.mutable_update_mask()->add_paths("year");
+    calls_->Correct(std::move(request));
+  }
+}
+
 void DeckClient::FindPreview(const stored::Song& song, std::function<void(Preview)> done) {
   deck::v1::ResolvePreviewRequest request;
   deck::v1::Song& wanted = *request.mutable_song();
@@ -246,10 +291,16 @@ void DeckClient::FindPreview(const stored::Song& song, std::function<void(Previe
   wanted.set_year(song.year());
   wanted.set_preview_source(song.preview_source());
   wanted.set_qr_payload(song.qr_payload());
+  wanted.set_qr_payload_is_search(song.qr_payload_is_search());
+  wanted.set_song_id(song.song_id());
   calls_->Call(&Stub::AsyncResolvePreview, request, kPreviewTimeout, kMaxOptionalCalls,
                [done = std::move(done)](const absl::Status&,
                                         const deck::v1::ResolvePreviewResponse& response) {
-                 done({response.preview_url(), response.clip_page_url()});
+                 const bool is_clip = !response.clip_page_url().empty();
+                 done({.url = response.preview_url(),
+                       .is_clip = is_clip,
+                       .credit = response.preview_credit(),
+                       .page_url = is_clip ? response.clip_page_url() : response.song_page_url()});
                });
 }
 

@@ -18,8 +18,10 @@ namespace yearworm::game {
 class DeckClient final : public CardSource {
  public:
   // The scheduler's thread must work `queue` off. Each tag is a std::function<void(bool)>*.
+  // `token` is the service token or, to save corrections in the decks, the admin token.
   DeckClient(Scheduler& scheduler, grpc::CompletionQueue& queue,
-             std::unique_ptr<RenewingChannel> channel, const std::string& service_token);
+             std::unique_ptr<RenewingChannel> channel, const std::string& token,
+             bool saves_corrections);
   ~DeckClient() override;
 
   void Deal(const std::string& app, const v1::Settings& settings, const rules::DealWanted& wanted,
@@ -28,6 +30,7 @@ class DeckClient final : public CardSource {
   void CheckDecks(const std::string& app, const v1::Settings& settings,
                   std::function<void(absl::Status)> done) override;
   void KeepSongs(const std::string& app, const stored::Shuffle& shuffle) override;
+  void NoteCorrection(const v1::Settings& settings, const stored::Song& song, int year) override;
   void FindPreview(const stored::Song& song, std::function<void(Preview)> done) override;
 
   // Cancels the calls in flight and makes no more, so that the queue can shut down. No callback
@@ -38,6 +41,7 @@ class DeckClient final : public CardSource {
   class Calls;
   Scheduler& scheduler_;
   std::shared_ptr<Calls> calls_;
+  const bool saves_corrections_;
 };
 
 }  // namespace yearworm::game

@@ -13,8 +13,11 @@ namespace yearworm::game {
 // Audio of a song.
 struct Preview {
   std::string url;
-  // If the audio is a clip that the deck holds, the page that plays it. Otherwise empty.
-  std::string clip_page_url;
+  // Whether the deck itself holds the audio. If not, `credit` names its source.
+  bool is_clip = false;
+  std::string credit;
+  // The deck service's page for the song, if it has one.
+  std::string page_url;
 };
 
 // Each callback runs once, later, on the scheduler. What the host got wrong comes back as the deck
@@ -36,6 +39,9 @@ class CardSource {
 
   // Says that a match still needs the songs of `shuffle`, so that they are not collected.
   virtual void KeepSongs(const std::string& app, const stored::Shuffle& shuffle) = 0;
+
+  // Says that a host has corrected the year of `song`, which is from a shared deck in `settings`.
+  virtual void NoteCorrection(const v1::Settings& settings, const stored::Song& song, int year) = 0;
 
   // Gives an empty URL if there is no preview, or if finding it takes too long.
   virtual void FindPreview(const stored::Song& song, std::function<void(Preview)> done) = 0;

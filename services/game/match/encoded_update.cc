@@ -17,7 +17,10 @@ void FillHead(const Row& row, v1::Update& update) {
 
 void FillUpdate(const Row& row, v1::Update& update) {
   FillHead(row, update);
-  *update.mutable_events() = row.outcome.events();
+  for (const v1::Event& event : row.outcome.events()) {
+    const std::optional<v1::Event> redacted = rules::Redacted(event);
+    *update.add_events() = redacted ? *redacted : event;
+  }
 }
 
 v1::Update UpdateWithView(const Row& row, const rules::State& state) {
@@ -47,7 +50,8 @@ const UpdateBytes& EncodedUpdate::Bytes(bool with_view) {
   head.set_snapshot(snapshot_);
   std::ignore = head.SerializeToString(&update);
   for (const v1::Event& event : row_.outcome.events()) {
-    rules::AppendField(v1::Update::kEventsFieldNumber, event, update);
+    const std::optional<v1::Event> redacted = rules::Redacted(event);
+    rules::AppendField(v1::Update::kEventsFieldNumber, redacted ? *redacted : event, update);
   }
   view.clear();
   if (with_view) {

@@ -32,18 +32,25 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
         done_(std::move(done)) {}
 
   void Add(const std::string& match_id) {
-    if (!match_id.empty() && known_.insert(match_id).second) waiting_.push_back(match_id);
+    if (!match_id.empty() && known_.insert(match_id).second) waiting_.push_back({match_id});
   }
 
   void NextMatch() {
-    if (waiting_.empty()) return by_person() ? FindMoreMatches() : done_(changed_);
+    if (waiting_.empty()) return by_person() ? FindMoreMatches() : done_(changed_.size());
     lost_races_ = 0;
-    const std::string match_id = std::move(waiting_.back());
+    Visit visit = std::move(waiting_.back());
     waiting_.pop_back();
-    ReadFromTheTop(match_id);
+    target_.team_ids.clear();
+    target_.inherited_names = std::move(visit.inherited_names);
+    ReadFromTheTop(std::move(visit.match_id));
   }
 
  private:
+  struct Visit {
+    std::string match_id;
+    std::set<std::string> inherited_names;
+  };
+
   bool by_person() const { return !target_.person_id.empty(); }
 
   // Makes a callback that ends the erasure on a failure, and otherwise goes on with `step`.
@@ -67,7 +74,7 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
     context_.log.DeleteStandings(owner_, PersonScope(), Then(&Erasure::OnStandingsDeleted));
   }
 
-  void OnStandingsDeleted(const bool& /*any*/) { done_(changed_); }
+  void OnStandingsDeleted(const bool& /*any*/) { done_(changed_.size()); }
 
   Scope PersonScope() const { return {.app = app_, .person_id = target_.person_id}; }
 
@@ -94,20 +101,27 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
       position_.fingerprint = row.fingerprint;
     }
     if (page.full) return ReadOn();
-    if (eraser_->found().empty()) return EndMatch();
-    matches_.RewriteMatch(owner_, MakeRewrite(), Then(&Erasure::OnWritten));
+    if (const std::set<int>& teams = eraser_->MissedTeams(); !teams.empty()) {
+      target_.team_ids.insert(teams.begin(), teams.end());
+      return ReadFromTheTop(position_.match_id);
+    }
+    std::vector<rules::RewrittenRow> rows = eraser_->RewrittenRows();
+    if (rows.empty()) return EndMatch();
+    matches_.RewriteMatch(owner_, MakeRewrite(std::move(rows)), Then(&Erasure::OnWritten));
   }
 
-  Rewrite MakeRewrite() const {
+  Rewrite MakeRewrite(std::vector<rules::RewrittenRow> rows) const {
     const rules::State& state = eraser_->state();
     Rewrite rewrite{.notice = AppendFor(position_, state, eraser_->Notice(context_.Now()),
                                         context_.scheduler.RandomNumber()),
                     .salt = context_.scheduler.RandomNumber() | 1,
                     .group_id = StandingsGroupId(rules::OwnershipOf(state))};
-    for (rules::RewrittenRow& row : eraser_->RewrittenRows()) {
+    for (rules::RewrittenRow& row : rows) {
       rewrite.rows.push_back({row.version, std::move(row.outcome), row.hash_tells});
     }
     for (const auto& [id, player] : eraser_->found()) {
+      // A team only bore the name, and a guest of that name in the standings is someone else.
+      if (by_person() && player.person_id != target_.person_id) continue;
       rewrite.person_ids.push_back(player.person_id);
       rewrite.standing_keys.push_back(rules::StandingKey(player));
     }
@@ -120,7 +134,9 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
       return ReadOn();
     }
     LogInfo("player erased", {{"match_id", position_.match_id}});
-    ++changed_;
+    changed_.insert(position_.match_id);
+    // A rematch may have copied the name for a team or a setting, though the person is not in it.
+    if (by_person()) waiting_.push_back({DeriveRematchId(position_.match_id), eraser_->OwnNames()});
     EndMatch();
   }
 
@@ -137,11 +153,11 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
   MatchContext& context_;
   const std::string owner_;
   const std::string app_;
-  const rules::ErasureTarget target_;
+  rules::ErasureTarget target_;
   const MatchLog::Done<int> done_;
   std::set<std::string> known_;
-  std::vector<std::string> waiting_;
-  int changed_ = 0;
+  std::vector<Visit> waiting_;
+  std::set<std::string> changed_;
 
   // For the match in hand.
   Position position_;

@@ -12,6 +12,7 @@ namespace {
 // Crockford's base 32, which has no letters that are mistaken for digits.
 constexpr absl::string_view kCodeLetters = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 constexpr size_t kCodeLength = 8;
+constexpr size_t kSignatureLength = 16;
 
 // Stored tokens and receipts depend on this function: it cannot change.
 std::string Hash(absl::string_view scope, absl::string_view text, size_t bytes) {
@@ -23,14 +24,23 @@ std::string Hash(absl::string_view scope, absl::string_view text, size_t bytes) 
   return hash;
 }
 
+std::string AsUuid(absl::string_view bytes) {
+  std::string uuid = absl::BytesToHexString(bytes.substr(0, 16));
+  for (const size_t at : {20, 16, 12, 8}) uuid.insert(at, 1, '-');
+  return uuid;
+}
+
+std::string AsCodeLetters(std::string bytes) {
+  for (char& letter : bytes) letter = kCodeLetters[letter & 31];
+  return bytes;
+}
+
 // A UUID of version 8, the one for ids that are made in an application's own way.
 std::string Uuid(absl::string_view scope, absl::string_view text) {
   std::string bytes = Hash(scope, text, 16);
   bytes[6] = static_cast<char>((bytes[6] & 0x0f) | 0x80);
   bytes[8] = static_cast<char>((bytes[8] & 0x3f) | 0x80);
-  std::string uuid = absl::BytesToHexString(bytes);
-  for (const size_t at : {20, 16, 12, 8}) uuid.insert(at, 1, '-');
-  return uuid;
+  return AsUuid(bytes);
 }
 
 }  // namespace
@@ -56,7 +66,16 @@ std::string DeriveGroupId(absl::string_view app, absl::string_view name) {
   return Uuid(absl::StrCat("group of ", app), name);
 }
 
-std::string DeriveSecretGroupId(absl::string_view secret) { return Uuid("secret group", secret); }
+std::string DeriveSecretGroupId(absl::string_view app, absl::string_view secret) {
+  std::string id = Uuid("secret group", secret);
+  if (app.empty()) return id;
+  // A step that PostgreSQL can take too, as the migration that parted the apps' groups did.
+  const std::string input = absl::StrCat(id, app);
+  std::string hash(crypto_hash_sha256_BYTES, '\0');
+  crypto_hash_sha256(reinterpret_cast<unsigned char*>(hash.data()),
+                     reinterpret_cast<const unsigned char*>(input.data()), input.size());
+  return AsUuid(hash);
+}
 
 uint64_t ShortHash(absl::string_view scope, absl::string_view text) {
   uint64_t number = 0;
@@ -74,12 +93,16 @@ std::optional<std::string> ParseMatchId(absl::string_view text) {
 }
 
 std::string RandomJoinCode(Scheduler& random) {
-  std::string code = random.RandomBytes(kCodeLength);
-  for (char& letter : code) letter = kCodeLetters[letter & 31];
-  return code.insert(kCodeLength / 2, 1, '-');
+  return AsCodeLetters(random.RandomBytes(kCodeLength)).insert(kCodeLength / 2, 1, '-');
 }
 
-std::optional<std::string> ParseJoinCode(absl::string_view text) {
+std::string LinkCode(absl::string_view id_key, absl::string_view join_code) {
+  return absl::StrCat(
+      join_code, "-",
+      AsCodeLetters(Hash(absl::StrCat("link signed by ", id_key), join_code, kSignatureLength)));
+}
+
+std::optional<TypedCode> ParseJoinCode(absl::string_view text, absl::string_view id_key) {
   std::string code;
   for (char letter : absl::AsciiStrToUpper(text)) {
     if (letter == '-' || absl::ascii_isspace(letter)) continue;
@@ -88,8 +111,14 @@ std::optional<std::string> ParseJoinCode(absl::string_view text) {
     if (kCodeLetters.find(letter) == absl::string_view::npos) return std::nullopt;
     code += letter;
   }
-  if (code.size() != kCodeLength) return std::nullopt;
-  return code.insert(kCodeLength / 2, 1, '-');
+  if (code.size() != kCodeLength && code.size() != kCodeLength + kSignatureLength)
+    return std::nullopt;
+  TypedCode typed{code.substr(0, kCodeLength).insert(kCodeLength / 2, 1, '-')};
+  const std::string link = LinkCode(id_key, typed.code);
+  typed.from_link = code.size() > kCodeLength &&
+                    sodium_memcmp(&code[kCodeLength], &link[link.size() - kSignatureLength],
+                                  kSignatureLength) == 0;
+  return typed;
 }
 
 }  // namespace yearworm::game

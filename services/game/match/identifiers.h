@@ -25,8 +25,8 @@ std::string HashAccessToken(absl::string_view token);
 
 // The id of an app's group. The empty name is that of its people's matches outside any group.
 std::string DeriveGroupId(absl::string_view app, absl::string_view name);
-// The id of a group that goes by a secret, and belongs to whoever knows that.
-std::string DeriveSecretGroupId(absl::string_view secret);
+// The id of a group that goes by a secret, and belongs to whoever knows that. Each app has its own.
+std::string DeriveSecretGroupId(absl::string_view app, absl::string_view secret);
 
 // 64 bits of a cryptographic hash of both, and never 0.
 uint64_t ShortHash(absl::string_view scope, absl::string_view text);
@@ -36,9 +36,17 @@ std::optional<std::string> ParseMatchId(absl::string_view text);
 
 // 40 random bits, as in 7K3M-9QXD.
 std::string RandomJoinCode(Scheduler& random);
+// The code with the server's signature, which shows that it is no guess.
+std::string LinkCode(absl::string_view id_key, absl::string_view join_code);
+
+struct TypedCode {
+  std::string code;
+  // Whether it came with the right signature.
+  bool from_link = false;
+};
 // The code that someone meant by `text`, whatever its case and hyphens, and with O for 0 and I or L
 // for 1. Nothing if it cannot be one.
-std::optional<std::string> ParseJoinCode(absl::string_view text);
+std::optional<TypedCode> ParseJoinCode(absl::string_view text, absl::string_view id_key);
 
 }  // namespace yearworm::game
 

@@ -1,4 +1,5 @@
-// Ends matches that nobody plays, and erases finished ones after the retention.
+// Ends matches that nobody plays, and erases lobbies that end so, and finished matches after the
+// retention.
 #ifndef YEARWORM_SERVICES_GAME_MATCH_JANITOR_H_
 #define YEARWORM_SERVICES_GAME_MATCH_JANITOR_H_
 
@@ -7,6 +8,7 @@
 namespace yearworm::game {
 
 struct JanitorOptions {
+  // 0 ends none.
   int idle_match_seconds = 7 * 24 * 3600;
   // 0 keeps finished matches for ever.
   int retention_seconds = 0;

@@ -22,13 +22,14 @@ constexpr absl::Duration kRetryDelay = absl::Milliseconds(500);
 constexpr absl::Duration kKeepInterest = absl::Seconds(5);
 
 // Drawn anew for each try, since another match may have the code.
-void DrawJoinCode(rules::Command& command, Scheduler& random) {
-  std::string* code = nullptr;
-  auto* action = &command.action;
-  if (auto* create = std::get_if<rules::Create>(action)) code = &create->join_code;
-  if (auto* rematch = std::get_if<rules::CreateRematch>(action)) code = &rematch->join_code;
-  if (auto* change = std::get_if<rules::ChangeJoinCode>(action)) code = &change->join_code;
-  if (code != nullptr) *code = RandomJoinCode(random);
+void DrawJoinCode(rules::Command& command, MatchContext& context) {
+  const auto draw = [&](auto& action) {
+    if constexpr (requires { action.link_code; }) {
+      action.join_code = RandomJoinCode(context.scheduler);
+      action.link_code = LinkCode(context.id_key, action.join_code);
+    }
+  };
+  std::visit(draw, command.action);
 }
 
 bool IsOutOfCards(const absl::Status& status) {
@@ -242,7 +243,7 @@ bool LiveMatch::Run(Job& job, CommandRequest& request) {
   if (rules::RemovalVersion(state_, *access)) return answer(PlayerRemoved());
 
   if (!request.requester.trusted) request.command.access_id = *access;
-  DrawJoinCode(request.command, context_.scheduler);
+  DrawJoinCode(request.command, context_);
   absl::StatusOr<stored::Outcome> outcome = Decide(request.command);
   if (IsOutOfCards(outcome.status())) {
     if (supply_.fetching()) return false;
@@ -255,6 +256,10 @@ bool LiveMatch::Run(Job& job, CommandRequest& request) {
   }
   if (outcome.ok() && !request.veto.ok()) outcome = request.veto;
   if (!outcome.ok()) return answer(outcome.status());
+  if (const absl::Status admitted = context_.admit_row(request, ownership(), *outcome);
+      !admitted.ok()) {
+    return answer(admitted);
+  }
   Commit(*std::move(outcome), &request);
   return false;
 }
@@ -363,6 +368,10 @@ void LiveMatch::OnCommit(const absl::Status& status, const Append& append, bool 
       const CommandRequest request = std::get<CommandRequest>(TakeJob().request);
       if (const auto* move = std::get_if<rules::MakeMove>(&request.command.action)) {
         context_.metrics.CountMove(move->move->kind_case());
+        if (move->move->has_correct() && ownership().app().empty()) {
+          context_.cards.NoteCorrection(rules::SettingsInForce(state_), rules::SongInPlay(state_),
+                                        move->move->correct().year());
+        }
       }
       request.done(Accepted{this, append.row.version, &append.row});
     }

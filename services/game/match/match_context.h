@@ -10,6 +10,7 @@
 #include "services/game/match/database_clock.h"
 #include "services/game/match/game_metrics.h"
 #include "services/game/match/match_log.h"
+#include "services/game/match/match_request.h"
 #include "services/game/match/scheduler.h"
 
 namespace yearworm::game {
@@ -36,6 +37,11 @@ struct MatchContext {
 
   // Tells the cache that nobody is asking any more for a match that does not exist.
   std::function<void(const std::string& match_id)> forget;
+
+  // May refuse a row that the rules have accepted. `ownership` is that of the match before the row.
+  std::function<absl::Status(const CommandRequest& request, const stored::Ownership& ownership,
+                             const stored::Outcome& row)>
+      admit_row;
 
   // The time against which deadlines run.
   absl::Time Now() const { return clock.At(scheduler.Uptime()); }

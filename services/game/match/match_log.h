@@ -15,6 +15,7 @@
 #include "absl/time/time.h"
 #include "services/game/match/database_clock.h"
 #include "services/game/rules/outcome.pb.h"
+#include "yearworm/game/v1/admin_service.pb.h"
 #include "yearworm/game/v1/group.pb.h"
 
 namespace yearworm::game {
@@ -209,6 +210,8 @@ class MatchLog {
   // A group remembers this many songs: the latest.
   static constexpr int kMaxHeardSongs = 50'000;
 
+  static constexpr absl::Duration kCodeLifeAfterEnd = absl::Hours(1);
+
   virtual ~MatchLog() = default;
 
   // `done` gets the row back, with: OK; ABORTED if `after` is not the end of the log, the join
@@ -236,7 +239,8 @@ class MatchLog {
   // Passes the signal to the other replicas' listeners. It writes nothing, and can get lost too.
   virtual void Announce(const std::string& match_id, PresenceSignal signal) = 0;
 
-  // The match's id, or an empty string.
+  // The id of the match that has this code or, failing that, has had it. An empty string if there
+  // is none, or it ended more than kCodeLifeAfterEnd ago.
   virtual void FindByJoinCode(const std::string& owner, const std::string& join_code,
                               Done<std::string> done) = 0;
   // Counts the app's unfinished matches, no further than `limit`.
@@ -250,7 +254,8 @@ class MatchLog {
   // The ids of matches that ended more than `age` ago.
   virtual void FindOldMatches(absl::Duration age, int limit,
                               Done<std::vector<std::string>> done) = 0;
-  // Erases the match and its log, tells the other replicas, and gives whether it was there.
+  // Erases the match and its log, tells the other replicas, and gives whether it was there. A group
+  // that goes by a secret is erased with its last match.
   virtual void Erase(const std::string& match_id, Done<bool> done) = 0;
   // Tells the other replicas, and gives false if the notice lost a race, and so nothing changed.
   virtual void RewriteMatch(const std::string& owner, Rewrite rewrite, Done<bool> done) = 0;
@@ -264,6 +269,12 @@ class MatchLog {
   virtual void DeleteHeardSongs(const std::string& owner, const std::string& group_id,
                                 Done<bool> done) = 0;
   virtual void DeleteStandings(const std::string& owner, const Scope& scope, Done<bool> done) = 0;
+
+  // The apps that have matches or standings, by name. `has_key` is not set.
+  virtual void ListApps(Done<std::vector<v1::AppSummary>> done) = 0;
+  // Deletes the standings of the app, and the songs that its groups have heard. Gives whether it
+  // had standings.
+  virtual void DeleteGroupsOfApp(const std::string& app, Done<bool> done) = 0;
 };
 
 // The owner of the statements that operators and the janitor cause.

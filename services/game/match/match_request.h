@@ -25,6 +25,8 @@ struct Requester {
   // Set for an app's secret key. Matches of other apps then do not exist. `token_hash` only names
   // the app, for its receipts and its account.
   std::string app;
+  // Such a caller has no budget of bytes.
+  bool has_secret_key = false;
 };
 
 // A command that is in the log. The pointers are valid during the callback.

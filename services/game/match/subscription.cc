@@ -78,9 +78,6 @@ void Subscription::Begin(const CurrentMatch& current, std::optional<int> after_v
 }
 
 void Subscription::StartFromSnapshot() {
-  replay_.reset();
-  live_.clear();
-  queued_bytes_ = replay_bytes_ = 0;
   EncodedUpdate snapshot = match_->Snapshot();
   OnUpdate(snapshot);
 }
@@ -92,6 +89,13 @@ void Subscription::OnUpdate(EncodedUpdate& update) {
     if (!access) return Abort(BadToken());
     if (rules::RemovalVersion(update.state(), *access)) return Abort(PlayerRemoved());
     access_id_ = *access;
+  }
+  if (update.snapshot()) {
+    // What waits is from before an erasure, or from a history that is gone.
+    DropQueue();
+    if (end_ && end_->ok()) end_.reset();
+  } else if (end_) {
+    return;
   }
   if (live_.size() >= kMaxWaitingUpdates) {
     matches_.context().metrics.slow_watchers.Increment();
@@ -109,7 +113,8 @@ void Subscription::EndIfOver(const rules::State& state) {
   const bool over =
       rules::IsFinished(state) && (!await_rematch_ || !rules::RematchId(state).empty());
   if (!removed && !over) return;
-  match_->Unsubscribe(*this);
+  // It stays subscribed while it has a backlog, to hear of an erasure.
+  if (!behind() && live_.size() <= 1) match_->Unsubscribe(*this);
   if (!end_) end_ = removed ? PlayerRemoved() : absl::OkStatus();
 }
 
@@ -130,6 +135,10 @@ void Subscription::Drop(const absl::Status& why) {
   match_->Unsubscribe(*this);
   // This replaces the OK of a match that is over, since the client has not had all of it.
   end_ = why;
+  DropQueue();
+}
+
+void Subscription::DropQueue() {
   replay_.reset();
   missed_.clear();
   live_.clear();

@@ -58,6 +58,7 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
   // Both end it without what is queued. Abort() also tells the stream.
   void Abort(const absl::Status& why);
   void Drop(const absl::Status& why);
+  void DropQueue();
   void RebuildMissed();
   void OnFetched(const absl::Status& status);
   // Brings the lease up to date, or cuts the stream off and returns false.

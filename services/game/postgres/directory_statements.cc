@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "api/refusal.h"
+#include "services/game/postgres/group_statements.h"
 #include "services/game/postgres/statement_parts.h"
 
 namespace yearworm::game {
@@ -28,6 +29,19 @@ constexpr char kMatchesOfPerson[] = R"(
 constexpr char kMatchesInRange[] = R"(
   (SELECT * FROM game.matches WHERE match_id BETWEEN $0 AND $1 OFFSET 0) matches)";
 
+constexpr char kFindByCode[] = R"(
+  SELECT match_id FROM game.matches
+  WHERE match_id = coalesce((SELECT match_id FROM game.matches WHERE join_code = $1),
+                            (SELECT match_id FROM game.earlier_codes WHERE join_code = $1))
+    AND coalesce(end_time > now() - make_interval(secs => $2), true))";
+
+constexpr char kListApps[] = R"(
+  SELECT app, coalesce(matches, 0), coalesce(standings, 0)
+  FROM (SELECT app, count(*) AS matches FROM game.matches WHERE app > '' GROUP BY app) played
+  FULL JOIN (SELECT app, count(*) AS standings FROM game.standings WHERE app > '' GROUP BY app) ranked
+    USING (app)
+  ORDER BY app)";
+
 constexpr char kFindIdle[] = R"(
   SELECT match_id FROM game.matches
   WHERE end_time IS NULL AND create_time < now() - make_interval(secs => $1)
@@ -44,8 +58,9 @@ constexpr char kCountLive[] = R"(
 // It vouches, since finding nothing to delete may rest on a deletion that is not durable yet.
 constexpr char kErase[] = R"(
   WITH rows AS (DELETE FROM game.log WHERE match_id = $1),
-    listing AS (DELETE FROM game.matches WHERE match_id = $1 RETURNING match_id)
-  SELECT count(*), )" YEARWORM_VOUCH " FROM listing";
+    listing AS (DELETE FROM game.matches WHERE match_id = $1 RETURNING group_id, group_name)
+  SELECT count(*), min(group_id::text) FILTER (WHERE group_name = ''), )" YEARWORM_VOUCH
+                          " FROM listing";
 
 std::string ListStatement(const MatchQuery& query, Parameters& parameters) {
   const Scope& scope = query.scope;
@@ -101,9 +116,9 @@ absl::StatusOr<std::vector<std::string>> FindByAge(Connection& connection, const
 
 // What this finds only leads to a match, whose rows are then read, so it need not vouch.
 absl::StatusOr<std::string> SelectByJoinCode(Connection& connection, const std::string& join_code) {
-  ASSIGN_OR_RETURN(
-      const Rows rows,
-      connection.Query("SELECT match_id FROM game.matches WHERE join_code = $1", {join_code}));
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query(kFindByCode, {join_code, absl::StrCat(absl::ToInt64Seconds(
+                                                                 MatchLog::kCodeLifeAfterEnd))}));
   return rows.empty() ? "" : std::string{rows.Text(0, 0)};
 }
 
@@ -141,11 +156,28 @@ absl::StatusOr<std::vector<std::string>> SelectOld(Connection& connection, absl:
   return FindByAge(connection, kFindOld, age, limit);
 }
 
+absl::StatusOr<std::vector<v1::AppSummary>> SelectApps(Connection& connection) {
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kListApps));
+  std::vector<v1::AppSummary> apps(rows.size());
+  for (int i = 0; i < rows.size(); ++i) {
+    apps[i].set_name(std::string{rows.Text(i, 0)});
+    apps[i].set_matches(rows.Int(i, 1));
+    apps[i].set_standings(rows.Int(i, 2));
+  }
+  return apps;
+}
+
 absl::StatusOr<bool> DeleteRows(Connection& connection, const std::string& match_id) {
-  ASSIGN_OR_RETURN(const Rows erased, connection.Query(kErase, {match_id}));
+  bool existed = false;
+  RETURN_IF_ERROR(connection.InTransaction([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const Rows erased, connection.Query(kErase, {match_id}));
+    existed = erased.Int(0, 0) > 0;
+    if (erased.IsNull(0, 1)) return absl::OkStatus();
+    return DeleteGroupIfUnused(connection, std::string{erased.Text(0, 1)});
+  }));
   // A move that was committing meanwhile has left a row that the first statement could not see.
   RETURN_IF_ERROR(connection.Query(kErase, {match_id}).status());
-  return erased.Int(0, 0) > 0;
+  return existed;
 }
 
 }  // namespace yearworm::game

@@ -22,6 +22,7 @@ absl::StatusOr<std::vector<std::string>> SelectIdle(Connection& connection, absl
                                                     int limit);
 absl::StatusOr<std::vector<std::string>> SelectOld(Connection& connection, absl::Duration age,
                                                    int limit);
+absl::StatusOr<std::vector<v1::AppSummary>> SelectApps(Connection& connection);
 absl::StatusOr<bool> DeleteRows(Connection& connection, const std::string& match_id);
 
 }  // namespace yearworm::game

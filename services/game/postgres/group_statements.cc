@@ -37,6 +37,13 @@ constexpr char kDeleteSongs[] = R"(
     earlier AS (DELETE FROM game.earlier_songs WHERE group_id = $1 RETURNING 1)
   SELECT count(*), )" YEARWORM_VOUCH " FROM (TABLE recent UNION ALL TABLE earlier) deleted";
 
+constexpr char kDeleteGroupsOfApp[] = R"(
+  WITH standings AS (DELETE FROM game.standings WHERE app = $1 RETURNING group_id),
+    groups AS (TABLE standings UNION SELECT group_id FROM game.matches WHERE app = $1),
+    recent AS (DELETE FROM game.recent_songs WHERE group_id = ANY (ARRAY(TABLE groups))),
+    earlier AS (DELETE FROM game.earlier_songs WHERE group_id = ANY (ARRAY(TABLE groups)))
+  SELECT count(*), )" YEARWORM_VOUCH " FROM standings";
+
 // In these two, $0 is a condition from InScope().
 constexpr char kDeleteStandings[] = R"(
   WITH deleted AS (DELETE FROM game.standings WHERE $0 RETURNING 1)
@@ -144,6 +151,22 @@ absl::StatusOr<bool> DeleteStandingsOf(Connection& connection, const Scope& scop
   Parameters parameters;
   const std::string sql = absl::Substitute(kDeleteStandings, InScope(scope, parameters));
   ASSIGN_OR_RETURN(const Rows deleted, connection.Query(sql.c_str(), parameters.values));
+  return deleted.Int(0, 0) > 0;
+}
+
+absl::Status DeleteGroupIfUnused(Connection& connection, const std::string& group_id) {
+  // With the lock, of two who delete the group's last two matches, the second sees both gone.
+  RETURN_IF_ERROR(connection.Query(kLockSongs, {group_id}).status());
+  ASSIGN_OR_RETURN(
+      const Rows left,
+      connection.Query("SELECT 1 FROM game.matches WHERE group_id = $1 LIMIT 1", {group_id}));
+  if (!left.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(connection.Query(kDeleteSongs, {group_id}).status());
+  return DeleteStandingsOf(connection, {.group_id = group_id}).status();
+}
+
+absl::StatusOr<bool> DeleteAllGroupsOf(Connection& connection, const std::string& app) {
+  ASSIGN_OR_RETURN(const Rows deleted, connection.Query(kDeleteGroupsOfApp, {app}));
   return deleted.Int(0, 0) > 0;
 }
 

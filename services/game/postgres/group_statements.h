@@ -21,6 +21,10 @@ absl::StatusOr<std::vector<v1::Standing>> SelectStandings(Connection& connection
                                                           const Scope& scope, int skip, int limit);
 absl::StatusOr<bool> DeleteStandingsOf(Connection& connection, const Scope& scope);
 
+// Deletes the songs and standings of a group that has no match left. Only within a transaction.
+absl::Status DeleteGroupIfUnused(Connection& connection, const std::string& group_id);
+absl::StatusOr<bool> DeleteAllGroupsOf(Connection& connection, const std::string& app);
+
 }  // namespace yearworm::game
 
 #endif  // YEARWORM_SERVICES_GAME_POSTGRES_GROUP_STATEMENTS_H_

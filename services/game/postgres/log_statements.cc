@@ -18,11 +18,13 @@ namespace {
 
 // A row of the log as two columns. The first is one string of bytes, which costs both sides less
 // than six columns do. Its numbers have eight bytes each, and the highest comes first. See Number.
-// The second, for a match's first row, is its app, which the oldest rows do not name themselves.
-#define YEARWORM_PACKED_ROW                                                                  \
-  "int8send(log.version) || int8send(log.fingerprint) || int8send(request_key) || "          \
-  "int8send(request_digest) || int8send(format) || outcome, CASE WHEN log.version = 1 THEN " \
-  "(SELECT app FROM game.matches WHERE matches.match_id = log.match_id) END"
+// The second, for a match's first row, is its group's id, a space and its app. The oldest rows do
+// not name their app, and a migration has changed some groups' ids.
+#define YEARWORM_PACKED_ROW                                                                      \
+  "int8send(log.version) || int8send(log.fingerprint) || int8send(request_key) || "              \
+  "int8send(request_digest) || int8send(format) || outcome, CASE WHEN log.version = 1 THEN "     \
+  "(SELECT concat(group_id, ' ', app) FROM game.matches WHERE matches.match_id = log.match_id) " \
+  "END"
 enum Number {
   kVersionField,
   kFingerprintField,
@@ -81,7 +83,7 @@ absl::string_view OutcomeIn(absl::string_view packed) {
   return packed.substr(kNumbers * sizeof(uint64_t));
 }
 
-absl::StatusOr<Row> ParseRow(absl::string_view packed, absl::string_view app,
+absl::StatusOr<Row> ParseRow(absl::string_view packed, absl::string_view owners,
                              int expected_version) {
   if (static_cast<int>(NumberIn(packed, kFormatField)) > kRowFormat) {
     return Refusal(absl::StatusCode::kUnavailable, "MATCH_TOO_NEW",
@@ -95,7 +97,11 @@ absl::StatusOr<Row> ParseRow(absl::string_view packed, absl::string_view app,
       !row.outcome.ParseFromArray(outcome.data(), outcome.size())) {
     return Damaged();
   }
-  if (!app.empty()) row.outcome.mutable_secret()->mutable_ownership()->set_app(std::string(app));
+  if (owners.size() > 1) {
+    stored::Ownership& ownership = *row.outcome.mutable_secret()->mutable_ownership();
+    ownership.set_group_id(std::string(owners.substr(0, owners.find(' '))));
+    ownership.set_app(std::string(owners.substr(owners.find(' ') + 1)));
+  }
   return row;
 }
 
@@ -183,6 +189,14 @@ absl::StatusOr<absl::Time> SelectTime(Connection& connection) {
                                     "WHERE NOT pg_is_in_recovery()"));
   if (rows.empty()) return DatabaseUnavailable();
   return absl::FromUnixMicros(rows.Int(0, 0));
+}
+
+absl::StatusOr<bool> RememberAppKeys(Connection& connection, bool has_keys) {
+  ASSIGN_OR_RETURN(const Rows marked,
+                   connection.Query("SELECT 1 FROM game.secrets WHERE has_had_app_keys"));
+  if (!marked.empty() || !has_keys) return !marked.empty();
+  RETURN_IF_ERROR(connection.Query("UPDATE game.secrets SET has_had_app_keys = true").status());
+  return true;
 }
 
 absl::StatusOr<std::string> SelectIdKey(Connection& connection) {

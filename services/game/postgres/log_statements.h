@@ -14,12 +14,14 @@ namespace yearworm::game {
 
 // The format of the rows that this release writes. It reads those of this and every lower format.
 // Raise it whenever a replica that is not upgraded yet would misread a row.
-inline constexpr int kRowFormat = 3;
+inline constexpr int kRowFormat = 4;
 // A replica passes over a checkpoint of any other layout, and reads the log. Raise it whenever
 // rules::State changes, or kRowFormat.
-inline constexpr int kCheckpointLayout = 2;
+inline constexpr int kCheckpointLayout = 3;
 
 absl::Status MigrateMatchLog(Connection& connection);
+// Notes whether this replica has app keys, and gives whether any replica has ever had some.
+absl::StatusOr<bool> RememberAppKeys(Connection& connection, bool has_keys);
 
 // The session settings under which the hot statements keep their index plans at any table size.
 inline constexpr char kLookupSessionSettings[] =

@@ -274,4 +274,14 @@ void PostgresLog::DeleteStandings(const std::string& owner, const Scope& scope, 
       std::move(done));
 }
 
+void PostgresLog::ListApps(Done<std::vector<v1::AppSummary>> done) {
+  Run(long_reads_, kOperator, &SelectApps, std::move(done));
+}
+
+void PostgresLog::DeleteGroupsOfApp(const std::string& app, Done<bool> done) {
+  Run(
+      long_reads_, kOperator,
+      [=](Connection& connection) { return DeleteAllGroupsOf(connection, app); }, std::move(done));
+}
+
 }  // namespace yearworm::game

@@ -51,6 +51,8 @@ class PostgresLog final : public MatchLog {
   void DeleteHeardSongs(const std::string& owner, const std::string& group_id,
                         Done<bool> done) override;
   void DeleteStandings(const std::string& owner, const Scope& scope, Done<bool> done) override;
+  void ListApps(Done<std::vector<v1::AppSummary>> done) override;
+  void DeleteGroupsOfApp(const std::string& app, Done<bool> done) override;
 
  private:
   struct Write {

@@ -58,7 +58,11 @@ constexpr char kStoreCheckpoints[] = R"(, stored AS (
   ON CONFLICT (match_id) DO UPDATE SET version = excluded.version,
     fingerprint = excluded.fingerprint, layout = excluded.layout, state = excluded.state))";
 
-constexpr char kChangeCode[] = R"(, recoded AS (
+constexpr char kChangeCode[] = R"(, retired AS (
+  INSERT INTO game.earlier_codes SELECT join_code, match_id FROM game.matches
+  WHERE match_id = ANY (ARRAY(SELECT match_id FROM $0 JOIN added USING (match_id)))
+  ON CONFLICT (join_code) DO UPDATE SET match_id = excluded.match_id
+), recoded AS (
   UPDATE game.matches SET join_code = new.join_code
   FROM $0 JOIN added USING (match_id) WHERE matches.match_id = new.match_id))";
 

@@ -28,8 +28,12 @@ void ApplySecret(const stored::Secret& secret, State& state) {
   if (!secret.dealt().empty()) state.hand.reserve(state.hand.size() + secret.dealt_size());
   for (const stored::Song& song : secret.dealt()) {
     state.hand.push_back(song.SerializeAsString());
-    if (state.shuffle->version() == kUnheardFirstShuffle) state.dealt_keys.push_back(song.key());
+    if (DealsUnheardFirst(state.shuffle->version()) || state.chosen_settings.has_seed()) {
+      state.dealt_keys.push_back(song.key());
+    }
   }
+  state.heard_before.insert(state.heard_before.end(), secret.heard_before().begin(),
+                            secret.heard_before().end());
   if (secret.has_ownership()) state.ownership = secret.ownership();
   for (const std::string& hash : secret.token_hashes()) state.token_hashes.push_back(hash);
   if (secret.has_challenge_window_seconds()) {
@@ -76,6 +80,8 @@ void ApplyResult(const v1::Result& result, State& state) {
   }
   Count(result, 1, state);
   state.draw.result = result;
+  state.any_card_revealed = true;
+  state.players[state.active_seat].passed_over = 0;
 }
 
 void ApplyTokens(const Event::TokensChanged& change, State& state) {
@@ -104,7 +110,11 @@ void ApplyTurnStart(const Event::TurnStarted& start, State& state) {
 
 void ApplyTakeBack(const Event::TurnTakenBack& take_back, State& state) {
   if (take_back.number() != state.turn_number) {
-    if (state.previous_turn->result) UndoResult(*state.previous_turn->result, state);
+    if (state.previous_turn->result) {
+      UndoResult(*state.previous_turn->result, state);
+    } else if (int& passes = state.players[take_back.seat()].passed_over; passes > 0) {
+      --passes;
+    }
     state.round = state.previous_turn->round;
   } else if (state.draw.result) {
     UndoResult(*state.draw.result, state);
@@ -123,7 +133,8 @@ void ApplyFinish(const Event::MatchFinished& finish, State& state) {
   for (int seat = 0; seat < finish.ranks_size(); ++seat)
     state.players[seat].rank = finish.ranks(seat);
   state.hand = std::vector<std::string>();
-  state.dealt_keys = std::vector<uint64_t>();
+  state.dealt_keys.resize(std::min<size_t>(state.dealt_keys.size(), state.cards_taken));
+  state.paused = false;
 }
 
 // Forgets what was done about the card, and keeps its song.
@@ -152,6 +163,7 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
     case Event::kMatchCreated:
       state.match_id = event.match_created().match_id();
       state.join_code = event.match_created().join_code();
+      state.link_code = event.match_created().link_code();
       state.previous_match_id = event.match_created().previous_match_id();
       state.chosen_settings = event.match_created().settings();
       state.host_access_id = event.match_created().host_access_id();
@@ -254,6 +266,7 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       break;
     case Event::kJoinCodeChanged:
       state.join_code = event.join_code_changed().join_code();
+      state.link_code = event.join_code_changed().link_code();
       break;
     case Event::kAccessRevoked:
       state.revoked_access_ids.insert(event.access_revoked().access_id());
@@ -262,9 +275,14 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
     case Event::kPlayerErased:
       ++state.players_erased;
       break;
+    case Event::kPassedOver:
+      ++state.players[event.passed_over().seat()].passed_over;
+      break;
+    case Event::kPauseChanged:
+      state.paused = event.pause_changed().paused();
+      break;
     case Event::kSpectatorJoined:
     case Event::kMemberMoved:
-    case Event::kPassedOver:
     case Event::KIND_NOT_SET:
       break;
   }

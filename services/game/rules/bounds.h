@@ -12,6 +12,8 @@ inline constexpr int kBuyCost = 3;
 inline constexpr int kChallengeCost = 1;
 inline constexpr int kMaxRounds = 100;
 inline constexpr int kStallSeconds = 120;
+// Anyone may remove a seat that was passed over in this many turns in a row (A2).
+inline constexpr int kPassesBeforeRemoval = 2;
 inline constexpr int kMinYear = 1000;
 inline constexpr int kMaxYear = 2999;
 
@@ -37,8 +39,12 @@ inline constexpr size_t kMaxPlayBytes = 32 << 20;
 // Changes of the settings are counted apart, so that a lobby that has had too many can still start.
 inline constexpr size_t kMaxSettingsBytes = 8 << 20;
 
-// The deck service's shuffle that deals a group's unheard songs first (A12).
-inline constexpr int kUnheardFirstShuffle = 2;
+// Whether a version of the deck service's shuffle deals unheard songs first (A12).
+inline constexpr bool DealsUnheardFirst(int version) { return version == 2 || version == 4; }
+// Whether it takes a song that has no mark for clean.
+inline constexpr bool TrustsUnmarkedSongs(int version) { return version == 1 || version == 2; }
+// How many songs a series of rematches remembers by itself, without a group.
+inline constexpr size_t kMaxHeardBefore = 2000;
 
 // A top-up is asked for early enough that play goes on through a restart of the deck service.
 inline constexpr int kLowHand = 8;

@@ -49,6 +49,7 @@ void Save(const Player& player, Saved::Player& out) {
   out.set_tokens(player.tokens);
   out.set_rank(player.rank);
   out.set_departed(player.departed);
+  out.set_passed_over(player.passed_over);
   const auto& [placements, right_placements, guesses, right_guesses, challenges, challenges_won] =
       player.tally;
   out.set_placements(placements);
@@ -71,6 +72,7 @@ Player Restore(const Saved::Player& saved) {
   player.tokens = saved.tokens();
   player.rank = saved.rank();
   player.departed = saved.departed();
+  player.passed_over = saved.passed_over();
   player.tally = {saved.placements(),    saved.right_placements(), saved.guesses(),
                   saved.right_guesses(), saved.challenges(),       saved.challenges_won()};
   return player;
@@ -140,12 +142,13 @@ PastTurn Restore(const Saved::PastTurn& saved) {
 }  // namespace
 
 void Save(const State& state, Saved::State& out) {
-  const auto& [version, settings_bytes, play_bytes, match_id, join_code, previous_match_id,
-               rematch_id, ownership, change_time, chosen_settings, settings, token_hashes,
-               removal_versions, revoked_access_ids, host_access_id, locked, players,
+  const auto& [version, settings_bytes, play_bytes, match_id, join_code, link_code,
+               previous_match_id, rematch_id, ownership, change_time, chosen_settings, settings,
+               token_hashes, removal_versions, revoked_access_ids, host_access_id, locked, players,
                teams_before_co_op, players_joined, players_erased, started, end_reason, turn_order,
                active_seat, turn_number, round, draw_number, draw, token_changes, previous_turn,
-               shuffle, hand, cards_taken, dealt_keys, clocks, stalled, quiet_turns] = state;
+               shuffle, hand, cards_taken, dealt_keys, heard_before, any_card_revealed, clocks,
+               paused, stalled, quiet_turns] = state;
   out.set_version(version);
   out.set_settings_bytes(settings_bytes);
   out.set_play_bytes(play_bytes);
@@ -181,6 +184,10 @@ void Save(const State& state, Saved::State& out) {
   out.set_cards_taken(cards_taken);
   out.mutable_dealt_keys()->Add(dealt_keys.begin(), dealt_keys.end());
   clocks.Store(change_time, *out.mutable_clocks());
+  out.set_link_code(link_code);
+  out.mutable_heard_before()->Add(heard_before.begin(), heard_before.end());
+  out.set_any_card_revealed(any_card_revealed);
+  out.set_paused(paused);
   out.set_stalled(stalled);
   out.set_quiet_turns(quiet_turns);
 }
@@ -223,6 +230,10 @@ State Restore(const Saved::State& saved) {
   state.cards_taken = saved.cards_taken();
   Copy(saved.dealt_keys(), state.dealt_keys);
   state.clocks.Load(saved.change_time(), saved.clocks());
+  state.link_code = saved.link_code();
+  Copy(saved.heard_before(), state.heard_before);
+  state.any_card_revealed = saved.any_card_revealed();
+  state.paused = saved.paused();
   state.stalled = saved.stalled();
   state.quiet_turns = saved.quiet_turns();
   return state;

@@ -29,6 +29,12 @@ class Clocks {
   void StopAll() { deadlines_.fill(kStopped); }
   bool IsRunning(v1::Clock clock) const { return deadlines_[clock - 1] != kStopped; }
 
+  void PutOff(int64_t micros) {
+    for (int64_t& deadline : deadlines_) {
+      if (deadline != kStopped) deadline += micros;
+    }
+  }
+
   // When a running clock runs out. The turn clock waits for the three before it (A3).
   int64_t Deadline(v1::Clock clock) const {
     int64_t deadline = deadlines_[clock - 1];

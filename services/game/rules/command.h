@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "google/protobuf/field_mask.pb.h"
 #include "services/game/rules/outcome.pb.h"
 #include "yearworm/game/v1/move.pb.h"
@@ -31,6 +32,7 @@ struct Create {
   stored::Ownership ownership;
   // The team that the players form. Empty: each takes a seat.
   std::string team;
+  std::string link_code;
 };
 
 // The first command of a rematch, asked for by an access token of `previous`.
@@ -39,6 +41,7 @@ struct CreateRematch {
   std::string join_code;
   const State* previous;
   stored::Ownership ownership;
+  std::string link_code;
 };
 
 struct Join {
@@ -78,6 +81,7 @@ struct Lock {
 };
 struct ChangeJoinCode {
   std::string join_code;
+  std::string link_code;
 };
 struct RevokeAccess {
   int access_id = 0;
@@ -100,6 +104,8 @@ struct TimeOut {};
 // Ends a match from outside: for an operator, or because it was idle.
 struct End {
   v1::EndReason reason;
+  // Refused if the match has changed within this time.
+  absl::Duration idle_for = -absl::InfiniteDuration();
 };
 
 // Songs that the deck service dealt, and that the log does not hold yet.
@@ -110,6 +116,9 @@ struct Supply {
   std::vector<stored::Song> songs;
   // The shuffle that a rematch inherited is gone from the deck service, and this is a new one.
   bool replaces_shuffle = false;
+  // The songs that are not in the shuffle for a doubtful year, and for want of a clean mark.
+  int held_back = 0;
+  int unmarked = 0;
 };
 
 struct Command {

@@ -45,6 +45,7 @@ Draft::Draft(const State& state, const Supply* supply, absl::Time now)
       (state.started || !supply->replaces_shuffle)) {
     supply_ = nullptr;
   }
+  if (state.paused) clocks_.PutOff(now_ - state.change_time);
   if (state.started && !state.finished()) shuffle_ = &*state.shuffle;
 }
 

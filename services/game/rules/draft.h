@@ -60,6 +60,8 @@ class Draft {
 
   // Fixes the shuffle in a start's row. Null if the supply has none that the match may use.
   const stored::Shuffle* FixShuffle();
+  // Only once FixShuffle() has given one.
+  const Supply& supply() const { return *supply_; }
   int cards_left() const { return shuffle_->size() - cards_taken_; }
   bool HasCardAtHand() const;
   // The next card. If it is not at hand, a blank one, and Finish() will refuse.

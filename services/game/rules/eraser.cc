@@ -44,7 +44,13 @@ void Eraser::Read(const stored::Outcome& outcome) {
   Apply(outcome, state_);
   for (const auto& [id, person] : found_) {
     const int seat = state_.SeatOf(id);
-    if (seat >= 0 && state_.players[seat].is_team) teams_.insert(state_.players[seat].id);
+    if (seat < 0 || !state_.players[seat].is_team) continue;
+    const Player& team = state_.players[seat];
+    // Co-op's team has a name that nobody chose.
+    if (teams_.insert(team.id).second && !state_.IsCoOp() && !found_.contains(team.id) &&
+        PlayerNameKey(team.name) == PlayerNameKey(person.name)) {
+      missed_teams_.insert(team.id);
+    }
   }
 }
 
@@ -108,8 +114,10 @@ bool Eraser::ScrubJoin(Joiner& joiner, int earlier_in_row, RewrittenRow& row) {
                       .name = joiner.name(),
                       .person_id = has_person ? secret.person_ids(earlier_in_row) : ""};
   const std::string key = PlayerNameKey(player.name);
-  const bool meant = target_.person_id.empty() ? key == PlayerNameKey(target_.name)
-                                               : player.person_id == target_.person_id;
+  const bool meant = (target_.person_id.empty() ? key == PlayerNameKey(target_.name)
+                                                : player.person_id == target_.person_id) ||
+                     target_.team_ids.contains(player.id) ||
+                     (row.version == 1 && target_.inherited_names.contains(key));
   if (!meant || joiner.erased()) {
     other_names_.insert(key);
     return false;
@@ -142,13 +150,19 @@ std::string Eraser::Placeholder(int player_id) const {
   }
 }
 
+std::set<std::string> Eraser::OwnNames() const {
+  std::set<std::string> keys = target_.inherited_names;
+  if (target_.person_id.empty()) keys.insert(PlayerNameKey(target_.name));
+  for (const auto& [id, player] : found_) keys.insert(PlayerNameKey(player.name));
+  std::erase_if(keys, [this](const std::string& key) { return other_names_.contains(key); });
+  return keys;
+}
+
 std::vector<RewrittenRow> Eraser::RewrittenRows() const {
   // The settings name the first player by name, which someone else may have taken over.
+  const std::set<std::string> own_names = OwnNames();
   std::map<std::string, int> ids_by_name;
-  for (const auto& [id, player] : found_) {
-    const std::string key = PlayerNameKey(player.name);
-    if (!other_names_.contains(key)) ids_by_name[key] = id;
-  }
+  for (const auto& [id, player] : found_) ids_by_name[PlayerNameKey(player.name)] = id;
   const auto name = [this](auto& someone) {
     if (someone.name().empty()) someone.set_name(Placeholder(someone.player_id()));
   };
@@ -160,11 +174,10 @@ std::vector<RewrittenRow> Eraser::RewrittenRows() const {
       if (event.has_player_departed()) name(*event.mutable_player_departed());
       if (event.has_member_departed()) name(*event.mutable_member_departed());
       std::string* first_player = FirstPlayerOf(event);
-      if (first_player == nullptr) continue;
-      if (const auto id = ids_by_name.find(PlayerNameKey(*first_player)); id != ids_by_name.end()) {
-        *first_player = Placeholder(id->second);
-        row.hash_tells = changed = true;
-      }
+      if (first_player == nullptr || !own_names.contains(PlayerNameKey(*first_player))) continue;
+      const auto id = ids_by_name.find(PlayerNameKey(*first_player));
+      *first_player = id != ids_by_name.end() ? Placeholder(id->second) : "";
+      row.hash_tells = changed = true;
     }
     if (changed) rows.push_back(std::move(row));
   }
@@ -176,6 +189,7 @@ stored::Outcome Eraser::Notice(absl::Time now) const {
   for (const auto& [id, player] : found_) {
     draft.AddEvent().mutable_player_erased()->set_player_id(id);
   }
+  if (found_.empty()) draft.AddEvent().mutable_player_erased();
   return *draft.Finish();
 }
 

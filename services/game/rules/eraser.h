@@ -16,6 +16,10 @@ namespace yearworm::game::rules {
 struct ErasureTarget {
   std::string person_id;
   std::string name;
+  // What the same erasure found out elsewhere: Eraser::MissedTeams() of an earlier reading, and
+  // Eraser::OwnNames() of the match before this one, from which a rematch copies names.
+  std::set<int> team_ids;
+  std::set<std::string> inherited_names;
 };
 
 struct RewrittenRow {
@@ -39,6 +43,13 @@ class Eraser {
   // The target as they were at each of their joins, by player id.
   const std::map<int, Person>& found() const { return found_; }
 
+  // The teams that bear the target's name, and that the target joined later. If there are any, the
+  // match has to be read again with them in the target.
+  const std::set<int>& MissedTeams() const { return missed_teams_; }
+  // PlayerNameKey() of the target's names that nobody else in the match has had.
+  std::set<std::string> OwnNames() const;
+
+  // Empty if the match does not mention the target.
   std::vector<RewrittenRow> RewrittenRows() const;
   // The row to append, which tells of the erasure.
   stored::Outcome Notice(absl::Time now) const;
@@ -69,6 +80,7 @@ class Eraser {
   // The player ids of the teams that the target has been in. A team guesses together, and on a
   // shared screen nobody knows who typed, so all its guesses from then on are erased.
   std::set<int> teams_;
+  std::set<int> missed_teams_;
   // PlayerNameKey() of everyone else who has joined.
   std::set<std::string> other_names_;
   std::vector<Candidate> candidates_;

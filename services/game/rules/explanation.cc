@@ -26,7 +26,7 @@ absl::Status NotEnoughTokens(const State& state, v1::MoveKind kind) {
 
 absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, int64_t now) {
   const auto until = [&](v1::Clock clock, const absl::Status& refusal) {
-    if (!state.clocks.IsRunning(clock)) return refusal;
+    if (!state.clocks.IsRunning(clock) || state.paused) return refusal;
     const int64_t micros = std::max<int64_t>(state.clocks.Deadline(clock) - now, 0);
     return WithRetryDelay(refusal, absl::Microseconds(micros));
   };
@@ -113,10 +113,21 @@ absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, i
       return Refusal(absl::StatusCode::kNotFound, "PLAYER_NOT_FOUND",
                      "That player is not in the match.");
     case Obstacle::kNotStalled:
-      return until(
-          v1::CLOCK_STALL,
-          Refusal(kNotNow, "NOT_STALLED",
-                  "Only the host can remove a player, until two minutes pass without a move."));
+      return until(v1::CLOCK_STALL,
+                   Refusal(kNotNow, "NOT_STALLED",
+                           "Only the host can do that, until two minutes pass without a move."));
+    case Obstacle::kNotPassedOver:
+      return Refusal(
+          kNotYou, "HOST_ONLY",
+          "Only the host can remove a player who was not passed over in their last two turns.");
+    case Obstacle::kTurnOutOfReach:
+      return Refusal(kNotNow, "TURN_OUT_OF_REACH",
+                     "That turn cannot be taken back now. The turn before stays within reach only "
+                     "until the next card is revealed, or a token is spent on it.");
+    case Obstacle::kNotPaused:
+      return Refusal(kNotNow, "NOT_PAUSED", "The match is not paused.");
+    case Obstacle::kPaused:
+      return Refusal(kNotNow, "MATCH_PAUSED", "The match is paused, until the host resumes it.");
     case Obstacle::kUnknownMove:
       return Refusal(kInvalid, "BAD_MOVE", "This server does not know that kind of move.");
   }

@@ -44,7 +44,9 @@ absl::Status DecideHosting(Draft& draft, int access_id, const Lock& lock) {
 
 absl::Status DecideHosting(Draft& draft, int access_id, const ChangeJoinCode& change) {
   RETURN_IF_ERROR(CheckMayHost(draft, access_id));
-  draft.AddEvent().mutable_join_code_changed()->set_join_code(change.join_code);
+  auto& event = *draft.AddEvent().mutable_join_code_changed();
+  event.set_join_code(change.join_code);
+  event.set_link_code(change.link_code);
   return absl::OkStatus();
 }
 

@@ -94,6 +94,15 @@ std::optional<int> FindTeam(const State& state, const std::string& team) {
   return std::nullopt;
 }
 
+// Nobody joins a guest's own seat uninvited (G1).
+absl::Status CheckShared(const State& state, const Player& seat) {
+  if (seat.is_team || seat.access_id == state.host_access_id) return absl::OkStatus();
+  return Refusal(absl::StatusCode::kAlreadyExists, "NAME_TAKEN",
+                 absl::StrCat(seat.name,
+                              " plays alone, and is not a team. Choose another name for the team, "
+                              "or take a seat of your own."));
+}
+
 // Returns the id for `person`, and stores their person id in the row.
 int Register(Draft& draft, const Person& person) {
   const int id = draft.NewPlayerId();
@@ -177,6 +186,7 @@ absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, v1::Mode mo
   const bool co_op = mode == v1::MODE_CO_OP;
   const bool in_team = co_op || !newcomers.team.empty();
   const std::optional<int> seat = in_team ? FindTeam(state, newcomers.team) : std::nullopt;
+  if (seat) RETURN_IF_ERROR(CheckShared(state, state.players[*seat]));
   const size_t new_seats = NewSeats(newcomers, co_op, seat);
   if (state.started) RETURN_IF_ERROR(CheckLateJoin(draft, new_seats));
   if (draft.seats() + new_seats > kMaxPlayers) return TooManySeats();

@@ -5,13 +5,6 @@
 namespace yearworm::game::rules {
 namespace {
 
-// A team is never the host, even if a member is: that member acts as kHostRole.
-bool IsHost(const State& state, int actor) {
-  if (actor == kHostRole) return true;
-  const Player& player = state.players[actor];
-  return !player.is_team && player.access_id == state.host_access_id;
-}
-
 Obstacle Unless(bool holds, Obstacle obstacle) { return holds ? Obstacle::kNone : obstacle; }
 
 // The first of two obstacles.
@@ -65,6 +58,12 @@ SeatSet SeatsWhere(const State& state, Predicate predicate) {
 
 }  // namespace
 
+bool IsHost(const State& state, int actor) {
+  if (actor == kHostRole) return true;
+  const Player& player = state.players[actor];
+  return !player.is_team && player.access_id == state.host_access_id;
+}
+
 Obstacle CheckPlay(const State& state, int actor) {
   return Or(CheckOwnTurn(state, actor),
             Unless(!state.draw.link_released, Obstacle::kAlreadyPlaying));
@@ -93,7 +92,8 @@ Obstacle CheckReveal(const State& state, int actor) {
 
 Obstacle CheckNext(const State& state, int actor) {
   if (!state.draw.result) return Obstacle::kNotRevealed;
-  return Unless(IsHost(state, actor) || HeldFor(state).reset(actor).none(), Obstacle::kResultHeld);
+  return Unless(IsHost(state, actor) || state.stalled || HeldFor(state).reset(actor).none(),
+                Obstacle::kResultHeld);
 }
 
 Obstacle CheckSkip(const State& state, int actor) {
@@ -138,7 +138,8 @@ Obstacle CheckLeave(const State& /*state*/, int actor) {
 }
 
 Obstacle CheckReplace(const State& state, int actor) {
-  return Or(CheckPassOver(state, actor), CheckCardLeft(state));
+  if (!IsHost(state, actor)) return Obstacle::kHostOnly;
+  return state.draw.result ? Obstacle::kAlreadyRevealed : CheckCardLeft(state);
 }
 
 Obstacle CheckCorrect(const State& state, int actor) {
@@ -148,13 +149,25 @@ Obstacle CheckCorrect(const State& state, int actor) {
 
 Obstacle CheckTakeBack(const State& state, int actor) {
   if (!IsHost(state, actor)) return Obstacle::kHostOnly;
-  if (!SeatToTakeBack(state)) return Obstacle::kNothingToTakeBack;
+  if (TurnsWithinReach(state).empty()) return Obstacle::kNothingToTakeBack;
   return state.draw.result ? CheckCardLeft(state) : Obstacle::kNone;
 }
 
 Obstacle CheckPassOver(const State& state, int actor) {
+  if (IsHost(state, actor)) return Unless(!state.draw.result, Obstacle::kAlreadyRevealed);
+  if (state.draw.result || actor == state.active_seat) return Obstacle::kHostOnly;
+  if (!state.stalled) return Obstacle::kNotStalled;
+  return Unless(AwaitedSeats(state)[state.active_seat], Obstacle::kHostOnly);
+}
+
+Obstacle CheckPause(const State& state, int actor) {
   if (!IsHost(state, actor)) return Obstacle::kHostOnly;
-  return Unless(!state.draw.result, Obstacle::kAlreadyRevealed);
+  return state.paused ? Obstacle::kPaused : Unless(!state.IsTooLong(), Obstacle::kMatchTooLong);
+}
+
+Obstacle CheckResume(const State& state, int actor) {
+  if (!IsHost(state, actor)) return Obstacle::kHostOnly;
+  return Unless(state.paused, Obstacle::kNotPaused);
 }
 
 Obstacle CheckSlot(const State& state, int slot) {
@@ -176,10 +189,9 @@ Obstacle CheckRemoveSeat(const State& state, int actor, int target) {
   if (!state.IsPlaying(target)) return Obstacle::kNoSuchPlayer;
   if (actor == target) return Obstacle::kOwnSeat;
   if (IsHost(state, actor)) return Obstacle::kNone;
-  // A result that anyone may clear is nobody's fault.
-  if (state.draw.result && HeldFor(state).none()) return Obstacle::kHostOnly;
-  if (!AwaitedSeats(state)[target]) return Obstacle::kHostOnly;
-  return Unless(state.stalled, Obstacle::kNotStalled);
+  if (!state.started) return Obstacle::kHostOnly;
+  return Unless(state.players[target].passed_over >= kPassesBeforeRemoval,
+                Obstacle::kNotPassedOver);
 }
 
 Obstacle CheckRemoveMember(const State& state, int actor) {
@@ -194,7 +206,7 @@ SeatSet AuthorsOpenTo(const State& state, int actor) {
 }
 
 SeatSet RemovableBy(const State& state, int actor) {
-  if (!state.stalled && !IsHost(state, actor)) return {};
+  if (!IsHost(state, actor) && std::ranges::none_of(state.players, &Player::passed_over)) return {};
   return SeatsWhere(
       state, [&](int seat) { return CheckRemoveSeat(state, actor, seat) == Obstacle::kNone; });
 }
@@ -216,7 +228,7 @@ SeatSet OverridableAuthors(const State& state, const v1::Result& result) {
 SeatSet AwaitedSeats(const State& state) {
   const Draw& draw = state.draw;
   if (state.finished()) return {};
-  if (!state.started) {
+  if (!state.started || state.paused) {
     return SeatsWhere(state,
                       [&](int seat) { return state.players[seat].IsHeldBy(state.host_access_id); });
   }

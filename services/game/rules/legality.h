@@ -49,8 +49,16 @@ enum class Obstacle : uint8_t {
   kNothingToTakeBack,
   kNoSuchPlayer,
   kNotStalled,
+  kNotPassedOver,
+  kTurnOutOfReach,
+  kNotPaused,
+  kPaused,
   kUnknownMove,
 };
+
+// Whether `actor` makes the host's moves. A team never does, even if a member is the host: that
+// member acts as kHostRole.
+bool IsHost(const State& state, int actor);
 
 // What keeps `actor`, a remaining seat or kHostRole, from each kind of move. They leave it to
 // CheckMove() in move_table.h to ask whether the match is running.
@@ -71,6 +79,8 @@ Obstacle CheckReplace(const State& state, int actor);
 Obstacle CheckCorrect(const State& state, int actor);
 Obstacle CheckTakeBack(const State& state, int actor);
 Obstacle CheckPassOver(const State& state, int actor);
+Obstacle CheckPause(const State& state, int actor);
+Obstacle CheckResume(const State& state, int actor);
 
 // The further checks of the moves that take a slot, a seat or a member.
 Obstacle CheckSlot(const State& state, int slot);

@@ -31,6 +31,31 @@ absl::Status CheckHostInLobby(const Draft& draft, int access_id) {
   return Refusal(kNotNow, "MATCH_STARTED", "The match has already started.");
 }
 
+// Once a lobby has stalled, any player may start it (A2).
+absl::Status CheckMayStart(const Draft& draft, int access_id) {
+  const State& state = draft.state();
+  const bool stands_in =
+      !state.started && state.stalled && !state.paused && TakesPart(state, access_id);
+  return stands_in ? CheckOpen(draft) : CheckHostInLobby(draft, access_id);
+}
+
+absl::Status DeckTooSmall(int players, const Supply& supply) {
+  std::string message =
+      absl::StrFormat("A match of %d needs at least %d songs, and these settings give %d.", players,
+                      players + 1, supply.shuffle.size());
+  if (supply.unmarked > 0) {
+    absl::StrAppend(&message, " Of ", supply.unmarked,
+                    " more, nobody knows if they are explicit: `yearworm deck check DECK --apply` "
+                    "fetches their marks.");
+  }
+  if (supply.held_back > 0) {
+    absl::StrAppend(&message, " Another ", supply.held_back,
+                    " are held back for a doubtful year: `yearworm deck check DECK --apply` looks "
+                    "them up, and `yearworm deck accept` takes them as they are.");
+  }
+  return Refusal(kNotNow, "DECK_TOO_SMALL", message);
+}
+
 // Those in `seat` who play the rematch.
 std::vector<Person> ReturningPeople(const State& previous, int seat) {
   std::vector<Person> people;
@@ -42,7 +67,18 @@ std::vector<Person> ReturningPeople(const State& previous, int seat) {
 
 v1::Settings RematchSettings(const State& previous) {
   v1::Settings settings = previous.chosen_settings;
-  if (!previous.started) return settings;
+  // The finished match shows its seed to everyone.
+  settings.clear_seed();
+  if (!previous.started) {
+    const bool first_stays_away = std::ranges::any_of(previous.players, [&](const Player& player) {
+      return std::ranges::any_of(player.people(), [&](const Person& person) {
+        return previous.IsRevoked(person.access_id) &&
+               (GoesFirst(previous, person) || GoesFirst(previous, player));
+      });
+    });
+    if (first_stays_away) settings.clear_first_player();
+    return settings;
+  }
   settings.clear_first_player();
   if (previous.IsCoOp()) return settings;
   const int first = previous.turn_order.front();
@@ -54,6 +90,21 @@ v1::Settings RematchSettings(const State& previous) {
     }
   }
   return settings;
+}
+
+// Sees to it that a rematch deals the songs not yet heard first (A8).
+void HandOnSongs(const State& previous, stored::Secret& secret) {
+  // A group's memory already does that, and reaches further back (A12).
+  if (!secret.ownership().group_id().empty()) return;
+  std::vector<uint64_t> heard = previous.heard_before;
+  heard.insert(heard.end(), previous.dealt_keys.begin(), previous.dealt_keys.end());
+  secret.mutable_heard_before()->Add(heard.end() - std::min(heard.size(), kMaxHeardBefore),
+                                     heard.end());
+  if (!previous.shuffle || previous.settings.has_seed() || !heard.empty()) return;
+  if (previous.settings.exclude_explicit() && TrustsUnmarkedSongs(previous.shuffle->version()))
+    return;
+  stored::Shuffle& shuffle = *secret.mutable_shuffle() = *previous.shuffle;
+  shuffle.set_start((shuffle.start() + previous.cards_taken) % shuffle.size());
 }
 
 }  // namespace
@@ -90,6 +141,7 @@ absl::Status DecideCreate(Draft& draft, const Create& create) {
   ASSIGN_OR_RETURN(*event.mutable_settings(), CleanSettings(OrDefault(create.settings)));
   event.set_match_id(create.match_id);
   event.set_join_code(create.join_code);
+  event.set_link_code(create.link_code);
   event.set_host_access_id(kFirstAccessId);
   draft.secret().add_token_hashes(create.token_hash);
   *draft.secret().mutable_ownership() = create.ownership;
@@ -119,7 +171,7 @@ absl::Status DecideUpdateLobby(Draft& draft, int access_id, const UpdateLobby& u
 }
 
 absl::Status DecideStart(Draft& draft, int access_id) {
-  RETURN_IF_ERROR(CheckHostInLobby(draft, access_id));
+  RETURN_IF_ERROR(CheckMayStart(draft, access_id));
   const State& state = draft.state();
   const int players = state.seats();
   if (players == 0) return Refusal(kNotNow, "NO_PLAYERS", "Nobody has taken a seat yet.");
@@ -131,16 +183,14 @@ absl::Status DecideStart(Draft& draft, int access_id) {
   }
   const stored::Shuffle* shuffle = draft.FixShuffle();
   if (shuffle == nullptr) return OutOfCards();
-  if (shuffle->size() < players + 1) {
-    return Refusal(
-        kNotNow, "DECK_TOO_SMALL",
-        absl::StrFormat("A match of %d needs at least %d songs, and these settings give %d.",
-                        players, players + 1, shuffle->size()));
-  }
+  if (shuffle->size() < players + 1) return DeckTooSmall(players, draft.supply());
 
+  if (state.paused) SetPaused(draft, false);
   auto& event = *draft.AddEvent().mutable_match_started();
   *event.mutable_settings() = state.settings;
   event.set_deck_size(shuffle->size());
+  event.set_held_back_songs(draft.supply().held_back);
+  event.set_unmarked_songs(draft.supply().unmarked);
   for (int step = 0; step < players; ++step) event.add_turn_order((*first + step) % players);
   for (int seat = 0; seat < players; ++seat) DealStarter(draft, seat);
   draft.StartClock(v1::CLOCK_STALL, kStallSeconds);
@@ -154,6 +204,7 @@ absl::Status DecideCreateRematch(Draft& draft, int access_id, const CreateRematc
   auto& event = *draft.AddEvent().mutable_match_created();
   event.set_match_id(rematch.match_id);
   event.set_join_code(rematch.join_code);
+  event.set_link_code(rematch.link_code);
   *event.mutable_settings() = RematchSettings(previous);
   event.set_host_access_id(previous.host_access_id);
   event.set_previous_match_id(previous.match_id);
@@ -171,12 +222,7 @@ absl::Status DecideCreateRematch(Draft& draft, int access_id, const CreateRematc
     player.is_team ? SeatTeam(draft, player, people) : SeatPlayer(draft, player);
   }
   if (previous.locked) draft.AddEvent().mutable_lock_changed()->set_locked(true);
-  // A group's memory already leaves out the songs heard, and reaches further back (A8, A12).
-  const bool remembers = !rematch.ownership.group_id().empty() && !previous.settings.has_seed();
-  if (previous.shuffle && !remembers) {
-    stored::Shuffle& shuffle = *draft.secret().mutable_shuffle() = *previous.shuffle;
-    shuffle.set_start((shuffle.start() + previous.cards_taken) % shuffle.size());
-  }
+  HandOnSongs(previous, draft.secret());
   RestartLobbyClock(draft, previous.host_access_id);
   return absl::OkStatus();
 }

@@ -203,7 +203,8 @@ absl::Status DecideBySeats(Draft& draft, int access_id, const v1::Move& move) {
   ASSIGN_OR_RETURN(const std::optional<v1::Guess> guess, GuessOf(draft.state(), move));
   RETURN_IF_ERROR(CheckStillMeant(draft.state(), move));
   ASSIGN_OR_RETURN(const Intent intent, Read(draft, access_id, move));
-  NoteMove(draft);
+  // A break leaves each clock the time that it had (A13).
+  if (!move.has_pause() && !move.has_resume()) NoteMove(draft);
   NoteMember(draft, intent);
   RuleOf(move)->make(draft, intent, guess);
   return absl::OkStatus();

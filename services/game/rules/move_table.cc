@@ -77,6 +77,13 @@ void MakeRemove(Draft& draft, const Intent& intent, const MaybeGuess& /*guess*/)
                     : Depart(draft, remove.target_seat(), /*removed=*/true);
 }
 
+Obstacle CheckTurnNamed(const State& state, const Intent& intent) {
+  const int number = intent.move->take_back().turn();
+  const bool within_reach =
+      number == 0 || std::ranges::count(TurnsWithinReach(state), number, &TurnOfSeat::number) > 0;
+  return within_reach ? Obstacle::kNone : Obstacle::kTurnOutOfReach;
+}
+
 // In the order of v1::MoveKind.
 constexpr auto kRules = std::to_array<MoveRule>({
     {.kind = v1::MOVE_KIND_PLAY, .field = Move::kPlay, .check = CheckPlay, .make = Do<Play>},
@@ -163,8 +170,11 @@ constexpr auto kRules = std::to_array<MoveRule>({
     {.kind = v1::MOVE_KIND_TAKE_BACK,
      .field = Move::kTakeBack,
      .check = CheckTakeBack,
-     .make = Do<TakeBack>,
-     .seats = [](const State& state, int) { return SeatSet().set(*SeatToTakeBack(state)); }},
+     .make = *[](Draft& draft, const Intent& intent,
+                 const MaybeGuess&) { TakeBack(draft, intent.move->take_back().turn()); },
+     .check_choice = CheckTurnNamed,
+     .seats = [](const State& state,
+                 int) { return SeatSet().set(TurnsWithinReach(state).front().seat); }},
     {.kind = v1::MOVE_KIND_PASS_OVER,
      .field = Move::kPassOver,
      .check = CheckPassOver,
@@ -174,6 +184,16 @@ constexpr auto kRules = std::to_array<MoveRule>({
      .field = Move::kWithdrawGuess,
      .check = CheckWithdrawGuess,
      .make = Do<WithdrawGuess>},
+    {.kind = v1::MOVE_KIND_PAUSE,
+     .field = Move::kPause,
+     .check = CheckPause,
+     .make = Do<SetPaused, true>,
+     .is_way_out = true},
+    {.kind = v1::MOVE_KIND_RESUME,
+     .field = Move::kResume,
+     .check = CheckResume,
+     .make = Do<SetPaused, false>,
+     .is_way_out = true},
 });
 
 constexpr bool HasEveryKindInOrder() {
@@ -192,6 +212,15 @@ Obstacle CheckMatch(const State& state, int actor, bool is_way_out) {
   return state.IsTooLong() ? Obstacle::kMatchTooLong : Obstacle::kNone;
 }
 
+// A pause leaves open only leaving, and the moves that the host could make without a seat (A13).
+Obstacle CheckRule(const State& state, int actor, const MoveRule& rule) {
+  if (state.paused && rule.kind != v1::MOVE_KIND_LEAVE &&
+      (!IsHost(state, actor) || rule.check(state, kHostRole) == Obstacle::kNeedsSeat)) {
+    return Obstacle::kPaused;
+  }
+  return rule.check(state, actor);
+}
+
 }  // namespace
 
 const MoveRule* RuleOf(v1::MoveKind kind) {
@@ -207,7 +236,7 @@ Obstacle CheckMove(const State& state, int actor, v1::MoveKind kind) {
   const MoveRule* rule = RuleOf(kind);
   if (rule == nullptr) return Obstacle::kUnknownMove;
   const Obstacle obstacle = CheckMatch(state, actor, rule->is_way_out);
-  return obstacle != Obstacle::kNone ? obstacle : rule->check(state, actor);
+  return obstacle != Obstacle::kNone ? obstacle : CheckRule(state, actor, *rule);
 }
 
 uint32_t OpenKinds(const State& state, int actor) {
@@ -215,7 +244,7 @@ uint32_t OpenKinds(const State& state, int actor) {
   const bool in_play = CheckMatch(state, actor, /*is_way_out=*/false) == Obstacle::kNone;
   uint32_t kinds = 0;
   for (const MoveRule& rule : kRules) {
-    if ((in_play || rule.is_way_out) && rule.check(state, actor) == Obstacle::kNone) {
+    if ((in_play || rule.is_way_out) && CheckRule(state, actor, rule) == Obstacle::kNone) {
       kinds |= 1U << rule.kind;
     }
   }

@@ -40,6 +40,7 @@ struct MoveRule {
   // Whether the outcome depends on which of a token's seats makes the move.
   bool actor_matters = false;
   // A way out is open in the lobby, and in a match that is too long, so that no match gets stuck.
+  // A pause counts as one for the lobby's sake.
   bool is_way_out = false;
 };
 

@@ -32,7 +32,8 @@ std::string StandingKey(const Person& person) {
 
 std::map<std::string, v1::Standing> StandingsOf(const State& finished) {
   std::map<std::string, v1::Standing> standings;
-  if (!finished.started) return standings;
+  if (!finished.any_card_revealed || finished.end_reason == v1::END_REASON_EXPIRED)
+    return standings;
   for (const Player& player : finished.players) {
     for (const Person& person : player.people()) {
       if (person.erased) continue;

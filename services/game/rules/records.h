@@ -17,7 +17,8 @@ stored::HeardSongs SongsHeard(const State& before, const stored::Outcome& outcom
 std::string StandingKey(const Person& person);
 
 // What a finished match adds to the standings, by StandingKey(). Each member of a
-// team gets all of its figures. Erased people, and members who have left, are left out.
+// team gets all of its figures. Erased people, and members who have left, are left out. A match
+// that expired, or in which no card was revealed, adds nothing (W5).
 std::map<std::string, v1::Standing> StandingsOf(const State& finished);
 
 }  // namespace yearworm::game::rules

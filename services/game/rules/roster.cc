@@ -66,7 +66,7 @@ void NoteChangeOfSeats(Draft& draft, int host_access_id) {
 }
 
 void RestartLobbyClock(Draft& draft, int host_access_id) {
-  if (OccupantsWith(draft, host_access_id) > 0 && !AllShare(draft, host_access_id)) {
+  if (!AllShare(draft, host_access_id)) {
     draft.StartClock(v1::CLOCK_STALL, kStallSeconds);
   } else {
     draft.clocks().Stop(v1::CLOCK_STALL);

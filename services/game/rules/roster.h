@@ -26,8 +26,7 @@ void HandOver(Draft& draft, Draft::Occupant& occupant, int access_id);
 // Keeps what depends on who holds the seats and the host's role up to date.
 void NoteChangeOfSeats(Draft& draft, int host_access_id);
 
-// Restarts the stall clock of a lobby in which players wait for a seated host, and otherwise stops
-// it: there is nobody to remove.
+// Restarts the stall clock of a lobby in which players wait for the host, and otherwise stops it.
 void RestartLobbyClock(Draft& draft, int host_access_id);
 
 // Refuses what would add to the log of a match that is over, or too long.

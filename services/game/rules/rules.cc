@@ -65,6 +65,9 @@ struct Decider {
 
   absl::Status operator()(End end) {
     if (draft.state().finished()) return Refuse(draft.state(), Obstacle::kFinished);
+    if (absl::Microseconds(draft.now() - draft.state().change_time) < end.idle_for) {
+      return absl::AbortedError("The match is in use again.");
+    }
     EndEarly(draft, end.reason);
     return absl::OkStatus();
   }
@@ -72,7 +75,8 @@ struct Decider {
   std::optional<v1::Clock> OverdueClock() const {
     const Clocks& clocks = draft.state().clocks;
     const std::optional<v1::Clock> clock = clocks.Earliest();
-    return clock && clocks.Deadline(*clock) <= draft.now() ? clock : std::nullopt;
+    return clock && !draft.state().paused && clocks.Deadline(*clock) <= draft.now() ? clock
+                                                                                    : std::nullopt;
   }
 };
 
@@ -98,7 +102,7 @@ absl::StatusOr<stored::Outcome> Decide(const State& state, const Command& comman
 
 std::optional<absl::Time> NextDeadline(const State& state) {
   const std::optional<v1::Clock> clock = state.clocks.Earliest();
-  if (!clock) return std::nullopt;
+  if (!clock || state.paused) return std::nullopt;
   return absl::FromUnixMicros(state.clocks.Deadline(*clock));
 }
 
@@ -142,7 +146,7 @@ size_t EstimateBytes(const State& state) {
   constexpr size_t kBytesPerToken = 64;
   size_t bytes = sizeof(State) + 2 * state.settings.ByteSizeLong() +
                  state.token_hashes.size() * kBytesPerToken +
-                 state.dealt_keys.size() * sizeof(uint64_t);
+                 (state.dealt_keys.size() + state.heard_before.size()) * sizeof(uint64_t);
   for (const std::string& song : state.hand) bytes += sizeof(std::string) + song.size();
   for (const Player& player : state.players) {
     bytes += sizeof(Player) + player.person_id.size() + player.timeline_bytes.size();
@@ -157,8 +161,10 @@ size_t EstimateBytes(const State& state) {
 
 std::optional<DealWanted> NextDeal(const State& state) {
   if (state.finished()) return std::nullopt;
-  DealWanted wanted{
-      .dealt_before = state.cards_dealt(), .count = kTopUpCards, .dealt_keys = &state.dealt_keys};
+  DealWanted wanted{.dealt_before = state.cards_dealt(),
+                    .count = kTopUpCards,
+                    .dealt_keys = &state.dealt_keys,
+                    .heard_before = state.heard_before};
   if (state.started) {
     // One join may fill every free seat, and each needs a starter.
     const int free_seats = state.settings.allow_late_joins() ? kMaxPlayers - state.seats() : 0;
@@ -184,8 +190,13 @@ absl::StatusOr<const stored::Song*> AudibleSong(const State& state, std::optiona
   return &state.draw.song;
 }
 
+bool MaySeeSearch(const State& state, int access_id) {
+  return access_id == 0 || ActsAsHost(state, access_id) || state.draw.result.has_value();
+}
+
 int Version(const State& state) { return state.version; }
 int CurrentDraw(const State& state) { return state.draw_number; }
+const stored::Song& SongInPlay(const State& state) { return state.draw.song; }
 bool IsStarted(const State& state) { return state.started; }
 bool IsFinished(const State& state) { return state.finished(); }
 const std::string& RematchId(const State& state) { return state.rematch_id; }

@@ -3,6 +3,7 @@
 #define YEARWORM_SERVICES_GAME_RULES_RULES_H_
 
 #include <optional>
+#include <span>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -34,6 +35,10 @@ void FillView(const State& state, v1::Match& view);
 
 // Adds that same view to `out`, in binary Protobuf. It is quicker than serialising the message.
 void AppendView(const State& state, std::string& out);
+
+// A stored event may hold a seed, or a link that spells out a face-down song. Nothing if this one
+// can be published as it is, and otherwise what to publish in its place.
+std::optional<v1::Event> Redacted(const v1::Event& event);
 
 // When the earliest running clock runs out.
 std::optional<absl::Time> NextDeadline(const State& state);
@@ -71,6 +76,8 @@ struct DealWanted {
   int count = 0;
   // The songs dealt so far, for a shuffle that goes by a group's memory.
   const std::vector<uint64_t>* dealt_keys = nullptr;
+  // What stands in for a group's memory in some rematches. See stored::Secret.
+  std::span<const uint64_t> heard_before;
 };
 
 // In the lobby, what a start needs. Later, a top-up once the hand runs low, and otherwise nothing.
@@ -79,9 +86,14 @@ std::optional<DealWanted> NextDeal(const State& state);
 // The song in play, if its link is released and `draw` is unset or names it. Otherwise a refusal.
 absl::StatusOr<const stored::Song*> AudibleSong(const State& state, std::optional<int> draw);
 
+// Whether the caller may be given a link that spells out the song in play. 0 is an operator.
+bool MaySeeSearch(const State& state, int access_id);
+
 // Small facts for the live match, which does not look inside a State.
 int Version(const State& state);
 int CurrentDraw(const State& state);
+// Blank if there is none.
+const stored::Song& SongInPlay(const State& state);
 bool IsStarted(const State& state);
 bool IsFinished(const State& state);
 // Empty until NameRematch.

@@ -132,6 +132,7 @@ absl::StatusOr<v1::Settings> CleanSettings(const v1::Settings& settings) {
   RETURN_IF_ERROR(CheckLabels("tag", settings.tags(), kMaxTags));
   v1::Settings clean = settings;
   clean.DiscardUnknownFields();
+  clean.clear_seeded();
   if (!settings.first_player().empty()) {
     ASSIGN_OR_RETURN(*clean.mutable_first_player(), CleanPlayerName(settings.first_player()));
   }
@@ -150,6 +151,7 @@ absl::StatusOr<v1::Settings> ChangeSettings(const v1::Settings& chosen, const v1
   v1::Settings changed = chosen;
   v1::Settings donor = changes;
   reflection.SwapFields(&changed, &donor, fields);
+  if (changes.seeded() && !changes.has_seed() && chosen.has_seed()) changed.set_seed(chosen.seed());
   return CleanSettings(changed);
 }
 

@@ -58,6 +58,8 @@ struct Player : Person {
   int tokens = 0;
   int rank = 0;
   bool departed = false;
+  // In how many of its last turns in a row the seat was passed over.
+  int passed_over = 0;
   Tally tally;
 
   // The team's members, or the single player.
@@ -122,6 +124,7 @@ struct State {
   size_t play_bytes = 0;
   std::string match_id;
   std::string join_code;
+  std::string link_code;
   std::string previous_match_id;
   std::string rematch_id;
   stored::Ownership ownership;
@@ -167,10 +170,16 @@ struct State {
   std::vector<std::string> hand;
   // The cards that have left the hand, starters included.
   int cards_taken = 0;
-  // The keys of all songs dealt, kept only for a shuffle that needs them to go on.
+  // The keys of all songs dealt, kept only where the next deal or a rematch needs them. After the
+  // end, those of the cards taken.
   std::vector<uint64_t> dealt_keys;
+  // See stored::Secret.
+  std::vector<uint64_t> heard_before;
+  bool any_card_revealed = false;
 
+  // While the match is paused, a clock has left what lies between `change_time` and its deadline.
   Clocks clocks;
+  bool paused = false;
   // Whether the stall clock has run out since the last move.
   bool stalled = false;
   int quiet_turns = 0;

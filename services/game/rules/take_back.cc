@@ -15,15 +15,22 @@ bool HasBegun(const State& state) {
 
 }  // namespace
 
-std::optional<int> SeatToTakeBack(const State& state) {
-  int seat = state.active_seat;
-  if (!HasBegun(state)) seat = state.previous_turn ? state.previous_turn->seat : -1;
-  return state.IsPlaying(seat) ? std::optional(seat) : std::nullopt;
+absl::InlinedVector<TurnOfSeat, 2> TurnsWithinReach(const State& state) {
+  absl::InlinedVector<TurnOfSeat, 2> turns;
+  if (HasBegun(state) && state.IsPlaying(state.active_seat)) {
+    turns.push_back({state.turn_number, state.active_seat});
+  }
+  if (const std::optional<PastTurn>& before = state.previous_turn;
+      before && state.IsPlaying(before->seat) && !state.draw.result &&
+      state.token_changes == TokenChanges{}) {
+    turns.push_back({before->number, before->seat});
+  }
+  return turns;
 }
 
-void TakeBack(Draft& draft) {
+void TakeBack(Draft& draft, int number) {
   const State& state = draft.state();
-  const PastTurn turn = HasBegun(state)
+  const PastTurn turn = (number == 0 ? HasBegun(state) : number == state.turn_number)
                             ? PastTurn{state.active_seat, state.turn_number, state.round,
                                        state.token_changes, state.draw.result}
                             : *state.previous_turn;

@@ -2,17 +2,22 @@
 #ifndef YEARWORM_SERVICES_GAME_RULES_TAKE_BACK_H_
 #define YEARWORM_SERVICES_GAME_RULES_TAKE_BACK_H_
 
-#include <optional>
-
+#include "absl/container/inlined_vector.h"
 #include "services/game/rules/draft.h"
 
 namespace yearworm::game::rules {
 
-// The seat whose turn a take-back would undo. Nothing if there is no such turn.
-std::optional<int> SeatToTakeBack(const State& state);
+struct TurnOfSeat {
+  int number;
+  int seat;
+};
 
-// The caller has checked that the move is legal.
-void TakeBack(Draft& draft);
+// The turns that a take-back could undo, the later one first.
+absl::InlinedVector<TurnOfSeat, 2> TurnsWithinReach(const State& state);
+
+// Undoes the turn of this number, or for 0 the latest within reach. The caller has checked that the
+// move is legal.
+void TakeBack(Draft& draft, int number);
 
 }  // namespace yearworm::game::rules
 

@@ -167,6 +167,12 @@ void PassOver(Draft& draft) {
   PassTurnOn(draft);
 }
 
+void SetPaused(Draft& draft, bool paused) {
+  draft.AddEvent().mutable_pause_changed()->set_paused(paused);
+  // The host has shown that they are there, and a clock that has run out has no time to keep.
+  if (draft.state().stalled) draft.StartClock(v1::CLOCK_STALL, kStallSeconds);
+}
+
 void EndEarly(Draft& draft, v1::EndReason reason) {
   if (draft.state().started && !draft.state().draw.result) {
     Discard(draft, v1::DISCARD_REASON_MATCH_ENDED);

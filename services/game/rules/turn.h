@@ -30,6 +30,7 @@ void Redraw(Draft& draft, v1::DiscardReason reason);
 
 // Ends the active player's turn without a result (A10).
 void PassOver(Draft& draft);
+void SetPaused(Draft& draft, bool paused);
 
 // Takes a face-down card out of play, and returns the token of an undecided challenge.
 void Discard(Draft& draft, v1::DiscardReason reason);

@@ -1,10 +1,11 @@
-// FillView() and AppendView() of rules.h: the way from a state to what people see. It runs for
+// FillView(), AppendView() and Redacted() of rules.h: the way to what people see. It runs for
 // every move, so it overwrites messages in place: clearing them would free their parts.
 #include <bit>
 
 #include "services/game/rules/move_table.h"
 #include "services/game/rules/rules.h"
 #include "services/game/rules/standings.h"
+#include "services/game/rules/take_back.h"
 #include "services/game/rules/wire.h"
 
 namespace yearworm::game::rules {
@@ -49,6 +50,20 @@ v1::Phase PhaseOf(const State& state) {
   return draw.link_released ? v1::PHASE_LISTENING : v1::PHASE_READY;
 }
 
+// Whoever knows a seed can deal themselves the same cards in another match.
+void HideSeed(v1::Settings& settings) {
+  settings.clear_seed();
+  settings.set_seeded(true);
+}
+
+void ListTurns(const State& state, v1::AllowedMove& take_back) {
+  for (const auto [number, seat] : TurnsWithinReach(state)) {
+    v1::ReachableTurn& turn = *take_back.add_turns();
+    turn.set_number(number);
+    turn.set_seat(seat);
+  }
+}
+
 void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>* list) {
   Overwriter moves(list);
   for (uint32_t kinds = OpenKinds(state, actor); kinds != 0; kinds &= kinds - 1) {
@@ -63,6 +78,8 @@ void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>*
     move.set_kind(kind);
     move.set_cost(CostOf(state, kind));
     ListSeats(seats, move.mutable_seats());
+    move.clear_turns();
+    if (kind == v1::MOVE_KIND_TAKE_BACK) ListTurns(state, move);
     move.clear_slots();
     if (rule.check_slot == nullptr) continue;
     for (int slot = 0; slot <= static_cast<int>(state.active().timeline.size()); ++slot) {
@@ -110,7 +127,8 @@ void FillTurn(const State& state, v1::Turn& turn) {
   turn.set_number(state.turn_number);
   turn.set_draw(state.draw_number);
   if (draw.link_released) {
-    turn.set_qr_payload(draw.song.qr_payload());
+    if (!draw.song.qr_payload_is_search() || draw.result)
+      turn.set_qr_payload(draw.song.qr_payload());
     turn.set_qr_payload_is_search(draw.song.qr_payload_is_search());
   }
   if (draw.slot) turn.set_slot(*draw.slot);
@@ -126,12 +144,19 @@ void FillTurn(const State& state, v1::Turn& turn) {
   if (draw.result) *turn.mutable_result() = *draw.result;
 }
 
-void FillDeadlines(const Clocks& clocks, RepeatedPtrField<v1::Deadline>* list) {
-  Overwriter deadlines(list);
+void FillClocks(const State& state, v1::Match& view) {
+  Overwriter deadlines(view.mutable_deadlines());
+  view.clear_paused_clocks();
   for (const v1::Clock clock : kAllClocks) {
-    if (!clocks.IsRunning(clock)) continue;
+    if (!state.clocks.IsRunning(clock)) continue;
+    const int64_t micros = state.clocks.Deadline(clock);
+    if (state.paused) {
+      v1::PausedClock& paused = *view.add_paused_clocks();
+      paused.set_clock(clock);
+      paused.set_millis_left((micros - state.change_time) / 1000);
+      continue;
+    }
     v1::Deadline& deadline = deadlines.Next();
-    const int64_t micros = clocks.Deadline(clock);
     deadline.set_clock(clock);
     deadline.mutable_expire_time()->set_seconds(micros / kMicrosPerSecond);
     deadline.mutable_expire_time()->set_nanos(micros % kMicrosPerSecond * 1000);
@@ -143,7 +168,14 @@ void FillMatch(const State& state, v1::Match& view) {
   view.set_match_id(state.match_id);
   view.set_version(state.version);
   view.set_join_code(state.join_code);
+  view.set_link_code(state.link_code);
   *view.mutable_settings() = state.settings;
+  if (state.settings.has_seed()) {
+    HideSeed(*view.mutable_settings());
+    if (state.finished()) view.mutable_settings()->set_seed(state.settings.seed());
+  }
+  view.set_paused(state.paused);
+  view.set_stalled(state.stalled && !state.finished());
   view.set_phase(PhaseOf(state));
   view.set_finished(state.finished());
   view.set_active_seat(state.active_seat);
@@ -164,12 +196,26 @@ void FillMatch(const State& state, v1::Match& view) {
     if (state.players[seat].rank == 1) view.add_winner_seats(seat);
   }
   FillTurn(state, *view.mutable_turn());
-  FillDeadlines(state.clocks, view.mutable_deadlines());
+  FillClocks(state, view);
   FillMoves(state, kHostRole, view.mutable_host_moves());
   ListSeats(AwaitedSeats(state), view.mutable_awaited_seats());
 }
 
 }  // namespace
+
+std::optional<v1::Event> Redacted(const v1::Event& event) {
+  std::optional<v1::Event> shown;
+  if (event.link_released().qr_payload_is_search()) {
+    shown.emplace(event).mutable_link_released()->clear_qr_payload();
+  } else if (event.match_created().settings().has_seed()) {
+    HideSeed(*shown.emplace(event).mutable_match_created()->mutable_settings());
+  } else if (event.settings_changed().settings().has_seed()) {
+    HideSeed(*shown.emplace(event).mutable_settings_changed()->mutable_settings());
+  } else if (event.match_started().settings().has_seed()) {
+    HideSeed(*shown.emplace(event).mutable_match_started()->mutable_settings());
+  }
+  return shown;
+}
 
 void FillView(const State& state, v1::Match& view) {
   FillMatch(state, view);

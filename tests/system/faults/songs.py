@@ -26,8 +26,9 @@ def number_of(link: str) -> int:
 def import_deck(service: Service, numbers: range, tag: str = "",
                 credential: str = ADMIN_TOKEN, name: str = DECK) -> None:
     rows = "".join(f"{title(n)},{artist(n)},{year(n)},https://open.spotify.com/track/{n:022},"
-                   f"{tag}\n" for n in numbers)
-    request = deck.ImportDeckRequest(deck=name, replace=True,
-                                     file=f"title,artist,year,link,tags\n{rows}".encode())
+                   f"{tag},\n" for n in numbers)
+    # The empty column says that no year is in doubt, however unlikely it is.
+    file = f"title,artist,year,link,tags,year_doubt\n{rows}".encode()
+    request = deck.ImportDeckRequest(deck=name, replace=True, file=file)
     imported = service.stub.ImportDeck(request, metadata=bearer(credential), timeout=60)
     assert imported.deck.song_count == len(numbers)

@@ -1,6 +1,6 @@
 """Writes a database of the built release into stored/, where a test keeps opening it for good.
 
-    cd tests/system && python3 -m faults.stored_database 1.4
+    cd tests/system && python3 -m faults.stored_database 1.5
 
 Add one when a release changes what is stored, and never write an old one again.
 """
@@ -27,6 +27,7 @@ SONGS = 30
 APP_SONGS = 12
 GROUP = "pub quiz"
 CLIP_DECK = "clipped"
+DOUBTED_DECK = "doubted"
 # The service checks only how a clip begins.
 CLIP = b"\0\0\0\x18ftypM4A stored"
 # Comments, psql's own commands, and a setting that PostgreSQL 15 and 16 lack.
@@ -51,7 +52,7 @@ def _play(caller: Caller) -> dict[str, Table]:
     # In Expert, with a team, a turn that was taken back, and a secret year.
     teams = Table(caller, decks=[songs.DECK], mode=game.MODE_EXPERT, rounds=3)
     caller.call("JoinMatch", game.JoinMatchRequest(
-        request_id=new_id(), join_code=teams.view.join_code, player_names=["Cy"], team="Bo"))
+        request_id=new_id(), join_code=teams.view.join_code, player_names=["Cy"], team="Ann"))
     teams.start()
     for move in ({"buy": {}}, {"take_back": {}}, {"place": {"slot": 0}}, {"guess": {"year": 1066}}):
         teams.move(0, **move)
@@ -60,7 +61,11 @@ def _play(caller: Caller) -> dict[str, Table]:
     long = Table(caller, decks=[songs.DECK], mode=game.MODE_PRO).start()
     long.move(0, guess={"title": "An Early Guess"})
     play_past_a_checkpoint(long)
+
+    paused = Table(caller, decks=[songs.DECK], seed=7, turn_seconds=600).start()
+    paused.move(0, pause={})
     return {"finished": finished, "running": running, "teams": teams, "long": long,
+            "paused": paused,
             "lobby": Table(caller, decks=[songs.DECK])}
 
 
@@ -70,6 +75,17 @@ def _store_a_clip(stack: Stack) -> None:
     song = {"title": "Hum", "artist": "Nobody", "year": 1999, "explicit_lyrics": True}
     stack.deck.stub.EditSongs(deck.EditSongsRequest(
         deck=CLIP_DECK, edits=[{"add": song, "clip": {"audio": CLIP}}]), metadata=token)
+
+
+def _store_a_doubt_and_a_correction(stack: Stack) -> None:
+    token = bearer(stack.admin_token)
+    stack.deck.stub.ImportDeck(deck.ImportDeckRequest(deck=DOUBTED_DECK, file=(
+        b"title,artist,year,album,explicit\nOne,Band,2001,Hits,no\nTwo,Band,2001,Hits,no\n")),
+        metadata=token)
+    song = stack.deck.stub.ListSongs(deck.ListSongsRequest(deck=DOUBTED_DECK),
+                                     metadata=token).songs[1]
+    stack.deck.stub.UpdateSong(deck.UpdateSongRequest(
+        deck=DOUBTED_DECK, song={"song_id": song.song_id, "year": 1977}), metadata=token)
 
 
 def _play_as_app(stack: Stack) -> None:
@@ -89,6 +105,7 @@ def main(release: str) -> None:
         songs.import_deck(stack.deck, range(SONGS))
         tables = _play(Caller(stack.games))
         _store_a_clip(stack)
+        _store_a_doubt_and_a_correction(stack)
         for service in (stack.deck, stack.game):
             service.env.update(APP_KEYS)
             service.restart()

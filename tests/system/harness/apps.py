@@ -45,6 +45,10 @@ class AppMatch:
     def move(self, credential: Optional[str] = None, **move: Any) -> "AppMatch":
         return self.do("SubmitMove", credential, move=move)
 
+    def reveal(self) -> "AppMatch":
+        """Places the card anywhere and turns it, which makes the match count in the standings."""
+        return self.move(place={"slot": 0}).move(reveal={})
+
     def rematch(self) -> "AppMatch":
         """Goes on with the rematch."""
         self.do("CreateRematch")

@@ -37,6 +37,7 @@ class Stack:
 
     def add_game(self, flags: Sequence[object] = (), env: Optional[Variables] = None) -> Service:
         variables = {"YEARWORM_DECK_SERVER": self.deck.address, "YEARWORM_CREATES_PER_MINUTE": "0",
+                     "YEARWORM_ADDRESS_MEGABYTES_PER_DAY": "1000000",
                      **self._env, **(env or {})}
         replica = Service("game", self.database_url, [*self._game_flags, *flags], variables)
         self.games.append(self._services.enter_context(replica))

@@ -115,6 +115,14 @@ class Calls:
                    token: str | None = None) -> admin.ErasePlayerResponse: ...
 
     @overload
+    async def call(self, request: admin.ListAppsRequest, *,
+                   token: str | None = None) -> admin.ListAppsResponse: ...
+
+    @overload
+    async def call(self, request: admin.PurgeAppRequest, *,
+                   token: str | None = None) -> admin.PurgeAppResponse: ...
+
+    @overload
     async def call(self, request: deck.ListDecksRequest, *,
                    token: str | None = None) -> deck.ListDecksResponse: ...
 

@@ -8,7 +8,8 @@ from ._methods import Method
 
 _OPEN_TO_ALL = {"PreviewMatch", "RenderQr"}
 _READS_OF_A_MATCH = {"GetMatch", "ListUpdates", "GetMedia"}
-_OPERATORS_OWN = {"ListMatches", "EndMatch", "DeleteMatch", "ErasePlayer", "Deal", "ResolvePreview"}
+_OPERATORS_OWN = {"ListMatches", "EndMatch", "DeleteMatch", "ErasePlayer", "ListApps", "PurgeApp",
+                  "Deal", "ResolvePreview"}
 
 
 def default_token(method: Method, request: Message, app_key: str | None,

@@ -17,7 +17,7 @@ _NOT_REPEATABLE = {"CreateDeck", "ImportDeck", "DeleteDeck", "AddSong", "UpdateS
 # The seconds for which a healthy server may work on a call, where that is more than a moment.
 _WORK_SECONDS = {**dict.fromkeys(_NOT_REPEATABLE, 60), "ImportDeck": 600, "LookUpSongs": 45,
                  "ResolvePreview": 8, "GetMedia": 4, "ResetGroup": 60, "ErasePerson": 600,
-                 "ErasePlayer": 600}
+                 "ErasePlayer": 600, "PurgeApp": 600}
 _LONGEST_WAIT_SECONDS = 30
 
 

@@ -6,7 +6,8 @@ from yearworm.game.v1.move_pb2 import Guess, Move
 # What a move does: any of the messages in the `kind` of a Move.
 Action = (Move.Play | Move.Place | Guess | Move.Reveal | Move.Next | Move.Skip | Move.Buy
           | Move.Challenge | Move.Pass | Move.Override | Move.Finish | Move.Leave | Move.Remove
-          | Move.Replace | Move.Correct | Move.TakeBack | Move.PassOver | Move.WithdrawGuess)
+          | Move.Replace | Move.Correct | Move.TakeBack | Move.PassOver | Move.WithdrawGuess
+          | Move.Pause | Move.Resume)
 
 _FIELD_OF_ACTION = {field.message_type.full_name: field.name
                     for field in Move.DESCRIPTOR.fields if field.message_type}
@@ -25,8 +26,12 @@ def guarded_move(action: Action, seat: int | None, player_id: int, view: Match) 
     move = Move(seat=seat, player_id=player_id or player_id_at(seat, view))
     getattr(move, field).SetInParent()
     getattr(move, field).MergeFrom(action)
-    # These three mean the same whichever card is in play.
-    if not isinstance(action, (Move.Finish, Move.Leave, Move.Remove)):
+    if isinstance(action, Move.TakeBack) and not action.turn:
+        turns = (turn.number for allowed in view.host_moves for turn in allowed.turns)
+        move.take_back.turn = next(turns, 0)
+    # These mean the same whichever card is in play.
+    if not (isinstance(action, (Move.Finish, Move.Leave, Move.Remove, Move.Pause, Move.Resume))
+            or move.take_back.turn):
         move.draw = view.turn.draw
     if (isinstance(action, Move.Challenge) and not action.HasField("doubted_slot")
             and view.turn.HasField("slot")):

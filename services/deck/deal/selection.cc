@@ -1,0 +1,127 @@
+#include "services/deck/deal/selection.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
+
+namespace yearworm::deck {
+namespace {
+
+std::vector<bool> HasAnyTag(const Catalogue& deck, const std::vector<std::string>& tags) {
+  std::vector<bool> has(deck.entries.size(), tags.empty());
+  for (const std::string& tag : tags) {
+    const auto found = deck.tagged.find(tag);
+    if (found == deck.tagged.end()) continue;
+    for (const int entry : found->second) has[entry] = true;
+  }
+  return has;
+}
+
+absl::flat_hash_set<int64_t> ExplicitSongs(const std::vector<const Catalogue*>& decks) {
+  absl::flat_hash_set<int64_t> fingerprints;
+  for (const Catalogue* deck : decks) {
+    for (const Catalogue::Entry& entry : deck->entries) {
+      if (entry.explicit_lyrics) fingerprints.insert(entry.fingerprint);
+    }
+  }
+  return fingerprints;
+}
+
+// What the decks together say of one song.
+struct Mention {
+  absl::InlinedVector<YearClaim, 1> claims;
+  // One for each claim.
+  absl::InlinedVector<Pick, 1> picks;
+  bool tagged = false;
+  bool explicit_lyrics = false;
+  bool clean_lyrics = false;
+
+  void Add(const Catalogue::Entry& entry, int deck, bool has_tag) {
+    claims.push_back({entry.year, entry.weight});
+    picks.push_back({deck, entry.position});
+    tagged |= has_tag;
+    explicit_lyrics |= entry.explicit_lyrics;
+    clean_lyrics |= entry.clean_lyrics;
+  }
+};
+
+void Consider(const Mention& song, const Filter& filter, Selection& selection) {
+  const auto in_range = [&](int year) {
+    return year >= filter.min_year && year <= filter.max_year;
+  };
+  const std::optional<int> year = VoteOnYear(song.claims);
+  const bool wanted =
+      year ? in_range(*year) : std::ranges::any_of(song.claims, in_range, &YearClaim::year);
+  if (!wanted || !song.tagged || (filter.exclude_explicit && song.explicit_lyrics)) return;
+  if (filter.exclude_explicit && !song.clean_lyrics) {
+    ++selection.unmarked;
+  } else if (!year) {
+    ++selection.held_back;
+  } else {
+    const auto winner = std::ranges::find(song.claims, *year, &YearClaim::year);
+    selection.picks.push_back(song.picks[winner - song.claims.begin()]);
+  }
+}
+
+}  // namespace
+
+Selection Select(const std::vector<const Catalogue*>& decks, const Filter& filter) {
+  Selection selection;
+  std::vector<Mention> songs;
+  absl::flat_hash_map<int64_t, int> indexes;
+  for (int deck = 0; deck < std::ssize(decks); ++deck) {
+    // A deck that is named twice has one vote.
+    if (std::find(decks.begin(), decks.begin() + deck, decks[deck]) != decks.begin() + deck)
+      continue;
+    const std::vector<bool> tagged = HasAnyTag(*decks[deck], filter.tags);
+    for (size_t index = 0; index < tagged.size(); ++index) {
+      const Catalogue::Entry& entry = decks[deck]->entries[index];
+      if (decks.size() == 1) {
+        Mention only;
+        only.Add(entry, deck, tagged[index]);
+        Consider(only, filter, selection);
+        continue;
+      }
+      const auto [known, is_new] = indexes.try_emplace(entry.fingerprint, songs.size());
+      (is_new ? songs.emplace_back() : songs[known->second]).Add(entry, deck, tagged[index]);
+    }
+  }
+  for (const Mention& song : songs) Consider(song, filter, selection);
+  selection.picks.shrink_to_fit();
+  return selection;
+}
+
+Selection SelectByOldestYear(const std::vector<const Catalogue*>& decks, const Filter& filter) {
+  struct Seen {
+    int pick;
+    int year;
+  };
+  absl::flat_hash_map<int64_t, Seen> seen;
+  const auto left_out =
+      filter.exclude_explicit ? ExplicitSongs(decks) : absl::flat_hash_set<int64_t>();
+  std::vector<Pick> picks;
+  for (size_t deck = 0; deck < decks.size(); ++deck) {
+    const std::vector<bool> tagged = HasAnyTag(*decks[deck], filter.tags);
+    for (size_t index = 0; index < tagged.size(); ++index) {
+      const Catalogue::Entry& entry = decks[deck]->entries[index];
+      if (!tagged[index] || entry.year < filter.min_year || entry.year > filter.max_year) continue;
+      if (left_out.contains(entry.fingerprint)) continue;
+      const Pick pick{static_cast<int>(deck), entry.position};
+      if (decks.size() > 1) {
+        const auto [earlier, is_new] =
+            seen.try_emplace(entry.fingerprint, Seen{static_cast<int>(picks.size()), entry.year});
+        if (entry.year < earlier->second.year) {
+          earlier->second.year = entry.year;
+          picks[earlier->second.pick] = pick;
+        }
+        if (!is_new) continue;
+      }
+      picks.push_back(pick);
+    }
+  }
+  picks.shrink_to_fit();
+  return {std::move(picks)};
+}
+
+}  // namespace yearworm::deck
