@@ -16,6 +16,11 @@ std::vector<std::string> QrSymbol(absl::string_view bytes, QrCorrection correcti
   cv::Mat squares;
   try {
     cv::QRCodeEncoder::create(settings)->encode(std::string(bytes), squares);
+    // No reader can read OpenCV's codes of version 21, which are 101 squares wide.
+    if (squares.rows == 101 + 2 * kMargin) {
+      settings.version = 22;
+      cv::QRCodeEncoder::create(settings)->encode(std::string(bytes), squares);
+    }
   } catch (const cv::Exception&) {
     return {};
   }
