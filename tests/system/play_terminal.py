@@ -2,14 +2,14 @@
 
 import re
 import time
-from typing import Any, Optional
+from typing import Any, Callable, Optional
 
 import pyte
 from PIL import Image, ImageDraw, ImageFont
 
 from harness import qr
 from harness.cli import Cli
-from harness.programs import PREFIX, Variables, assert_no_sanitizer_report, environment
+from harness.programs import PREFIX, Variables, assert_no_sanitizer_report, environment, wait_until
 from harness.pseudo_terminal import PseudoTerminal
 
 ENTER, ESCAPE, UP, DOWN, CTRL_C = "\r", "\x1b", "\x1b[A", "\x1b[B", "\x03"
@@ -71,6 +71,10 @@ class Terminal:
             if found := re.search(pattern, self.text):
                 return found
             assert running and time.monotonic() < deadline, f"No {pattern!r} in:\n{self.text}"
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        """Reads the output meanwhile, since a program stops when nobody reads its terminal."""
+        wait_until(lambda: (self._read(), condition())[1])
 
     def press(self, keys: str, then: str = "") -> re.Match[str]:
         self.tty.send(keys)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.programs import is_running, wait_until
+from harness.programs import is_running
 from mock_music_services import MockMusicServices
 from music_files import make_folder, needs_taglib
 from play_terminal import ENTER, Terminal
@@ -41,7 +41,7 @@ def test_quick_fire_plays_the_preview_without_its_tags(cleanup, start_stack, new
         terminal.see("Ann, ready")
         assert not record.exists()
         terminal.press(ENTER, then="s to place")
-        wait_until(record.exists)
+        terminal.wait_until(record.exists)
         process, *_, url = record.read_text().split()
         assert url.startswith(previews) and is_running(int(process))
         terminal.place(0)
@@ -74,7 +74,7 @@ def test_a_clip_plays_by_itself_in_any_mode_until_its_card_is_turned(cli, tmp_pa
     record = fake_program(tmp_path, "ffplay", "exec /bin/sleep 60")
     with Terminal(cli, "Ann", "--deck", "terminal-clips", env={"PATH": str(tmp_path)}) as terminal:
         terminal.see("Listen, then choose a slot")
-        wait_until(record.exists)
+        terminal.wait_until(record.exists)
         process, *_, url = record.read_text().split()
         assert url == terminal.scan() + "/audio"
         terminal.place(0)
