@@ -12,8 +12,8 @@ namespace yearworm {
 // How much of a code can be damaged: about 7%, or about 15%.
 enum class QrCorrection { kLow, kMedium };
 
-// The smallest code that holds `bytes`, without its margin: a string for each row, with '1' for a
-// dark square and '0' for a light one. Empty if no code is large enough.
+// The smallest code that holds `bytes`, which are UTF-8, without its margin: a string for each row,
+// with '1' for a dark square and '0' for a light one. Empty if no code is large enough.
 std::vector<std::string> QrSymbol(absl::string_view bytes, QrCorrection correction);
 
 }  // namespace yearworm

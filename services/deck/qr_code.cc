@@ -25,11 +25,14 @@ absl::Status BadRequest(absl::string_view message) {
 }
 
 absl::StatusOr<v1::QrMatrix> Encode(const std::string& payload) {
-  if (payload.empty() || payload.size() > kMaxPayloadBytes) {
-    return BadRequest("A QR code holds 1 to 2,331 bytes.");
-  }
   v1::QrMatrix matrix;
-  for (std::string& row : QrSymbol(payload, QrCorrection::kMedium)) matrix.add_rows(std::move(row));
+  if (!payload.empty() && payload.size() <= kMaxPayloadBytes) {
+    for (std::string& row : QrSymbol(payload, QrCorrection::kMedium))
+      matrix.add_rows(std::move(row));
+  }
+  if (matrix.rows().empty()) {
+    return BadRequest("A QR code holds 1 to 2,331 bytes, or one less if they are not all ASCII.");
+  }
   return matrix;
 }
 

@@ -4,6 +4,7 @@ import io
 import random
 import string
 
+import pytest
 from PIL import Image
 
 from harness.api import deck
@@ -25,7 +26,8 @@ def test_a_reader_reads_a_code_of_every_size(stack):
     assert versions | {21} == set(range(1, 41))
 
 
-def test_a_reader_reads_letters_beyond_ascii(stack):
-    link = "https://example.com/音楽の夜"
+@pytest.mark.parametrize("link", ["https://example.com/音楽の夜", "é" * 1165],
+                         ids=["short", "longest"])
+def test_a_reader_reads_letters_beyond_ascii(stack, link):
     code = stack.deck.stub.RenderQr(deck.RenderQrRequest(payload=link, format=deck.QR_FORMAT_PNG))
     assert scan(Image.open(io.BytesIO(code.png))) == link
