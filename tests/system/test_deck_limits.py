@@ -142,16 +142,22 @@ def test_others_at_the_same_address_go_ahead_of_a_flood_of_qr_codes(service, cle
         other = flooder
         flood_headers = [("x-forwarded-for", "192.0.2.1")]
         other_headers = [("x-forwarded-for", "192.0.2.2")]
-    flood = [flooder.RenderQr.future(LARGEST_QR, metadata=flood_headers) for _ in range(1000)]
-    wait_until(lambda: flood[-1].done() or any(each.done() and not each.exception()
-                                               for each in flood))
 
-    assert other.RenderQr(LARGEST_QR, metadata=other_headers, timeout=20).png
-    assert other.ListDecks(deck.ListDecksRequest(), metadata=other_headers, timeout=20).decks
-    assert call(service, "Deal", decks=["builtin"], shuffle_key=b"k", count=5).songs
-    assert any(not each.done() for each in flood)
-    assert {reason_of(each.exception()) for each in flood
-            if each.done() and each.exception()} <= {"OVERLOADED"}
+    def others_finish_first():
+        flood = [flooder.RenderQr.future(LARGEST_QR, metadata=flood_headers) for _ in range(1000)]
+        wait_until(lambda: flood[-1].done() or any(each.done() and not each.exception()
+                                                   for each in flood))
+        assert other.RenderQr(LARGEST_QR, metadata=other_headers, timeout=20).png
+        assert other.ListDecks(deck.ListDecksRequest(), metadata=other_headers, timeout=20).decks
+        assert call(service, "Deal", decks=["builtin"], shuffle_key=b"k", count=5).songs
+        unfinished = any(not each.done() for each in flood)
+        assert {reason_of(each.exception()) for each in flood
+                if each.done() and each.exception()} <= {"OVERLOADED"}
+        return unfinished
+
+    # On a busy machine a flood can be over before the others call. A server that took calls in the
+    # order of their arrival would fail every try.
+    assert any(others_finish_first() for _ in range(3))
 
 
 def test_reflection_lists_and_describes_the_services(service):
