@@ -153,11 +153,11 @@ absl::Status Run(Options options) {
     loop.Post([&] { app.admission.RequireKeys(); });
   }
   loop.Post([&] {
-    matches->Start([&server, announced = false](bool available) mutable {
+    matches->Start([&, announced = false, sweeping = false](bool available) mutable {
       server.SetReady(available);
       if (!std::exchange(announced, true)) server.Announce();
+      if (available && !std::exchange(sweeping, true)) StartJanitor(*matches, options.janitor);
     });
-    StartJanitor(*matches, options.janitor);
   });
   while (!server.AwaitStopSignal(kQuotaInterval)) {
     server.AddTransportMemory(static_cast<size_t>(metrics.streams.Value()) *
