@@ -1,9 +1,11 @@
 # The conventions of the API that both its ends share: refusals, timestamps, connections,
 # routing, QR codes and the vote on a song's year.
 
+yearworm_protos(yearworm_reasons ROOT ${PROJECT_SOURCE_DIR}/proto
+                PROTOS yearworm/common/v1/reason.proto)
 yearworm_library(yearworm_api
   SOURCES refusal.cc routing.cc timestamp.cc year_vote.cc
-  DEPS protobuf::libprotobuf)
+  DEPS yearworm_reasons)
 
 find_package(ZXing QUIET)
 if(ZXing_FOUND)

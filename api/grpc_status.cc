@@ -31,8 +31,10 @@ std::optional<absl::Status> RefusalFromDetails(const std::string& details) {
   google::rpc::RetryInfo retry;
   for (const auto& detail : status.details()) {
     if (detail.UnpackTo(&info)) {
-      refusal =
-          Refusal(static_cast<absl::StatusCode>(status.code()), info.reason(), status.message());
+      RefusalParameters parameters;
+      for (const auto& [name, value] : info.metadata()) parameters.emplace_back(name, value);
+      refusal = Refusal(static_cast<absl::StatusCode>(status.code()), info.reason(),
+                        status.message(), parameters);
     } else if (refusal && detail.UnpackTo(&retry)) {
       refusal = WithRetryDelay(*refusal, FromProto(retry.retry_delay()));
     }

@@ -18,7 +18,7 @@ namespace yearworm {
 // `yearworm-reason` trailer, for clients that cannot decode the details.
 grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContextBase& context);
 
-// Keeps the reason and the retry delay, if the server sent them.
+// Keeps the reason, the parameters and the retry delay, if the server sent them.
 absl::Status FromGrpc(const grpc::Status& status);
 
 // The refusal in a serialised google.rpc.Status, the `grpc-status-details-bin` trailer.

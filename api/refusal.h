@@ -1,13 +1,17 @@
-// A refusal is an absl::Status that also has a stable reason, and perhaps a time to wait.
+// A refusal is an absl::Status that also has a stable reason, and perhaps parameters and a time to
+// wait. proto/yearworm/common/v1/reason.proto lists the reasons.
 #ifndef YEARWORM_API_REFUSAL_H_
 #define YEARWORM_API_REFUSAL_H_
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "yearworm/common/v1/reason.pb.h"
 
 // Returns from the calling function if `expression`, an absl::Status, is not OK.
 #define RETURN_IF_ERROR(expression)                         \
@@ -31,14 +35,42 @@
 
 namespace yearworm {
 
-// `reason` is in UPPER_SNAKE_CASE and part of the API. `message` is a sentence for a person.
-absl::Status Refusal(absl::StatusCode code, absl::string_view reason, absl::string_view message);
+using Reason = common::v1::Reason;
+using enum common::v1::Reason;
+
+// A name or a number that a refusal is about. Its reason lists the names that it may have.
+struct RefusalParameter {
+  RefusalParameter(absl::string_view name, const absl::AlphaNum& value)
+      : name(name), value(value.Piece()) {}
+  std::string name;
+  std::string value;
+};
+using RefusalParameters = std::vector<RefusalParameter>;
+
+// A service's refusal. `sentence` is for a person, and "{name}" in it stands for that parameter.
+absl::Status Refusal(Reason reason, absl::string_view sentence,
+                     const RefusalParameters& parameters = {});
+
+// A refusal that was read off the wire, or a client's own failure. `reason` is in UPPER_SNAKE_CASE.
+absl::Status Refusal(absl::StatusCode code, absl::string_view reason, absl::string_view sentence,
+                     const RefusalParameters& parameters = {});
+
+// The same refusal with another sentence.
+absl::Status Reworded(const absl::Status& refusal, absl::string_view sentence);
 
 // Adds the advice to try again after `delay`.
 absl::Status WithRetryDelay(absl::Status refusal, absl::Duration delay);
 
 // The reason of a refusal. For any other status, the name of its code.
 std::string ReasonOf(const absl::Status& status);
+
+bool HasReason(const absl::Status& status, Reason reason);
+
+// In the order of their names.
+RefusalParameters ParametersOf(const absl::Status& status);
+
+// Whether a refusal is no fault of the replica that gave it, so that a retry should go there again.
+bool StaysOnReplica(const absl::Status& refusal);
 
 std::optional<absl::Duration> RetryDelayOf(const absl::Status& status);
 

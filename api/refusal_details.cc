@@ -12,6 +12,7 @@ google::rpc::Status DetailsOf(const absl::Status& refusal) {
   google::rpc::ErrorInfo info;
   info.set_reason(ReasonOf(refusal));
   info.set_domain(kErrorDomain);
+  for (const auto& [name, value] : ParametersOf(refusal)) (*info.mutable_metadata())[name] = value;
   std::ignore = details.add_details()->PackFrom(info);
   if (const auto delay = RetryDelayOf(refusal)) {
     google::rpc::RetryInfo retry;

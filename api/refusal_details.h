@@ -11,7 +11,8 @@ namespace yearworm {
 inline constexpr char kReasonHeader[] = "yearworm-reason";
 inline constexpr char kErrorDomain[] = "yearworm";
 
-// The first detail is an ErrorInfo with the reason. A RetryInfo follows if waiting helps.
+// The first detail is an ErrorInfo with the reason and the parameters. A RetryInfo follows if
+// waiting helps.
 google::rpc::Status DetailsOf(const absl::Status& refusal);
 
 }  // namespace yearworm

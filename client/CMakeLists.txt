@@ -9,14 +9,20 @@ yearworm_library(yearworm_client_text
   DEPS yearworm::game_messages ICU::uc)
 
 yearworm_library(yearworm_client_rpc GRPC
-  SOURCES rpc/connection.cc rpc/game_client.cc rpc/player_ids.cc
+  SOURCES rpc/replicas.cc rpc/game_client.cc rpc/player_ids.cc rpc/watch.cc
   DEPS yearworm_api_grpc yearworm::game_grpc yearworm_library_versions PkgConfig::SODIUM)
+
+# Starts and stops the local PostgreSQL and services, for `yearworm serve` and `play`.
+yearworm_library(yearworm_launcher
+  SOURCES launcher/files.cc launcher/lease.cc launcher/local_servers.cc launcher/postgres.cc
+          launcher/postgres_programs.cc launcher/process.cc launcher/services.cc
+  DEPS yearworm_api)
 
 yearworm_library(yearworm_client_cli
   SOURCES cli/command.cc cli/completion.cc cli/environment.cc cli/group_access.cc
           cli/match_access.cc cli/match_finder.cc cli/output.cc cli/parser.cc cli/run.cc
           cli/saved_groups.cc cli/saved_matches.cc cli/saved_views.cc cli/settings_flags.cc
-          cli/seat_claim.cc cli/year_range.cc
+          cli/load_flags.cc cli/seat_claim.cc cli/year_range.cc
   DEPS yearworm_client_rpc yearworm_client_text yearworm_launcher yearworm_library_versions
        CLI11::CLI11)
 # It runs once, and optimising CLI11 would take longer than any other file.
@@ -30,5 +36,4 @@ yearworm_program(yearworm
   SOURCES main.cc commands/apps.cc commands/group.cc commands/listings.cc commands/load.cc
           commands/match.cc commands/match_hosting.cc commands/match_list.cc commands/match_reading.cc
           commands/move.cc commands/operator.cc commands/person.cc commands/repeatable.cc
-  DEPS yearworm_client_cli yearworm_client_deck yearworm_client_play yearworm_load_command
-       PkgConfig::SODIUM)
+  DEPS yearworm_client_cli yearworm_client_deck yearworm_client_play PkgConfig::SODIUM)

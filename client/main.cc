@@ -4,8 +4,8 @@
 #include "client/cli/run.h"
 #include "client/commands/commands.h"
 #include "client/deck/deck_commands.h"
+#include "client/launcher/local_servers.h"
 #include "client/play/play_command.h"
-#include "tools/launcher/local_servers.h"
 
 namespace yearworm::client {
 namespace {

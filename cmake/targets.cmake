@@ -14,8 +14,8 @@ function(yearworm_header_set name)
     <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional>
     <string> <thread> <variant> <vector> <absl/container/flat_hash_map.h> <absl/status/statusor.h>
     <absl/strings/str_cat.h> <absl/strings/str_format.h> <absl/time/time.h>
-    <google/protobuf/generated_message_reflection.h> <google/protobuf/message.h>
-    <google/protobuf/timestamp.pb.h> ${ARGN})
+    <google/protobuf/descriptor.pb.h> <google/protobuf/generated_message_reflection.h>
+    <google/protobuf/message.h> <google/protobuf/timestamp.pb.h> ${ARGN})
 endfunction()
 yearworm_header_set(plain)
 yearworm_header_set(grpc <grpcpp/grpcpp.h> <grpcpp/impl/codegen/proto_utils.h>)

@@ -61,8 +61,8 @@ FOLDERS = {
     f"{DECK}grpc/": Folder(("api/", COMMON, f"{DECK}app/", f"{DECK}dispatch/")),
     f"{DECK}http/": Folder(("api/", COMMON, f"{DECK}app/", f"{DECK}clips/", f"{DECK}dispatch/"),
                            ("gRPC",)),
-    "client/": Folder(("api/", "tools/launcher/", "tools/load/load_command.h"), ("SQL",)),
-    "tools/launcher/": Folder(("api/",), ("SQL",)),
+    "client/": Folder(("api/",), ("SQL",)),
+    "client/launcher/": Folder(("api/",), ("SQL",)),
     "tools/load/": Folder(("api/", "client/"), ("SQL",)),
 }
 TOPS = ("api/", "client/", "services/", "tests/", "tools/")

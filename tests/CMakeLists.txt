@@ -19,7 +19,7 @@ if(YEARWORM_SANITIZE STREQUAL "thread")
     target_sources(${program} PRIVATE thread_sanitizer/grpc_ordering.cc)
   endforeach()
   # With this macro, protobuf's headers lay a map field out differently from Debian's library.
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/tools/launcher/services.cc
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/client/launcher/services.cc
     DIRECTORY ${PROJECT_SOURCE_DIR}/tools
     PROPERTIES COMPILE_OPTIONS -U__SANITIZE_THREAD__ SKIP_PRECOMPILE_HEADERS ON
                SKIP_UNITY_BUILD_INCLUSION ON)

@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "api/refusal.h"
+#include "client/launcher/local_servers.h"
 #include "client/rpc/game_client.h"
-#include "tools/launcher/local_servers.h"
 
 namespace yearworm::client {
 namespace {
@@ -84,7 +84,7 @@ Environment::Environment(const Arguments& arguments)
 Environment::~Environment() = default;
 
 absl::StatusOr<GameClient> Environment::Game(IfStopped if_stopped) {
-  ASSIGN_OR_RETURN(std::shared_ptr<Connection> connection, Connect("game", server_, if_stopped));
+  ASSIGN_OR_RETURN(std::shared_ptr<Replicas> connection, Connect("game", server_, if_stopped));
   return GameClient(std::move(connection));
 }
 
@@ -103,7 +103,7 @@ absl::StatusOr<std::vector<std::string>> Environment::GameHttpAddresses() {
   return addresses;
 }
 
-absl::StatusOr<std::shared_ptr<Connection>> Environment::Deck(IfStopped if_stopped) {
+absl::StatusOr<std::shared_ptr<Replicas>> Environment::Deck(IfStopped if_stopped) {
   if (deck_server_.empty() && !server_.empty()) {
     // A deck changed here would never reach a game service elsewhere.
     ASSIGN_OR_RETURN(const auto local, local_->Find("game", /*start=*/false));
@@ -121,10 +121,10 @@ std::string Environment::AdminToken() const { return local_->AdminToken(admin_to
 absl::Status Environment::WithKeyAdvice(const absl::Status& outcome) const {
   if (!absl::IsUnauthenticated(outcome) || !acts_as_app() || !local_->FoundOnDemand())
     return outcome;
-  return Refusal(outcome.code(), ReasonOf(outcome),
-                 absl::StrCat(outcome.message(),
-                              " Servers that start on demand have no app keys: unset "
-                              "YEARWORM_APP_KEY, or run `yearworm serve` with YEARWORM_APP_KEYS."));
+  return Reworded(
+      outcome, absl::StrCat(outcome.message(),
+                            " Servers that start on demand have no app keys: unset "
+                            "YEARWORM_APP_KEY, or run `yearworm serve` with YEARWORM_APP_KEYS."));
 }
 
 absl::StatusOr<std::vector<std::string>> Environment::Locate(const std::string& kind,
@@ -143,11 +143,11 @@ absl::StatusOr<std::vector<std::string>> Environment::Locate(const std::string& 
   return addresses;
 }
 
-absl::StatusOr<std::shared_ptr<Connection>> Environment::Connect(const std::string& kind,
-                                                                 const std::string& named,
-                                                                 IfStopped if_stopped) {
+absl::StatusOr<std::shared_ptr<Replicas>> Environment::Connect(const std::string& kind,
+                                                               const std::string& named,
+                                                               IfStopped if_stopped) {
   ASSIGN_OR_RETURN(std::vector<std::string> addresses, Locate(kind, named, if_stopped));
-  Connection::Relocate relocate;
+  Replicas::Relocate relocate;
   if (named.empty()) {
     relocate = [local = std::weak_ptr(local_), kind, if_stopped] {
       std::vector<std::string> none;
@@ -155,7 +155,7 @@ absl::StatusOr<std::shared_ptr<Connection>> Environment::Connect(const std::stri
       return servers ? servers->Find(kind, if_stopped == IfStopped::kStart).value_or(none) : none;
     };
   }
-  return Connection::Open(kind + " service", std::move(addresses), tls_, std::move(relocate));
+  return Replicas::Open(kind + " service", std::move(addresses), tls_, std::move(relocate));
 }
 
 }  // namespace yearworm::client

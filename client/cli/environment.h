@@ -12,7 +12,7 @@
 #include "client/cli/command.h"
 #include "client/cli/output.h"
 #include "client/cli/saved_matches.h"
-#include "client/rpc/connection.h"
+#include "client/rpc/replicas.h"
 
 namespace yearworm::client {
 
@@ -60,7 +60,7 @@ class Environment {
   absl::StatusOr<std::vector<std::string>> GameHttpAddresses();
 
   // If --server names a server that is not the local one, --deck-server is needed too.
-  absl::StatusOr<std::shared_ptr<Connection>> Deck(IfStopped if_stopped);
+  absl::StatusOr<std::shared_ptr<Replicas>> Deck(IfStopped if_stopped);
 
   // YEARWORM_ADMIN_TOKEN. Failing that, the local servers' token if Game or Deck has connected to
   // them, and otherwise nothing. Servers that were started on demand know only their own.
@@ -75,9 +75,8 @@ class Environment {
   // `kind` is "game" or "deck", and `named` its flag's value.
   absl::StatusOr<std::vector<std::string>> Locate(const std::string& kind, const std::string& named,
                                                   IfStopped if_stopped);
-  absl::StatusOr<std::shared_ptr<Connection>> Connect(const std::string& kind,
-                                                      const std::string& named,
-                                                      IfStopped if_stopped);
+  absl::StatusOr<std::shared_ptr<Replicas>> Connect(const std::string& kind,
+                                                    const std::string& named, IfStopped if_stopped);
 
   Output output_;
   std::filesystem::path home_;

@@ -38,7 +38,7 @@ absl::StatusOr<GroupAccess> OpenGroup(const std::string& name, IfNew if_new, con
   if (!environment.app_key().empty()) {
     key_refusal = CheckSecretKey(app);
     if (key_refusal.ok()) return GroupAccess{app, name};
-    if (ReasonOf(key_refusal) != "BAD_APP_KEY") return key_refusal;
+    if (!HasReason(key_refusal, REASON_BAD_APP_KEY)) return key_refusal;
   }
   const SavedGroups saved(environment.home());
   if (if_new == IfNew::kAdd) {

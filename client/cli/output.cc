@@ -7,7 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "api/library_versions.h"
 #include "api/refusal.h"
-#include "client/rpc/connection.h"
+#include "client/rpc/replicas.h"
 #include "client/text/safe_text.h"
 
 namespace yearworm::client {

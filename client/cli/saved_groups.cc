@@ -3,8 +3,8 @@
 #include <sys/file.h>
 
 #include "api/refusal.h"
-#include "tools/launcher/files.h"
-#include "tools/launcher/lease.h"
+#include "client/launcher/files.h"
+#include "client/launcher/lease.h"
 
 namespace yearworm::client {
 namespace {

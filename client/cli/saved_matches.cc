@@ -11,7 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "api/refusal.h"
-#include "tools/launcher/files.h"
+#include "client/launcher/files.h"
 
 namespace yearworm::client {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "client/cli/saved_matches.h"
-#include "tools/launcher/files.h"
+#include "client/launcher/files.h"
 
 namespace yearworm::client {
 

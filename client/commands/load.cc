@@ -4,9 +4,9 @@
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "client/cli/environment.h"
+#include "client/cli/load_flags.h"
 #include "client/commands/commands.h"
-#include "tools/launcher/process.h"
-#include "tools/load/load_command.h"
+#include "client/launcher/process.h"
 
 namespace yearworm::client {
 namespace {

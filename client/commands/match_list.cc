@@ -116,9 +116,9 @@ absl::Status List(const Arguments& arguments, Environment& environment) {
   const GameClient owner = game.WithToken(environment.OwnerToken());
   if (!environment.acts_as_app()) return PrintAllMatches(owner, arguments, environment.output());
   absl::Status listed = PrintFoundMatches(owner, {}, arguments, environment.output());
-  if (ReasonOf(listed) != "BAD_APP_KEY") return listed;
-  return Refusal(listed.code(), ReasonOf(listed),
-                 absl::StrCat(listed.message(), " For this home's own matches, add --saved."));
+  if (!HasReason(listed, REASON_BAD_APP_KEY)) return listed;
+  return Reworded(listed,
+                  absl::StrCat(listed.message(), " For this home's own matches, add --saved."));
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 #include "client/cli/environment.h"
 #include "client/commands/commands.h"
 #include "client/commands/listings.h"
+#include "client/launcher/local_servers.h"
 #include "client/rpc/game_client.h"
 #include "client/text/describe.h"
-#include "tools/launcher/local_servers.h"
 
 namespace yearworm::client {
 namespace {

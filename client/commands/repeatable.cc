@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
-#include "tools/launcher/files.h"
+#include "client/launcher/files.h"
 
 namespace yearworm::client {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/grpc_status.h"
 #include "api/refusal.h"
 #include "grpcpp/channel.h"
 #include "yearworm/deck/v1/deck_service.grpc.pb.h"
@@ -13,27 +14,18 @@ namespace {
 namespace v1 = deck::v1;
 using Stub = v1::DeckService::Stub;
 
-struct Manner {
-  absl::Duration time_limit;
-  bool repeatable;
-};
-constexpr Manner kRead{absl::Seconds(5), true};
-constexpr Manner kChange{absl::Seconds(60), false};
-constexpr Manner kLookUp{absl::Seconds(45), true};
-constexpr Manner kImport{absl::Minutes(10), false};
-
 template <typename Request, typename Response>
-absl::StatusOr<Response> Send(Connection& connection, const std::string& token, Manner manner,
+absl::StatusOr<Response> Send(Replicas& replicas, const std::string& token,
                               grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                            Response*),
                               const Request& request) {
-  CallOptions options{
-      .token = token, .try_timeout = manner.time_limit, .repeatable = manner.repeatable};
-  options.patience = std::max(options.patience, manner.time_limit);
+  const CallOptions options = ForMethod({.token = token, .try_timeout = absl::Seconds(5)},
+                                        *MethodOf<v1::DeckService, Request>(), v1::read_only,
+                                        v1::idempotent, v1::work_seconds);
   Response response;
-  RETURN_IF_ERROR(connection.Call(
+  RETURN_IF_ERROR(replicas.Call(
       options, [&](const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context) {
-        return (Stub(channel).*method)(&context, request, &response);
+        return FromGrpc((Stub(channel).*method)(&context, request, &response));
       }));
   return response;
 }
@@ -41,70 +33,70 @@ absl::StatusOr<Response> Send(Connection& connection, const std::string& token, 
 }  // namespace
 
 absl::StatusOr<DeckClient> DeckClient::Open(Environment& environment) {
-  ASSIGN_OR_RETURN(std::shared_ptr<Connection> connection, environment.Deck(IfStopped::kStart));
-  return DeckClient(std::move(connection), environment.OwnerToken());
+  ASSIGN_OR_RETURN(std::shared_ptr<Replicas> replicas, environment.Deck(IfStopped::kStart));
+  return DeckClient(std::move(replicas), environment.OwnerToken());
 }
 
-DeckClient::DeckClient(std::shared_ptr<Connection> connection, std::string token)
-    : connection_(std::move(connection)), token_(std::move(token)) {}
+DeckClient::DeckClient(std::shared_ptr<Replicas> replicas, std::string token)
+    : replicas_(std::move(replicas)), token_(std::move(token)) {}
 
 absl::StatusOr<v1::ListDecksResponse> DeckClient::Call(const v1::ListDecksRequest& request) const {
-  return Send(*connection_, token_, kRead, &Stub::ListDecks, request);
+  return Send(*replicas_, token_, &Stub::ListDecks, request);
 }
 
 absl::StatusOr<v1::GetDeckResponse> DeckClient::Call(const v1::GetDeckRequest& request) const {
-  return Send(*connection_, token_, kRead, &Stub::GetDeck, request);
+  return Send(*replicas_, token_, &Stub::GetDeck, request);
 }
 
 absl::StatusOr<v1::CreateDeckResponse> DeckClient::Call(
     const v1::CreateDeckRequest& request) const {
-  return Send(*connection_, token_, kChange, &Stub::CreateDeck, request);
+  return Send(*replicas_, token_, &Stub::CreateDeck, request);
 }
 
 absl::StatusOr<v1::ImportDeckResponse> DeckClient::Call(
     const v1::ImportDeckRequest& request) const {
-  return Send(*connection_, token_, kImport, &Stub::ImportDeck, request);
+  return Send(*replicas_, token_, &Stub::ImportDeck, request);
 }
 
 absl::StatusOr<v1::ExportDeckResponse> DeckClient::Call(
     const v1::ExportDeckRequest& request) const {
-  return Send(*connection_, token_, kRead, &Stub::ExportDeck, request);
+  return Send(*replicas_, token_, &Stub::ExportDeck, request);
 }
 
 absl::StatusOr<v1::DeleteDeckResponse> DeckClient::Call(
     const v1::DeleteDeckRequest& request) const {
-  return Send(*connection_, token_, kChange, &Stub::DeleteDeck, request);
+  return Send(*replicas_, token_, &Stub::DeleteDeck, request);
 }
 
 absl::StatusOr<v1::ListSongsResponse> DeckClient::Call(const v1::ListSongsRequest& request) const {
-  return Send(*connection_, token_, kRead, &Stub::ListSongs, request);
+  return Send(*replicas_, token_, &Stub::ListSongs, request);
 }
 
 absl::StatusOr<v1::AddSongResponse> DeckClient::Call(const v1::AddSongRequest& request) const {
-  return Send(*connection_, token_, kChange, &Stub::AddSong, request);
+  return Send(*replicas_, token_, &Stub::AddSong, request);
 }
 
 absl::StatusOr<v1::UpdateSongResponse> DeckClient::Call(
     const v1::UpdateSongRequest& request) const {
-  return Send(*connection_, token_, kChange, &Stub::UpdateSong, request);
+  return Send(*replicas_, token_, &Stub::UpdateSong, request);
 }
 
 absl::StatusOr<v1::EditSongsResponse> DeckClient::Call(const v1::EditSongsRequest& request) const {
-  return Send(*connection_, token_, kChange, &Stub::EditSongs, request);
+  return Send(*replicas_, token_, &Stub::EditSongs, request);
 }
 
 absl::StatusOr<v1::CheckAudioFilesResponse> DeckClient::Call(
     const v1::CheckAudioFilesRequest& request) const {
-  return Send(*connection_, token_, kRead, &Stub::CheckAudioFiles, request);
+  return Send(*replicas_, token_, &Stub::CheckAudioFiles, request);
 }
 
 absl::StatusOr<v1::LookUpSongsResponse> DeckClient::Call(
     const v1::LookUpSongsRequest& request) const {
-  return Send(*connection_, token_, kLookUp, &Stub::LookUpSongs, request);
+  return Send(*replicas_, token_, &Stub::LookUpSongs, request);
 }
 
 absl::StatusOr<v1::RenderQrResponse> DeckClient::Call(const v1::RenderQrRequest& request) const {
-  return Send(*connection_, token_, kRead, &Stub::RenderQr, request);
+  return Send(*replicas_, token_, &Stub::RenderQr, request);
 }
 
 absl::StatusOr<v1::ListSongsResponse> DeckClient::AllSongs(v1::ListSongsRequest request) const {

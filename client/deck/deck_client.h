@@ -9,14 +9,14 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/environment.h"
-#include "client/rpc/connection.h"
+#include "client/rpc/replicas.h"
 #include "yearworm/deck/v1/deck_service.pb.h"
 
 namespace yearworm::client {
 
-// A connection, and the app key or the admin token. Thread-safe. Calls block, and one that changes
-// a deck is sent only once. A failure is the server's refusal, or UNAVAILABLE with the reason
-// kUnreachable.
+// The deck service, and the app key or the admin token. Thread-safe. Calls block, and one that
+// changes a deck is sent only once. A failure is the server's refusal, or UNAVAILABLE with the
+// reason kUnreachable.
 class DeckClient {
  public:
   // Starts the local servers if none is named and they are not running.
@@ -64,9 +64,9 @@ class DeckClient {
                        const std::vector<deck::v1::SongEdit>& edits) const;
 
  private:
-  DeckClient(std::shared_ptr<Connection> connection, std::string token);
+  DeckClient(std::shared_ptr<Replicas> replicas, std::string token);
 
-  std::shared_ptr<Connection> connection_;
+  std::shared_ptr<Replicas> replicas_;
   std::string token_;
 };
 

@@ -119,7 +119,7 @@ absl::StatusOr<std::vector<DisputedSong>> DisputedSongs(const std::vector<Pack>&
     request.set_deck(pack.name);
     const absl::StatusOr<v1::ListSongsResponse> all = decks.AllSongs(request);
     // An app sees the operator's decks, but not their songs.
-    if (absl::IsNotFound(all.status()) || ReasonOf(all.status()) == "ADMIN_ONLY") continue;
+    if (absl::IsNotFound(all.status()) || HasReason(all.status(), REASON_ADMIN_ONLY)) continue;
     RETURN_IF_ERROR(all.status());
     for (const v1::Song& song : all->songs()) {
       by_key.try_emplace(song.song_key(), DisputedSong{song.title(), song.artist(), {}})

@@ -78,9 +78,9 @@ absl::Status WithSongAdvice(const absl::Status& outcome, const game::v1::Setting
   const std::string reason = ReasonOf(outcome);
   if (reason != "DECK_NOT_FOUND" && reason != "DECK_TOO_SMALL") return outcome;
   const absl::StatusOr<DeckClient> decks = DeckClient::Open(environment);
-  return Refusal(outcome.code(), reason,
-                 StrCat(outcome.message(), " ",
-                        (reason == "DECK_NOT_FOUND" ? DeckAdvice : FilterAdvice)(settings, decks)));
+  return Reworded(
+      outcome, StrCat(outcome.message(), " ",
+                      (reason == "DECK_NOT_FOUND" ? DeckAdvice : FilterAdvice)(settings, decks)));
 }
 
 }  // namespace yearworm::client

@@ -174,6 +174,8 @@ void Session::Follow(const v1::Match& view) {
   request.set_match_id(view.match_id());
   request.set_after_version(view.version());
   request.set_await_rematch(true);
+  // The line serves one watch at a time.
+  watcher_ = {};
   watcher_ = std::jthread([this, request](const std::stop_token& stop) {
     // The last words of an earlier match's stream may still be in the inbox.
     const auto post = [&](std::function<void()> work) {
@@ -193,7 +195,7 @@ void Session::Follow(const v1::Match& view) {
       post([this] { stream_broken_ = true; });
     };
     observer.on_reconnected = [&] { post([this] { stream_broken_ = false; }); };
-    const absl::Status ended = seating_.client.WithStop(stop).Watch(request, observer);
+    const absl::Status ended = seating_.client.WithStop(stop).Watch(request, observer, &line_);
     if (!stop.stop_requested()) post([this, ended] { failure_ = ended; });
   });
 }
@@ -250,16 +252,15 @@ void Session::PrepareToPlay() {
 void Session::SendAs(Sender sender, std::vector<v1::Move> moves) {
   for (v1::Move& move : moves) client::AddPlayerIds(table_.view, move);
   Run(sender,
-      [id = table_.view.match_id(),
+      [&line = line_, id = table_.view.match_id(),
        moves = std::move(moves)](const client::GameClient& client) -> absl::StatusOr<v1::Match> {
-        v1::SubmitMoveResponse response;
+        v1::Match after;
+        after.set_match_id(id);
         for (const v1::Move& move : moves) {
-          v1::SubmitMoveRequest request;
-          request.set_match_id(id);
-          *request.mutable_move() = move;
-          ASSIGN_OR_RETURN(response, client.SubmitMove(request));
+          ASSIGN_OR_RETURN(const int version, client.Move(id, move, line));
+          after.set_version(version);
         }
-        return response.match();
+        return after;
       });
 }
 

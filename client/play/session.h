@@ -78,7 +78,7 @@ class Session {
   void FetchPreview();
 
  private:
-  // Returns the view after the command.
+  // Returns the view after the command. That of a move has only the match's id and version.
   using Call = std::function<absl::StatusOr<v1::Match>(const client::GameClient&)>;
   enum class Sender { kPerson, kBot };
 
@@ -117,6 +117,7 @@ class Session {
   std::mutex mutex_;
   std::vector<std::function<void()>> inbox_;  // Guarded by mutex_.
 
+  client::MoveLine line_;
   std::jthread watcher_;
   std::jthread caller_;
   std::jthread media_fetcher_;

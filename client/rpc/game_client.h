@@ -8,29 +8,19 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/rpc/connection.h"
+#include "client/rpc/replicas.h"
+#include "client/rpc/watch.h"
 #include "yearworm/game/v1/admin_service.pb.h"
 #include "yearworm/game/v1/game_service.pb.h"
 
 namespace yearworm::client {
 
-// What a watch tells its caller, on the caller's thread. Any may be left empty.
-struct WatchObserver {
-  // Each update once and in order, across reconnections, until one is a snapshot.
-  std::function<void(const game::v1::Update&)> on_update;
-  std::function<void(const game::v1::Heartbeat&)> on_heartbeat;
-  // The stream broke. Called once for each outage.
-  std::function<void(const absl::Status& cause)> on_reconnecting;
-  // The outage is over.
-  std::function<void()> on_reconnected;
-};
-
-// A connection and a credential. Cheap to copy, and thread-safe. Calls block. A request whose
+// The service and a credential. Cheap to copy, and thread-safe. Calls block. A request whose
 // `request_id` is empty gets a random one, which all its tries share. A failure is the server's
 // refusal, or UNAVAILABLE with the reason kUnreachable.
 class GameClient {
  public:
-  explicit GameClient(std::shared_ptr<Connection> connection, CallOptions options = {});
+  explicit GameClient(std::shared_ptr<Replicas> replicas, CallOptions options = {});
 
   // A copy that sends this access token, app key or admin token.
   GameClient WithToken(std::string token) const;
@@ -40,7 +30,7 @@ class GameClient {
   GameClient WithPatience(absl::Duration patience) const;
 
   const std::string& token() const { return options_.token; }
-  Connection& connection() const { return *connection_; }
+  Replicas& replicas() const { return *replicas_; }
 
   absl::StatusOr<game::v1::CreateMatchResponse> CreateMatch(
       game::v1::CreateMatchRequest request) const;
@@ -85,10 +75,14 @@ class GameClient {
   // The current view.
   absl::StatusOr<game::v1::GetMatchResponse> GetMatch(const std::string& match_id) const;
 
-  // Follows a match, resuming wherever a stream broke or fell silent. Returns OK when the server
-  // ends the stream, CANCELLED on a stop, a refusal that a retry would not mend, or kUnreachable
-  // when one outage outlasts the patience.
-  absl::Status Watch(game::v1::WatchMatchRequest request, const WatchObserver& observer) const;
+  // See FollowMatch().
+  absl::Status Watch(game::v1::WatchMatchRequest request, const WatchObserver& observer,
+                     MoveLine* line = nullptr) const;
+
+  // Makes a move, and gives the version that it made. Each try goes on the stream of `line` if
+  // that is open, and otherwise as SubmitMove.
+  absl::StatusOr<int> Move(const std::string& match_id, const game::v1::Move& move,
+                           MoveLine& line) const;
 
   // These take the admin token.
   absl::StatusOr<game::v1::ListMatchesResponse> ListMatches(
@@ -104,7 +98,7 @@ class GameClient {
       const game::v1::PurgeAppRequest& request) const;
 
  private:
-  std::shared_ptr<Connection> connection_;
+  std::shared_ptr<Replicas> replicas_;
   CallOptions options_;
 };
 

@@ -1,19 +1,21 @@
 """The API reference: an index, and a page for each proto file."""
 
+import itertools
 import re
 from pathlib import PurePosixPath
 from typing import Iterable, Sequence
 
 from reference.json_forms import JSON_FORMS
-from reference.protos import Api, Call, Definition, Enum, Field, Message, Service
+from reference.protos import REASONS_FILE, Api, Call, Definition, Enum, Field, Message, Service
 
 _NOTICE = "<!-- scripts/generate-reference makes this page from the protos. Don't edit it. -->"
 
 _INTRODUCTION = """\
 Every call, message, field and enum value of the API, with its comment from the
 [protos](../../proto). To learn the API, start with [the guide](../guide/README.md).
-[The API page](../api.md) has the credentials, refusals and limits, and [the HTTP page](../http.md)
-has the formats. For tools, there is an [OpenAPI document](../openapi.json)."""
+[The API page](../api.md) has the credentials, retries and limits, [the HTTP page](../http.md)
+has the formats, and refusals have [a list of their own](reason.md). For tools, there is an
+[OpenAPI document](../openapi.json)."""
 
 _READING_FIELDS = """\
 Each field is listed under its JSON name, and under its name in the protos if that differs. Comments
@@ -22,6 +24,12 @@ use the protos' names. A request may leave out any field, unless its comment req
 A field that is marked *optional* or *alternative* may be unset, and a response then leaves it out.
 Of a message's alternatives, at most one is set. A response has every other field, even if it is
 zero or empty."""
+
+_REASONS = """\
+Why a service refuses a call. [The API page](../api.md#refusals) says how a refusal travels. Its
+*parameters* are the names and numbers in its sentence, and one that does not apply is left out.
+*Same replica* marks a passing trouble that is no fault of the replica, so a retry goes there again.
+The source is [{0}](../../proto/{0}).""".format(REASONS_FILE)
 
 
 def _page_of(file: str) -> str:
@@ -82,9 +90,14 @@ class _Page:
         def messages(name: str, streams: bool) -> str:
             return ("a stream of " if streams else "") + self._type(name)
         http = f"a WebSocket at `{call.path}`" if call.client_streams else f"`POST {call.path}`"
+        retry = ("read-only" if call.options.get("read_only") else
+                 "idempotent" if call.options.get("idempotent") else "not safe to repeat")
+        if seconds := call.options.get("work_seconds"):
+            retry += f"; a try may take {seconds} seconds longer than usual"
         return (f"- Request: {messages(call.request, call.client_streams)}\n"
                 f"- Response: {messages(call.response, call.server_streams)}\n"
-                f"- Over HTTP: {http}")
+                f"- Over HTTP: {http}\n"
+                f"- [Retries](../api.md#retries): {retry}")
 
     def _field(self, field: Field) -> list[str]:
         kind = self._type(field.type)
@@ -120,12 +133,21 @@ def _index(api: Api, files: dict[str, list[Definition]]) -> list[str]:
             ("an enum", 'the name of a value, such as `"MODE_CHILL"`')])]
 
 
+def _reasons(api: Api) -> list[str]:
+    parts = ["# Reasons", _REASONS]
+    for heading, reasons in itertools.groupby(api.reasons, lambda each: each.heading):
+        parts += [f"## {heading}", _table(("reason", "code", "means", "parameters"), (
+            (f"`{each.name}`", each.code, each.comment + " *Same replica.*" * each.same_replica,
+             ", ".join(f"`{name}`" for name in each.parameters)) for each in reasons))]
+    return parts
+
+
 def pages(api: Api) -> dict[str, str]:
     """Each page's text, by the name of its file."""
     files: dict[str, list[Definition]] = {}
     for each in (*api.services, *api.types.values()):
         files.setdefault(each.file, []).append(each)
-    written = {"README.md": _index(api, files)}
+    written = {"README.md": _index(api, files), "reason.md": _reasons(api)}
     for file, definitions in files.items():
         if _page_of(file) in written:
             raise SystemExit(f"{file} and another proto file would share {_page_of(file)}.")

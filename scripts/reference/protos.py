@@ -7,9 +7,9 @@ import subprocess
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Optional
+from typing import Any, Optional
 
-from google.protobuf import descriptor_pb2 as pb
+from google.protobuf import descriptor_pb2 as pb, message_factory
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,17 @@ class Enum(Definition):
 
 
 @dataclass(frozen=True)
+class Reason:
+    name: str
+    # That of the reasons that it is among.
+    heading: str
+    comment: str
+    code: str
+    parameters: list[str]
+    same_replica: bool
+
+
+@dataclass(frozen=True)
 class Call:
     name: str
     path: str
@@ -64,6 +75,8 @@ class Call:
     response: str
     client_streams: bool
     server_streams: bool
+    # The values of its options, by their names.
+    options: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -76,6 +89,7 @@ class Api:
     services: list[Service] = field(default_factory=list)
     # By full name, in the order in which the files define them.
     types: dict[str, Message | Enum] = field(default_factory=dict)
+    reasons: list[Reason] = field(default_factory=list)
 
     @property
     def messages(self) -> list[Message]:
@@ -89,14 +103,31 @@ class Api:
 # protoc names a place in a file by the field numbers and list indexes that lead to it.
 Place = tuple[int, ...]
 
+REASONS_FILE = "yearworm/common/v1/reason.proto"
+
+
+class _Options:
+    """Reads the options that the protos themselves define."""
+
+    def __init__(self, files: list[pb.FileDescriptorProto]) -> None:
+        self._types = message_factory.GetMessages(files)
+
+    def of(self, options: pb.MethodOptions | pb.EnumValueOptions) -> dict[str, Any]:
+        known = self._types[options.DESCRIPTOR.full_name].FromString(options.SerializeToString())
+        return {each.name: value for each, value in known.ListFields()}
+
 
 class _File:
-    def __init__(self, file: pb.FileDescriptorProto) -> None:
+    def __init__(self, file: pb.FileDescriptorProto, options: "_Options") -> None:
         self._file = file
+        self._options = options
         self._places = {tuple(each.path): each for each in file.source_code_info.location}
 
     def add_to(self, api: Api) -> None:
         file = self._file
+        if file.name == REASONS_FILE:
+            api.reasons = self._reasons()
+            return
         api.services += [self._service(each, (file.SERVICE_FIELD_NUMBER, index))
                          for index, each in enumerate(file.service)]
         found: list[tuple[Place, Message | Enum]] = []
@@ -106,6 +137,20 @@ class _File:
             found.append(self._enum(enum, (file.ENUM_TYPE_FIELD_NUMBER, index), ""))
         found.sort(key=lambda each: int(self._places[each[0]].span[0]))
         api.types.update((each.full_name, each) for _, each in found)
+
+    def _reasons(self) -> list[Reason]:
+        (_, codes), (index, enum) = enumerate(self._file.enum_type)
+        code_names = {each.number: each.name.removeprefix("CODE_") for each in codes.value}
+        reasons, heading = [], ""
+        for number, each in list(enumerate(enum.value))[1:]:
+            place = (self._file.ENUM_TYPE_FIELD_NUMBER, index, enum.VALUE_FIELD_NUMBER, number)
+            heading = "".join(self._places[place].leading_detached_comments).strip() or heading
+            options = self._options.of(each.options)
+            reasons.append(Reason(
+                each.name.removeprefix("REASON_"), heading, self._comment(*place),
+                code_names[options["code"]], list(options.get("parameter", ())),
+                options.get("same_replica", False)))
+        return reasons
 
     def _comment(self, *place: int) -> str:
         """With each paragraph on one line."""
@@ -120,7 +165,7 @@ class _File:
             Call(each.name, f"/{self._file.package}.{service.name}/{each.name}",
                  self._comment(*place, service.METHOD_FIELD_NUMBER, index),
                  each.input_type[1:], each.output_type[1:],
-                 each.client_streaming, each.server_streaming)
+                 each.client_streaming, each.server_streaming, self._options.of(each.options))
             for index, each in enumerate(service.method)])
 
     def _enum(self, enum: pb.EnumDescriptorProto, place: Place, outer: str) -> tuple[Place, Enum]:
@@ -166,13 +211,14 @@ class _File:
 def read(folder: Path) -> Api:
     names = sorted(path.relative_to(folder) for path in folder.rglob("*.proto"))
     with tempfile.NamedTemporaryFile() as output:
-        if subprocess.run(["protoc", "--include_source_info", f"--descriptor_set_out={output.name}",
-                           *names], cwd=folder).returncode != 0:
+        if subprocess.run(["protoc", "--include_source_info", "--include_imports",
+                           f"--descriptor_set_out={output.name}", *names], cwd=folder).returncode:
             raise SystemExit("protoc cannot read the protos.")
         files = pb.FileDescriptorSet.FromString(output.read()).file
-    api = Api()
+    api, options = Api(), _Options(list(files))
     for file in sorted(files, key=lambda each: str(each.name)):
-        _File(file).add_to(api)
+        if Path(file.name) in names:
+            _File(file, options).add_to(api)
     # The largest service of the game comes first, since it is the one that apps use.
     api.services.sort(key=lambda each: (each.package, len(each.calls)), reverse=True)
     return api

@@ -179,7 +179,7 @@ absl::Status Connection::Connect() {
   // libpq's own message would quote the URL, password and all.
   PQconninfoOption* parsed = PQconninfoParse(options_.url.c_str(), nullptr);
   if (parsed == nullptr) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_DATABASE_URL",
+    return Refusal(REASON_BAD_DATABASE_URL,
                    "The database URL is not of the form postgresql://USER:PASSWORD@HOST/NAME.");
   }
   PQconninfoFree(parsed);
@@ -226,7 +226,7 @@ absl::Status Connection::Attempt(absl::string_view sql, absl::Duration timeout,
 absl::Status Connection::Interpret(absl::string_view state, absl::string_view message,
                                    absl::string_view sql) {
   if (state == "23505") {
-    return Refusal(absl::StatusCode::kAlreadyExists, "DUPLICATE_KEY", "That exists already.");
+    return Refusal(REASON_DUPLICATE_KEY, "That exists already.");
   }
   if (state == "25006" || state == "53100") {
     options_.signals->write_refused = true;
@@ -242,7 +242,7 @@ absl::Status Connection::Interpret(absl::string_view state, absl::string_view me
   // The text of any other error can quote a row, so only its code is logged.
   LogError("the database refused a statement",
            {{"sqlstate", state}, {"statement", sql.substr(0, 200)}});
-  return Refusal(absl::StatusCode::kInternal, "DATABASE_ERROR",
+  return Refusal(REASON_DATABASE_ERROR,
                  absl::StrCat("The database refused a statement (", state, ")."));
 }
 

@@ -10,16 +10,14 @@
 namespace yearworm {
 
 inline absl::Status BadPageToken() {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_PAGE_TOKEN",
-                 "That page token is not one that this call returned.");
+  return Refusal(REASON_BAD_PAGE_TOKEN, "That page token is not one that this call returned.");
 }
 
 // What a request's `page_size` stands for.
 inline absl::StatusOr<int> PageSize(int requested, int most = 1000) {
   constexpr int kDefault = 100;
   if (requested < 0) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_PAGE_SIZE",
-                   "A page size cannot be negative.");
+    return Refusal(REASON_BAD_PAGE_SIZE, "A page size cannot be negative.");
   }
   return requested == 0 ? kDefault : std::min(requested, most);
 }

@@ -8,33 +8,33 @@
 namespace yearworm {
 
 inline absl::Status DatabaseUnavailable() {
-  return WithRetryDelay(Refusal(absl::StatusCode::kUnavailable, "DATABASE_UNAVAILABLE",
+  return WithRetryDelay(Refusal(REASON_DATABASE_UNAVAILABLE,
                                 "The server cannot reach its database. Try again in a moment."),
                         absl::Milliseconds(250));
 }
 
 // A queue is full, or the caller has their share of it.
 inline absl::Status Overloaded() {
-  return WithRetryDelay(Refusal(absl::StatusCode::kResourceExhausted, "OVERLOADED",
-                                "The server is too busy. Try again in a moment."),
-                        absl::Seconds(1));
+  return WithRetryDelay(
+      Refusal(REASON_OVERLOADED, "The server is too busy. Try again in a moment."),
+      absl::Seconds(1));
 }
 
 inline absl::Status AdminNeedsTls() {
-  return Refusal(absl::StatusCode::kPermissionDenied, "ADMIN_NEEDS_TLS",
+  return Refusal(REASON_ADMIN_NEEDS_TLS,
                  "The admin token counts only over TLS, or from the server's own computer. Start "
                  "the server with --tls-cert or, if the network is safe, with --plaintext-admin.");
 }
 
-// `limit` is a number with its unit.
-inline absl::Status RequestTooLarge(absl::string_view limit) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "REQUEST_TOO_LARGE",
-                 absl::StrCat("That is too long: this request may have at most ", limit, "."));
+inline absl::Status RequestTooLarge(size_t limit, absl::string_view unit) {
+  return Refusal(REASON_REQUEST_TOO_LARGE,
+                 "That is too long: this request may have at most {limit} {unit}.",
+                 {{"limit", limit}, {"unit", unit}});
 }
 
 inline absl::Status RequestTooLarge(size_t max_bytes) {
-  return RequestTooLarge(max_bytes >> 20 == 0 ? absl::StrCat(max_bytes >> 10, " KiB")
-                                              : absl::StrCat(max_bytes >> 20, " MiB"));
+  return max_bytes >> 20 == 0 ? RequestTooLarge(max_bytes >> 10, "KiB")
+                              : RequestTooLarge(max_bytes >> 20, "MiB");
 }
 
 }  // namespace yearworm

@@ -56,8 +56,7 @@ absl::StatusOr<v1::LookUpSongsResponse> Findings::LookUp(Connection& connection,
                                                          const std::string& app,
                                                          const v1::LookUpSongsRequest& request) {
   if (request.songs().empty() || request.songs_size() > kMaxSongsPerCall) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_LOOKUP",
-                   "A look-up takes 1 to 100 songs.");
+    return Refusal(REASON_BAD_LOOKUP, "A look-up takes 1 to 100 songs.");
   }
   const absl::Time end = absl::Now() + kCallBudget;
   v1::LookUpSongsResponse response;
@@ -80,7 +79,7 @@ absl::StatusOr<v1::LookUpSongsResponse> Findings::LookUp(Connection& connection,
 absl::StatusOr<v1::SongFinding> Findings::Ask(Connection& connection, const std::string& app,
                                               const v1::Song& song) {
   if (!services_) {
-    return Refusal(absl::StatusCode::kFailedPrecondition, "LOOKUPS_OFF",
+    return Refusal(REASON_LOOKUPS_OFF,
                    "The deck service runs with --offline (YEARWORM_OFFLINE), so it cannot look "
                    "songs up.");
   }

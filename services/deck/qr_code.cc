@@ -21,7 +21,7 @@ constexpr int kDefaultModulePixels = 8;
 constexpr int kMaxModulePixels = 20;
 
 absl::Status BadRequest(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_QR_REQUEST", message);
+  return Refusal(REASON_BAD_QR_REQUEST, message);
 }
 
 absl::StatusOr<v1::QrMatrix> Encode(const std::string& payload) {

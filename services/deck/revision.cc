@@ -15,9 +15,7 @@ namespace {
 constexpr int kMaxFilterTags = 50;
 constexpr size_t kMaxTagBytes = 4 * kMaxTagCharacters;
 
-absl::Status BadFilter(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_FILTER", message);
-}
+absl::Status BadFilter(absl::string_view message) { return Refusal(REASON_BAD_FILTER, message); }
 
 }  // namespace
 

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "tools/launcher/files.h"
+#include "client/launcher/files.h"
 
 namespace yearworm::client {
 namespace {

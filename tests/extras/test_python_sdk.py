@@ -59,8 +59,9 @@ async def started(client, **settings):
     return ann, await client.open_match(bo.credentials)
 
 
-def test_the_reasons_are_those_of_the_api_page(sdk):
-    rows = re.findall(r"^\| `([A-Z_]+)` \| ([A-Z_]+) \|", (ROOT / "docs/api.md").read_text(), re.M)
+def test_the_reasons_are_those_of_the_manual(sdk):
+    page = (ROOT / "docs/reference/reason.md").read_text()
+    rows = re.findall(r"^\| `([A-Z_]+)` \| ([A-Z_]+) \|", page, re.M)
     assert {reason.name: reason.value for reason in sdk.Reason} == {name: name for name, _ in rows}
     assert {code for _, code in rows} <= set(sdk.Code.__members__)
 

@@ -31,8 +31,10 @@ def test_every_call_field_and_enum_value_is_described():
             check_message(inner, anchor + inner.name.lower())
 
     pool = api.game.Match.DESCRIPTOR.file.pool
-    for proto in (ROOT / "proto").rglob("*.proto"):
+    for proto in (*ROOT.glob("proto/*/game/v1/*.proto"), *ROOT.glob("proto/*/deck/v1/*.proto")):
         file = pool.FindFileByName(str(proto.relative_to(ROOT / "proto")))
+        if not (file.message_types_by_name or file.enum_types_by_name):
+            continue
         sections = sections_of(REFERENCE / f"{proto.stem.replace('_', '-')}.md")
         for service in file.services_by_name.values():
             for method in service.methods:

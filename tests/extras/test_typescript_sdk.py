@@ -112,14 +112,6 @@ def test_the_sdk_passes_its_type_checker_and_linter(tmp_path_factory):
     assert '"resolved"' not in (sdk / "package-lock.json").read_text()
 
 
-def test_the_sdk_knows_every_reason_that_an_app_can_meet():
-    page = (ROOT / "docs/api.md").read_text().partition("\n## Refusals")[2]
-    for_apps = re.sub(r"### Inside the server.*?(?=\n#)", "", page, flags=re.S)
-    documented = set(re.findall(r"^\| `([A-Z_]+)` \|", for_apps, re.M))
-    known = set(re.findall(r'"([A-Z_]+)"', (ROOT / "sdk/typescript/src/reasons.ts").read_text()))
-    assert "NOT_YOUR_TURN" in documented and documented <= known
-
-
 def test_the_readmes_code_plays_a_match(project, stack):
     code = (project / "readme.js").read_text().replace(
         '"http://127.0.0.1:7412"', f'"{stack.game.http_url}", deck: "{stack.deck.http_url}"')

@@ -316,13 +316,13 @@ std::vector<int> MoreThanAHand() {
 TEST(Hand, AnEmptyHandIsUnavailableAndNeverTheEndOfTheDeck) {
   TestMatch m = Lobby("Ann");
   m.set_deck_down(true);
-  EXPECT_EQ(m.Try("host start"), kOutOfCards);
+  EXPECT_EQ(m.Try("host start"), "DECK_UNAVAILABLE");
   m.set_deck_down(false);
   m.Do("host start");
   m.set_deck_down(true);
   for (int i = 0; i < kTopUpCards; ++i) m.Do("host replace");
   m.Do("Ann place 0; Ann reveal");
-  EXPECT_EQ(m.Try("Ann next"), kOutOfCards);
+  EXPECT_EQ(m.Try("Ann next"), "DECK_UNAVAILABLE");
   EXPECT_EQ(m.refusal().code(), absl::StatusCode::kUnavailable);
   m.set_deck_down(false);
   m.Do("Ann next");

@@ -41,7 +41,7 @@ void MarkedCards::Deal(const std::string& /*app*/, const v1::Settings& settings,
                        const rules::DealWanted& wanted, const stored::HeardSongs* /*heard*/,
                        std::function<void(absl::StatusOr<rules::Supply>)> done) {
   absl::StatusOr<rules::Supply> supply =
-      Refusal(absl::StatusCode::kUnavailable, rules::kOutOfCards, "The deck service is down.");
+      Refusal(REASON_DECK_UNAVAILABLE, "The deck service is down.");
   if (deck_.reachable) {
     supply = rules::Supply{.dealt_before = wanted.dealt_before};
     stored::Shuffle& shuffle = supply->shuffle;

@@ -11,15 +11,16 @@ from harness.programs import BIN_DIR, ROOT
 from manual import code_blocks, run_script, section
 
 
-def test_the_api_page_lists_exactly_the_reasons_that_the_services_give():
+def test_the_manual_lists_exactly_the_reasons_and_parameters_that_the_services_give():
     sources = "".join(path.read_text() for pattern in ("*.cc", "*.h")
                       for path in (ROOT / "services").rglob(pattern))
-    literals = set(re.findall(r'"([A-Z][A-Z_]{3,})"', sources))
-    given = set(re.findall(r'Refusal\(\s*[^"();]*,\s*"([A-Z_]+)"', sources))
-    listed = set(re.findall(r"^\| `([A-Z_]+)`", section("api.md", "Refusals"), re.M))
-    assert len(given) > 30
-    assert sorted(given - listed) == []
-    assert sorted(listed - literals) == []
+    given = {}
+    for reason, rest in re.findall(r"Refusal\(\s*REASON_(\w+),(.*?)\);$", sources, re.S | re.M):
+        given.setdefault(reason, set()).update(re.findall(r'\{"(\w+)",', rest))
+    rows = re.findall(r"^\| `([A-Z_]+)` .*\|([^|]*)\|$",
+                      (ROOT / "docs/reference/reason.md").read_text(), re.M)
+    assert len(given) > 100
+    assert given == {reason: set(re.findall(r"\w+", names)) for reason, names in rows}
 
 
 @pytest.mark.parametrize("program", ["yearworm-game", "yearworm-deck"])

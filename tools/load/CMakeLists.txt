@@ -1,8 +1,5 @@
 pkg_check_modules(HTTP2 REQUIRED IMPORTED_TARGET libnghttp2 openssl)
 
-# The flags alone, which `yearworm load` needs for its help and completion.
-yearworm_library(yearworm_load_command SOURCES load_command.cc DEPS yearworm_client_cli)
-
 yearworm_library(yearworm_load_driver
   SOURCES bot_match.cc envelope.cc grpc_link.cc html_report.cc load_run.cc network.cc socket.cc
           websocket_link.cc
@@ -10,4 +7,4 @@ yearworm_library(yearworm_load_driver
 target_include_directories(yearworm_load_driver SYSTEM PRIVATE ${BEAST_INCLUDE_DIR})
 
 yearworm_program(yearworm-load SOURCES main.cc
-  DEPS yearworm_load_command yearworm_load_driver ${YEARWORM_ALLOCATOR})
+  DEPS yearworm_load_driver ${YEARWORM_ALLOCATOR})

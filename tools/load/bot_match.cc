@@ -130,7 +130,9 @@ void BotMatch::CheckStream(Seat& seat) {
   const bool awaits_answer = move_ && move_->on_stream && &seats_[move_->seat] == &seat;
   const bool lags = seat.version < std::max(newest_version_, move_ ? move_->version : 0);
   if (seat.watching && !awaits_answer && !lags) return;
-  if (++seat.overdue_seconds % kSecondsBeforeNudge == 0) network_.Nudge(*seat.stream);
+  // Some proxies hold back the end of a two-way stream until the client sends something.
+  if (++seat.overdue_seconds % kSecondsBeforeNudge == 0 && !plan_.unary)
+    network_.Send(*seat.stream, "");
 }
 
 bool BotMatch::HasSeenTheEnd(const Seat& seat) const {
@@ -186,7 +188,7 @@ void BotMatch::OnClose(int seat, const absl::Status& status) {
     Submit();
   }
   if (status.ok() || HasSeenTheEnd(closed)) return;
-  if (!absl::IsUnavailable(status) && ReasonOf(status) != "OVERLOADED") return Fail(status);
+  if (!absl::IsUnavailable(status) && !HasReason(status, REASON_OVERLOADED)) return Fail(status);
   ++closed.route.connection;
   network_.At(network_.RetryTime(status, closed.failures++),
               [self = shared_from_this(), seat] { self->Watch(seat); });

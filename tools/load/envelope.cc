@@ -1,7 +1,5 @@
 #include "tools/load/envelope.h"
 
-#include "api/refusal.h"
-#include "api/timestamp.h"
 #include "google/protobuf/wire_format_lite.h"
 
 namespace yearworm::client {
@@ -67,13 +65,6 @@ std::optional<absl::Status> ReadStreamEnd(absl::string_view message) {
   PlayMatchResponse last;
   if (!last.ParseFromArray(message.data(), message.size())) return std::nullopt;
   return last.end().has_refusal() ? StatusOf(last.end().refusal()) : absl::OkStatus();
-}
-
-absl::Status StatusOf(const game::v1::Refusal& refusal) {
-  absl::Status status =
-      Refusal(static_cast<absl::StatusCode>(refusal.code()), refusal.reason(), refusal.message());
-  if (!refusal.has_retry_delay()) return status;
-  return WithRetryDelay(std::move(status), FromProto(refusal.retry_delay()));
 }
 
 }  // namespace yearworm::client

@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
-#include "yearworm/game/v1/game_service.pb.h"
+#include "api/stream_refusal.h"
 
 namespace yearworm::client {
 
@@ -30,8 +30,6 @@ std::optional<Envelope> ReadEnvelope(absl::string_view message);
 
 // How the stream ends, if `message` is the last one of a WebSocket.
 std::optional<absl::Status> ReadStreamEnd(absl::string_view message);
-
-absl::Status StatusOf(const game::v1::Refusal& refusal);
 
 }  // namespace yearworm::client
 

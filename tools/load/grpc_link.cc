@@ -19,8 +19,6 @@ namespace {
 
 // Before each message: a byte that says "not compressed", and its length.
 constexpr size_t kPrefixBytes = 5;
-// For a message under 64 KiB, so many of those bytes are zero.
-constexpr size_t kZeroPrefixBytes = 3;
 constexpr int kWindowBytes = 16 << 20;
 
 void AppendMessage(absl::string_view message, std::string& bytes) {
@@ -170,22 +168,10 @@ int GrpcLink::Open(const CallHead& head, absl::string_view request, bool two_way
 
 void GrpcLink::Send(int call, absl::string_view message) {
   if (Call* open = Callbacks::Find(this, call)) {
-    const size_t start = open->outgoing.size();
     AppendMessage(message, open->outgoing);
-    open->outgoing.erase(start, std::exchange(open->sent_early, 0));
     nghttp2_session_resume_data(session_, call);
     FlushSoon();
   }
-}
-
-void GrpcLink::Nudge(int call) {
-  Call* open = Callbacks::Find(this, call);
-  if (open == nullptr || !open->two_way || open->sent_early == kZeroPrefixBytes) return;
-  // A byte of the next message, whatever that will be.
-  open->outgoing += '\0';
-  ++open->sent_early;
-  nghttp2_session_resume_data(session_, call);
-  FlushSoon();
 }
 
 void GrpcLink::Cancel(int call) {

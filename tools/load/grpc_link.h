@@ -33,7 +33,6 @@ class GrpcLink final : public Link, public std::enable_shared_from_this<GrpcLink
 
   void Send(int call, absl::string_view message) override;
   void Cancel(int call) override;
-  void Nudge(int call) override;
 
   // Whether it is not broken, and the server has not sent it away.
   bool usable() const;
@@ -46,8 +45,6 @@ class GrpcLink final : public Link, public std::enable_shared_from_this<GrpcLink
     CallHandlers handlers;
     bool two_way = false;
     std::string outgoing;
-    // How many bytes of the next message Nudge() has sent.
-    size_t sent_early = 0;
     // The beginning of a message.
     std::string incoming;
     int code = -1;

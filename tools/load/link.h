@@ -7,7 +7,7 @@
 
 #include "absl/status/status.h"
 #include "api/refusal.h"
-#include "client/rpc/connection.h"
+#include "client/rpc/replicas.h"
 
 namespace yearworm::client {
 
@@ -34,12 +34,9 @@ class Link {
  public:
   virtual ~Link() = default;
 
-  // These three do nothing to a call that has closed.
+  // These two do nothing to a call that has closed.
   virtual void Send(int call, absl::string_view message) = 0;
   virtual void Cancel(int call) = 0;
-  // Makes a proxy pass on the end of a two-way gRPC call, if it has ended. Traefik, when built with
-  // Go 1.26, holds that back until the client sends something. The server notices nothing.
-  virtual void Nudge(int /*call*/) {}
 };
 
 }  // namespace yearworm::client

@@ -72,10 +72,20 @@ class LoadRun {
     const auto done = [this] { return tables_ready_ == plan_.matches || !failure_.ok(); };
     for (int ready = -1, stalls = 0; !done();) {
       network_.RunUntil(Now() + kProgressInterval, done);
-      progress_(absl::StrFormat("Set up %d of %d matches.", tables_ready_, plan_.matches));
+      progress_(absl::StrFormat(
+          "Set up %d of %d matches.%s", tables_ready_, plan_.matches,
+          last_refusal_.ok() || done() ? "" : " The server says: " + MessageOf(last_refusal_)));
       stalls = std::exchange(ready, tables_ready_) == tables_ready_ ? stalls + 1 : 0;
-      if (stalls * kProgressInterval >= seconds(60)) {
-        return absl::DeadlineExceededError("No match could be set up for a minute.");
+      // A rate limit lets a match through now and then. A full server never does.
+      const bool full = HasReason(last_refusal_, REASON_TOO_MANY_MATCHES) ||
+                        HasReason(last_refusal_, REASON_TOO_MANY_STREAMS);
+      if (stalls * kProgressInterval >= (full ? kProgressInterval : seconds(60))) {
+        const std::string count =
+            absl::StrFormat("Only %d of %d matches could be set up.", tables_ready_, plan_.matches);
+        if (last_refusal_.ok())
+          return absl::DeadlineExceededError(count + " The server has not answered for a minute.");
+        return Reworded(last_refusal_,
+                        absl::StrCat(count, " The server says: ", last_refusal_.message()));
       }
     }
     return failure_;
@@ -276,6 +286,7 @@ class LoadRun {
     const std::optional<absl::Duration> wait = RetryDelayOf(why);
     if (phase_ == Phase::kSettingUp) {
       if (!wait) return failure_.Update(why);
+      last_refusal_ = why;
     } else if (tables_[table].due) {
       OnMoveDone(table, why);
     } else if (phase_ != Phase::kFinishing) {
@@ -292,6 +303,8 @@ class LoadRun {
   std::vector<Table> tables_;
   Phase phase_ = Phase::kSettingUp;
   absl::Status failure_;
+  // The last one during the set-up that advised a wait.
+  absl::Status last_refusal_;
   std::deque<int> empty_tables_;
   int set_ups_under_way_ = 0;
   int tables_ready_ = 0;

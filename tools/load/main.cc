@@ -6,10 +6,10 @@
 #include "absl/strings/strip.h"
 #include "api/refusal.h"
 #include "client/cli/environment.h"
+#include "client/cli/load_flags.h"
 #include "client/cli/run.h"
 #include "client/cli/settings_flags.h"
 #include "tools/load/html_report.h"
-#include "tools/load/load_command.h"
 #include "tools/load/load_run.h"
 
 namespace yearworm::client {

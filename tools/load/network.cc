@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "api/routing.h"
-#include "client/rpc/connection.h"
+#include "client/rpc/replicas.h"
 #include "tools/load/grpc_link.h"
 #include "tools/load/websocket_link.h"
 
@@ -137,10 +137,6 @@ void Network::Send(const CallHandle& call, absl::string_view message) {
 
 void Network::Cancel(const CallHandle& call) {
   if (const auto link = call.link.lock()) link->Cancel(call.id);
-}
-
-void Network::Nudge(const CallHandle& call) {
-  if (const auto link = call.link.lock()) link->Nudge(call.id);
 }
 
 void Network::Call(const char* method, const Route& route, const std::string& token,

@@ -78,7 +78,6 @@ class Network {
                   absl::string_view request, bool two_way, CallHandlers handlers);
   void Send(const CallHandle& call, absl::string_view message);
   void Cancel(const CallHandle& call);
-  void Nudge(const CallHandle& call);
 
   // Unguessable for anyone who has seen none of this run's.
   std::string NewRequestId();

@@ -12,7 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "api/refusal.h"
 #include "client/deck/music/tags.h"
-#include "tools/launcher/process.h"
+#include "client/launcher/process.h"
 
 namespace yearworm::client {
 namespace {

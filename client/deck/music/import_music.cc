@@ -25,7 +25,7 @@ absl::StatusOr<Existing> ExistingDeck(const DeckClient& decks, const std::string
   while (true) {
     const absl::StatusOr<v1::ListSongsResponse> page = decks.Call(request);
     // An app may not read a shared deck, but may have its own of the same name.
-    if (absl::IsNotFound(page.status()) || ReasonOf(page.status()) == "ADMIN_ONLY") {
+    if (absl::IsNotFound(page.status()) || HasReason(page.status(), REASON_ADMIN_ONLY)) {
       return Existing::kNoDeck;
     }
     RETURN_IF_ERROR(page.status());

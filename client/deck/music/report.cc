@@ -3,8 +3,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "client/deck/deck_text.h"
+#include "client/launcher/files.h"
 #include "client/text/safe_text.h"
-#include "tools/launcher/files.h"
 
 namespace yearworm::client {
 namespace {

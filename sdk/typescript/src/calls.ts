@@ -16,6 +16,7 @@ import { extraTimeMs, isRead, isRepeatable } from "./call_traits.js";
 import { NoAnswer } from "./errors.js";
 import type { CallOptions, TimeLimits } from "./options.js";
 import { randomSecret } from "./random_secret.js";
+import { staysOnReplica } from "./reasons.js";
 import { matchOf, type Replicas } from "./replicas.js";
 import { refusalOfCall } from "./wire_refusals.js";
 
@@ -43,7 +44,7 @@ async function call(
   limits: TimeLimits,
   method: DescMethodUnary,
   fields: MessageInitShape<DescMessage>,
-  { token, signal }: CallOptions,
+  { token, signal, streams = new Set() }: CallOptions,
 ) {
   const request = prepare(method.input, fields);
   const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
@@ -57,6 +58,12 @@ async function call(
   for (let failures = 1; ; failures++) {
     const baseUrl = replicas.choose(matchId);
     try {
+      for (const stream of streams) {
+        if (!stream.takes(baseUrl, request)) continue;
+        const answer = await stream.move(request);
+        if (answer) return answer;
+        break;
+      }
       const transport = createConnectTransport({ baseUrl, useBinaryFormat: true });
       const timeoutMs = limits.tryTimeoutMs + extraMs;
       return (await transport.unary(method, signal, timeoutMs, headers, request)).message;
@@ -64,7 +71,7 @@ async function call(
       signal?.throwIfAborted();
       const refusal = refusalOfCall(failure);
       if (refusal && !isTransient(refusal)) throw refusal;
-      replicas.leave(baseUrl);
+      if (!staysOnReplica(refusal?.reason)) replicas.leave(baseUrl);
       // A replica that has lost its database cannot tell whether its last write arrived.
       mayHaveChanged ||= !isRead(method) && (!refusal || refusal.code === Code.Unavailable);
       const waitMs = backoffMs(failures, refusal);
@@ -88,10 +95,10 @@ export function callsOf<S extends DescService>(
   );
   const entries = methods.map((method) => [
     method.localName,
-    (request: MessageInitShape<DescMessage> = {}, { token, signal }: CallOptions = {}) =>
+    (request: MessageInitShape<DescMessage> = {}, options: CallOptions = {}) =>
       call(replicas, limits, method, request, {
-        token: token ?? usualToken(method, request),
-        signal,
+        ...options,
+        token: options.token ?? usualToken(method, request),
       }),
   ]);
   return Object.fromEntries(entries);

@@ -14,6 +14,8 @@ export class Refusal extends Error {
     message: string,
     /** How long to wait before trying again. Undefined where waiting does not help. */
     readonly retryDelayMs?: number,
+    /** The names and numbers in `message`, for an app that words it itself. */
+    readonly parameters: Readonly<Record<string, string>> = {},
   ) {
     super(message);
   }

@@ -9,6 +9,7 @@ import { SettingsSchema } from "./gen/yearworm/game/v1/settings_pb.js";
 import { drawOf, guardedMove, type MoveInit, playerIdAt } from "./moves.js";
 import type { CallOptions, WatchOptions } from "./options.js";
 import type { ServerClock } from "./server_clock.js";
+import type { Stream } from "./stream.js";
 import type { Yearworm } from "./yearworm.js";
 
 /** What `Yearworm.openMatch` needs to get back into a match. It is plain JSON, and a secret. */
@@ -37,6 +38,7 @@ export class MatchSession {
   readonly #token: string;
   readonly #asApp: boolean;
   readonly #closer = new AbortController();
+  readonly #streams = new Set<Stream>();
   #view: Match;
   #awayAccessIds: number[] = [];
   #lastChange: Promise<unknown> = Promise.resolve();
@@ -244,7 +246,7 @@ export class MatchSession {
   }
 
   get #options(): CallOptions {
-    return { token: this.#token, signal: this.#closer.signal };
+    return { token: this.#token, signal: this.#closer.signal, streams: this.#streams };
   }
 
   #change<Request, Response extends { match?: Match }>(

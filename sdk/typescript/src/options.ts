@@ -1,4 +1,5 @@
 // What the caller can choose, and the defaults.
+import type { Stream } from "./stream.js";
 
 export interface YearwormOptions {
   /** The URL of the game service's HTTP port. With several, a failed try goes to the next. */
@@ -29,6 +30,8 @@ export interface CallOptions {
   token?: string;
   /** Stops the call, which then fails with the signal's reason. A change may still be made. */
   signal?: AbortSignal;
+  /** @internal A session's open streams. A watch enters its own, and a move may go on one. */
+  streams?: Set<Stream>;
 }
 
 export interface WatchOptions extends CallOptions {

@@ -6,13 +6,19 @@ export interface SocketEvents {
   onClose(): void;
 }
 
-/** Connects, sends `first`, and returns a function that hangs up. */
+export interface Socket {
+  /** Only once a message has come. */
+  send(bytes: Uint8Array<ArrayBuffer>): void;
+  hangUp(): void;
+}
+
+/** Connects, and sends `first`. */
 export type OpenSocket = (
   url: string,
   subprotocol: string,
   first: Uint8Array<ArrayBuffer>,
   events: SocketEvents,
-) => () => void;
+) => Socket;
 
 export const openSocket: OpenSocket = (url, subprotocol, first, { onMessage, onClose }) => {
   const socket = new WebSocket(url, subprotocol);
@@ -20,5 +26,5 @@ export const openSocket: OpenSocket = (url, subprotocol, first, { onMessage, onC
   socket.onopen = () => socket.send(first);
   socket.onmessage = ({ data }) => onMessage(new Uint8Array(data));
   socket.onclose = onClose;
-  return () => socket.close();
+  return { send: (bytes) => socket.send(bytes), hangUp: () => socket.close() };
 };

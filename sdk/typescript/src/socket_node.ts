@@ -9,5 +9,5 @@ export const openSocket: OpenSocket = (url, subprotocol, first, { onMessage, onC
   socket.on("error", onClose);
   socket.on("close", onClose);
   // close() would wait for an answer, and on a silent network keep the process from exiting.
-  return () => socket.terminate();
+  return { send: (bytes) => socket.send(bytes), hangUp: () => socket.terminate() };
 };

@@ -1,16 +1,22 @@
-// Reads the updates of a match from one WebSocket, for as long as that lasts.
-import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+// Reads the updates of a match from one WebSocket, and sends moves on it, for as long as it lasts.
+import { create, fromBinary, isMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
 import { openSocket } from "#socket";
-import type { Refusal } from "./errors.js";
+import { isTransient } from "./backoff.js";
+import { Refusal } from "./errors.js";
 import {
   GameService,
   PlayMatchRequestSchema,
   type PlayMatchResponse,
   PlayMatchResponseSchema,
+  type SubmitMoveRequest,
+  SubmitMoveRequestSchema,
+  type SubmitMoveResponse,
+  SubmitMoveResponseSchema,
   type Update,
 } from "./gen/yearworm/game/v1/game_service_pb.js";
 import type { TimeLimits, WatchOptions } from "./options.js";
 import type { ServerClock } from "./server_clock.js";
+import type { Socket } from "./socket.js";
 import { refusalOfStream } from "./wire_refusals.js";
 
 /**
@@ -25,6 +31,12 @@ export type Ending = "over" | "broken" | "dropped" | Refusal;
 // stream is dropped, and the watch resumes once the reader has caught up.
 const MAX_WAITING_UPDATES = 256;
 
+// A message past the server's limit would end the stream. As a call, the move is only refused.
+const MAX_STREAMED_BYTES = 8 << 10;
+
+const encode = (request: MessageInitShape<typeof PlayMatchRequestSchema>) =>
+  toBinary(PlayMatchRequestSchema, create(PlayMatchRequestSchema, request));
+
 export class Stream {
   /** Whether the server has sent an update or a heartbeat. */
   wasAccepted = false;
@@ -32,11 +44,15 @@ export class Stream {
   readonly #clock: ServerClock;
   readonly #limits: TimeLimits;
   readonly #options: WatchOptions;
-  readonly #hangUp: () => void;
+  readonly #baseUrl: string;
+  readonly #matchId?: string;
+  readonly #socket: Socket;
   readonly #waiting: Update[] = [];
   #ending?: Ending;
   #watchdog?: ReturnType<typeof setTimeout>;
   #wakeReader = () => {};
+  /** Set while a move waits. It gets the message with the answer, or none if the stream ends. */
+  #onAnswer?: (message?: PlayMatchResponse) => void;
 
   /** Connects at once. The owner must call drop() in the end. */
   constructor(
@@ -47,15 +63,17 @@ export class Stream {
     limits: TimeLimits,
     options: WatchOptions,
   ) {
+    this.#baseUrl = baseUrl;
+    this.#matchId = matchId;
     this.#clock = clock;
     this.#limits = limits;
     this.#options = options;
     // For a proxy to route by.
     const query = matchId ? `?match=${matchId}` : "";
-    this.#hangUp = openSocket(
+    this.#socket = openSocket(
       `${baseUrl.replace(/^http/, "ws")}/${GameService.typeName}/PlayMatch${query}`,
       "yearworm.v1.proto",
-      toBinary(PlayMatchRequestSchema, create(PlayMatchRequestSchema, request)),
+      encode(request),
       { onMessage: (bytes) => this.#receive(bytes), onClose: () => this.#end("broken") },
     );
     this.#expectMessageWithin(Math.min(limits.tryTimeoutMs, limits.silenceMs));
@@ -74,6 +92,38 @@ export class Stream {
         this.#wakeReader = resolve;
       });
     }
+  }
+
+  /** Whether `request` is a move that can go on this stream now, in place of a call to `baseUrl`. */
+  takes(baseUrl: string, request: unknown): request is SubmitMoveRequest {
+    const isFree = this.wasAccepted && !this.#ending && !this.#onAnswer;
+    return (
+      isFree &&
+      baseUrl === this.#baseUrl &&
+      isMessage(request, SubmitMoveRequestSchema) &&
+      request.matchId === this.#matchId &&
+      toBinary(SubmitMoveRequestSchema, request).length <= MAX_STREAMED_BYTES
+    );
+  }
+
+  /** One try at a move. Undefined if only the call can tell what came of it. */
+  async move({ requestId, move }: SubmitMoveRequest): Promise<SubmitMoveResponse | undefined> {
+    const timer = setTimeout(() => this.#end("broken"), this.#limits.tryTimeoutMs);
+    const message = await new Promise<PlayMatchResponse | undefined>((resolve) => {
+      this.#onAnswer = resolve;
+      this.#socket.send(encode({ kind: { case: "move", value: { requestId, move } } }));
+    });
+    clearTimeout(timer);
+    this.#onAnswer = undefined;
+    const ending = this.#ending;
+    if (!message && (ending === "broken" || (ending instanceof Refusal && isTransient(ending)))) {
+      throw new Error("The stream broke off.", { cause: ending });
+    }
+    const { answer, update } = message ?? {};
+    if (answer?.refusal) throw refusalOfStream(answer.refusal);
+    // The answer to a retry comes without its update.
+    if (!update || update.version !== answer?.version || update.snapshot) return undefined;
+    return create(SubmitMoveResponseSchema, { match: update.match, events: update.events });
   }
 
   readonly drop = () => this.#end("dropped");
@@ -96,6 +146,7 @@ export class Stream {
     this.#expectMessageWithin(this.#limits.silenceMs);
     this.#clock.set(heartbeat?.serverTime);
     this.#clock.advanceTo(update?.time);
+    if (message.answer) this.#onAnswer?.(message);
     if (update && this.#waiting.push(update) >= MAX_WAITING_UPDATES) this.drop();
     this.#wakeReader();
     this.wasAccepted = true;
@@ -114,7 +165,8 @@ export class Stream {
     clearTimeout(this.#watchdog);
     this.#options.signal?.removeEventListener("abort", this.drop);
     globalThis.document?.removeEventListener("visibilitychange", this.#dropIfWoken);
-    this.#hangUp();
+    this.#socket.hangUp();
+    this.#onAnswer?.();
     this.#wakeReader();
   }
 }

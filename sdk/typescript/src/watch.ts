@@ -4,6 +4,7 @@ import { backoffMs, isTransient, pause } from "./backoff.js";
 import { Refusal } from "./errors.js";
 import { type Update, WatchMatchRequestSchema } from "./gen/yearworm/game/v1/game_service_pb.js";
 import type { TimeLimits, WatchOptions } from "./options.js";
+import { staysOnReplica } from "./reasons.js";
 import { matchOf, type Replicas } from "./replicas.js";
 import type { ServerClock } from "./server_clock.js";
 import { type Ending, Stream } from "./stream.js";
@@ -16,7 +17,7 @@ export async function* watch(
   limits: TimeLimits,
   clock: ServerClock,
   request: WatchRequest,
-  { token, signal, onConnection: report, onPresence: reportAway }: WatchOptions,
+  { token, signal, streams, onConnection: report, onPresence: reportAway }: WatchOptions,
 ): AsyncGenerator<Update, void> {
   const position = { ...create(WatchMatchRequestSchema, request) };
   const matchId = matchOf(position);
@@ -44,6 +45,7 @@ export async function* watch(
       limits,
       { signal, onConnection, onPresence },
     );
+    streams?.add(stream);
     let ending: Ending;
     try {
       let item = await stream.next();
@@ -54,6 +56,7 @@ export async function* watch(
       }
       ending = item.ending;
     } finally {
+      streams?.delete(stream);
       stream.drop();
     }
     if (ending === "over") return;
@@ -61,7 +64,7 @@ export async function* watch(
     const refusal = ending instanceof Refusal ? ending : undefined;
     if (refusal && !isTransient(refusal)) throw refusal;
     onConnection(false);
-    replicas.leave(url);
+    if (!staysOnReplica(refusal?.reason)) replicas.leave(url);
     failures = stream.wasAccepted ? 1 : failures + 1;
     await pause(backoffMs(failures, refusal), signal);
   }

@@ -24,11 +24,18 @@ function retryDelayOf({ details }: ConnectError): Duration | undefined {
 
 /** Undefined for a failure without a reason, which comes from the network or a proxy. */
 export function refusalOfCall(failure: unknown): Refusal | undefined {
+  if (failure instanceof Refusal) return failure;
   const error = ConnectError.from(failure);
   const reason = error.metadata.get("yearworm-reason");
   if (!reason) return undefined;
-  return new Refusal(error.code, reason, error.rawMessage, milliseconds(retryDelayOf(error)));
+  const delay = milliseconds(retryDelayOf(error));
+  // The first detail is the ErrorInfo, with a copy in JSON.
+  const info = error.details[0] as { debug?: { metadata?: Record<string, string> } } | undefined;
+  return new Refusal(error.code, reason, error.rawMessage, delay, info?.debug?.metadata);
 }
 
-export const refusalOfStream = ({ code, reason, message, retryDelay }: RefusalMessage) =>
-  new Refusal(code, reason, message, milliseconds(retryDelay));
+export function refusalOfStream(refusal: RefusalMessage): Refusal {
+  const { code, reason, message, retryDelay } = refusal;
+  const parameters = Object.fromEntries(refusal.parameters.map(({ name, value }) => [name, value]));
+  return new Refusal(code, reason, message, milliseconds(retryDelay), parameters);
+}

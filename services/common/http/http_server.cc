@@ -12,12 +12,10 @@ namespace {
 constexpr char kJsonSubprotocol[] = "yearworm.v1.json";
 constexpr char kBinarySubprotocol[] = "yearworm.v1.proto";
 
-absl::Status BadRequest(absl::string_view why) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_HTTP_REQUEST", why);
-}
+absl::Status BadRequest(absl::string_view why) { return Refusal(REASON_BAD_HTTP_REQUEST, why); }
 
 absl::Status BadContentType(bool streams) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_CONTENT_TYPE",
+  return Refusal(REASON_BAD_CONTENT_TYPE,
                  streams ? "This call is a stream, so its Content-Type is application/connect+json "
                            "or application/connect+proto. ListUpdates needs no stream."
                          : "Set the header Content-Type to application/json or application/proto.");
@@ -88,7 +86,7 @@ void HttpServer::OnRequest(const std::shared_ptr<Exchange>& exchange) {
   const absl::string_view origin = request.Header("origin");
   if (!origin.empty() && !origins_.Allows(origin, request.Header("host"))) {
     return Refuse(*exchange, 403,
-                  Refusal(absl::StatusCode::kPermissionDenied, "ORIGIN_NOT_ALLOWED",
+                  Refusal(REASON_ORIGIN_NOT_ALLOWED,
                           "Pages from this origin may not call the server. Its operator can add "
                           "the origin to --allowed-origins."),
                   CommonHeaders({}));
@@ -104,7 +102,7 @@ void HttpServer::OnRequest(const std::shared_ptr<Exchange>& exchange) {
   const auto route = routes_.find(request.path);
   if (route == routes_.end()) {
     return Refuse(*exchange, 404,
-                  Refusal(absl::StatusCode::kUnimplemented, "UNKNOWN_CALL",
+                  Refusal(REASON_UNKNOWN_CALL,
                           absl::StrCat("This service has no call at that path. Its calls are at "
                                        "paths like ",
                                        routes_.rbegin()->first, ".")),

@@ -109,10 +109,9 @@ absl::StatusOr<std::string> FromJson(const google::protobuf::Descriptor& type,
   const absl::Status masks = CheckMasks(type, json);
   absl::StatusOr<std::string> binary = masks.ok() ? JsonToBinary(type, json) : masks;
   if (binary.ok()) return binary;
-  return Refusal(absl::StatusCode::kInvalidArgument, "UNREADABLE_REQUEST",
-                 absl::StrCat("The JSON is not a valid ", type.name(),
-                              ". Compare it with the API's reference: ",
-                              OnOneLine(binary.status().message())));
+  return Refusal(REASON_UNREADABLE_REQUEST, absl::StrCat("The JSON is not a valid ", type.name(),
+                                                         ". Compare it with the API's reference: ",
+                                                         OnOneLine(binary.status().message())));
 }
 
 }  // namespace yearworm::http

@@ -39,9 +39,7 @@ constexpr uint8_t kGrpcWebTrailers = 0x80;
 constexpr int kHttpStatuses[] = {200, 499, 500, 400, 504, 404, 409, 403, 429,
                                  400, 409, 400, 501, 500, 503, 500, 401};
 
-absl::Status Unreadable(absl::string_view why) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "UNREADABLE_REQUEST", why);
-}
+absl::Status Unreadable(absl::string_view why) { return Refusal(REASON_UNREADABLE_REQUEST, why); }
 
 std::string Framed(const WireFormat& format, uint8_t flags, absl::string_view message) {
   std::string frame(1, static_cast<char>(flags));
@@ -69,6 +67,8 @@ Json ConnectError(const absl::Status& refusal) {
   }
   // The first detail is the ErrorInfo. This copy is for those who cannot decode Protobuf.
   details[0]["debug"] = {{"reason", ReasonOf(refusal)}, {"domain", kErrorDomain}};
+  for (const auto& [name, value] : ParametersOf(refusal))
+    details[0]["debug"]["metadata"][name] = value;
   const std::string code = absl::IsCancelled(refusal)
                                ? "canceled"
                                : absl::AsciiStrToLower(absl::StatusCodeToString(refusal.code()));

@@ -6,13 +6,9 @@
 namespace yearworm::deck {
 namespace {
 
-absl::Status BadToken(absl::string_view message) {
-  return Refusal(absl::StatusCode::kUnauthenticated, "BAD_TOKEN", message);
-}
+absl::Status BadToken(absl::string_view message) { return Refusal(REASON_BAD_TOKEN, message); }
 
-absl::Status AdminOnly(absl::string_view message) {
-  return Refusal(absl::StatusCode::kPermissionDenied, "ADMIN_ONLY", message);
-}
+absl::Status AdminOnly(absl::string_view message) { return Refusal(REASON_ADMIN_ONLY, message); }
 
 absl::StatusOr<const AppKey*> AuthorizeApp(const AppKey& key, Access access) {
   if (access == Access::kAnyone) return &key;

@@ -25,8 +25,7 @@ namespace {
 constexpr absl::Duration kPreviewTimeLimit = absl::Seconds(8);
 
 absl::Status OperatorOnly() {
-  return Refusal(absl::StatusCode::kPermissionDenied, "ADMIN_ONLY",
-                 "Only the admin token reaches the decks of other apps.");
+  return Refusal(REASON_ADMIN_ONLY, "Only the admin token reaches the decks of other apps.");
 }
 
 absl::StatusOr<v1::ListDecksResponse> AnswerListDecks(Call& call,

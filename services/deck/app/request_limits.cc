@@ -18,7 +18,7 @@ using google::protobuf::FieldDescriptor;
 enum WireType : uint8_t { kVarint, kFixed64, kLengthDelimited, kStartGroup, kEndGroup, kFixed32 };
 
 absl::Status Malformed() {
-  return Refusal(absl::StatusCode::kInvalidArgument, "UNREADABLE_REQUEST",
+  return Refusal(REASON_UNREADABLE_REQUEST,
                  "The request is not a valid Protobuf message of this call.");
 }
 
@@ -69,7 +69,7 @@ absl::Status ParseRequest(absl::string_view bytes, const RequestLimits& limits,
   if (bytes.size() > limits.bytes) return RequestTooLarge(limits.bytes);
   size_t fields = 0;
   if (!CountFields(bytes, *request.GetDescriptor(), limits.fields, fields)) return Malformed();
-  if (fields > limits.fields) return RequestTooLarge(absl::StrCat(limits.fields, " fields"));
+  if (fields > limits.fields) return RequestTooLarge(limits.fields, "fields");
   if (!request.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return Malformed();
   request.DiscardUnknownFields();
   return absl::OkStatus();

@@ -78,8 +78,7 @@ absl::Status FindInDeck(Connection& connection, const Revision& revision,
 absl::StatusOr<v1::CheckAudioFilesResponse> CheckAudioFiles(
     Connection& connection, const std::string& app, const v1::CheckAudioFilesRequest& request) {
   if (request.files().empty() || request.files_size() > kMaxFiles) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_CLIP",
-                   "A request has 1 to 100 audio files.");
+    return Refusal(REASON_BAD_CLIP, "A request has 1 to 100 audio files.");
   }
   std::optional<Revision> revision;
   if (!request.deck().empty()) {

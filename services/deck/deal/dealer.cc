@@ -44,9 +44,7 @@ prometheus::Counter& CacheLookups(Metrics& metrics, const std::string& result) {
                          "Songs to deal, by whether they were in memory.", {{"result", result}});
 }
 
-absl::Status BadDeal(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_DEAL", message);
-}
+absl::Status BadDeal(absl::string_view message) { return Refusal(REASON_BAD_DEAL, message); }
 
 absl::Status CheckHistory(const v1::DealRequest& request) {
   if (DealsUnheardFirst(request.shuffle_version()) && !request.has_history()) {
@@ -80,7 +78,7 @@ absl::Status CheckDeal(const v1::DealRequest& request) {
   }
   if (request.app().find('\0') != std::string::npos) return BadDeal("No app has that name.");
   if (request.shuffle_version() > kUnheardFirstVersion) {
-    return Refusal(absl::StatusCode::kUnavailable, "SHUFFLE_TOO_NEW",
+    return Refusal(REASON_SHUFFLE_TOO_NEW,
                    "This replica of the deck service is older than that shuffle.");
   }
   return CheckHistory(request);

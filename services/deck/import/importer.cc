@@ -47,7 +47,7 @@ absl::Status CheckKindOfText(absl::string_view start) {
                           !ContainsAny(start, {",", ";", "\t", "|"});
   if ((only_links && absl::StrContains(start, "spotify")) ||
       (web_page && ContainsAny(start, {"open.spotify.com", "spotifycdn.com"}))) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "PLAYLIST_LINK",
+    return Refusal(REASON_PLAYLIST_LINK,
                    "A Spotify link does not give the songs' names or years. Export the playlist as "
                    "CSV, for example at https://exportify.app, and import that file.");
   }
@@ -95,7 +95,7 @@ absl::string_view FirstAccentedWord(absl::string_view text) {
 
 absl::StatusOr<Sheet> ReadSheet(absl::string_view file, const v1::ImportOptions& options) {
   if (file.size() > kMaxImportBytes) {
-    return FileTooLarge(absl::StrCat("is larger than ", kMaxImportBytes >> 20, " MiB"));
+    return FileTooLarge("is larger than", kMaxImportBytes >> 20, "MiB");
   }
   RETURN_IF_ERROR(CheckKindOfFile(file));
   const auto has_header = [&](const Table& table) { return HasHeader(table, options); };
@@ -139,8 +139,8 @@ absl::StatusOr<Layout> FindLayoutOrAdvise(const Sheet& sheet, const v1::ImportOp
                                           int this_year) {
   absl::StatusOr<Layout> layout = FindLayout(sheet, options, this_year);
   if (layout.ok() || sheet.encoding_advice.empty()) return layout;
-  return Refusal(layout.status().code(), ReasonOf(layout.status()),
-                 absl::StrCat(MessageOf(layout.status()), " ", sheet.encoding_advice));
+  return Reworded(layout.status(),
+                  absl::StrCat(MessageOf(layout.status()), " ", sheet.encoding_advice));
 }
 
 // The count in a line above the header, such as "Road trip, 318 songs". 0 if there is none.

@@ -59,7 +59,7 @@ absl::Status Prepare(std::string& text) {
       i = StringEnd(text, i);
     } else if (c == '[' || c == '{') {
       if (++depth > kMaxNestingDepth) {
-        return FileTooLarge(absl::StrCat("nests deeper than ", kMaxNestingDepth, " levels"));
+        return FileTooLarge("nests deeper than", kMaxNestingDepth, "levels");
       }
     } else if (c == ']' || c == '}') {
       depth -= depth > 0 ? 1 : 0;
@@ -69,7 +69,7 @@ absl::Status Prepare(std::string& text) {
       ++i;
     }
     if ((c == ',' || c == '[' || c == '{') && ++values > kMaxJsonValues) {
-      return FileTooLarge(absl::StrCat("has more than ", kMaxJsonValues, " JSON values"));
+      return FileTooLarge("has more than", kMaxJsonValues, "JSON values");
     }
     previous = i;
   }

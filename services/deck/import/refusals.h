@@ -9,31 +9,30 @@
 
 namespace yearworm::deck {
 
-// `excess` completes "The file ...".
-inline absl::Status FileTooLarge(absl::string_view excess) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "FILE_TOO_LARGE",
-                 absl::StrCat("The file ", excess, ", which is the limit."));
+// The three complete "The file ...".
+inline absl::Status FileTooLarge(absl::string_view excess, size_t limit, absl::string_view unit) {
+  return Refusal(REASON_FILE_TOO_LARGE,
+                 absl::StrCat("The file ", excess, " {limit} {unit}, which is the limit."),
+                 {{"limit", limit}, {"unit", unit}});
 }
 
 inline absl::Status UnreadableFile(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "UNREADABLE_FILE", message);
+  return Refusal(REASON_UNREADABLE_FILE, message);
 }
 
 inline absl::Status BadImportOption(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_IMPORT_OPTION", message);
+  return Refusal(REASON_BAD_IMPORT_OPTION, message);
 }
 
 inline absl::Status ColumnNotFound(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "COLUMN_NOT_FOUND", message);
+  return Refusal(REASON_COLUMN_NOT_FOUND, message);
 }
 
 inline absl::Status AmbiguousColumn(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "AMBIGUOUS_COLUMN", message);
+  return Refusal(REASON_AMBIGUOUS_COLUMN, message);
 }
 
-inline absl::Status NoSongs(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "NO_SONGS", message);
-}
+inline absl::Status NoSongs(absl::string_view message) { return Refusal(REASON_NO_SONGS, message); }
 
 }  // namespace yearworm::deck
 

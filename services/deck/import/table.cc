@@ -15,11 +15,11 @@ void Table::AddCell(size_t column, absl::string_view text) {
   text = absl::StripAsciiWhitespace(text);
   if (text.empty()) return;
   if (column >= kMaxImportColumns) {
-    status_ = FileTooLarge(absl::StrCat("has more than ", kMaxImportColumns, " columns"));
+    status_ = FileTooLarge("has more than", kMaxImportColumns, "columns");
   } else if (cells_.size() == kMaxImportCells) {
-    status_ = FileTooLarge(absl::StrCat("has more than ", kMaxImportCells, " cells"));
+    status_ = FileTooLarge("has more than", kMaxImportCells, "cells");
   } else if (text_.size() + text.size() > kMaxUnpackedBytes) {
-    status_ = FileTooLarge(absl::StrCat("unpacks to more than ", kMaxUnpackedBytes >> 20, " MiB"));
+    status_ = FileTooLarge("unpacks to more than", kMaxUnpackedBytes >> 20, "MiB");
   } else {
     text_.append(text.data(), text.size());
     cells_.push_back({static_cast<uint32_t>(text_.size()), static_cast<uint32_t>(column)});
@@ -32,12 +32,12 @@ void Table::EndRow(int number, const char* fault) {
                    static_cast<uint32_t>(next_column_), number, fault};
   next_column_ = 0;
   if (status_.ok() && number > kMaxImportLines) {
-    status_ = FileTooLarge(absl::StrCat("has more than ", kMaxImportLines, " lines"));
+    status_ = FileTooLarge("has more than", kMaxImportLines, "lines");
   }
   if (!status_.ok() || (row.first_cell == row.end_cell && fault == nullptr)) return;
   // The header does not count.
   if (rows_.size() > kMaxImportRows) {
-    status_ = FileTooLarge(absl::StrCat("has more than ", kMaxImportRows, " rows"));
+    status_ = FileTooLarge("has more than", kMaxImportRows, "rows");
     return;
   }
   rows_.push_back(row);

@@ -28,7 +28,7 @@ namespace {
 constexpr size_t kMaxSheets = 256;
 
 absl::Status UnpacksTooFar() {
-  return FileTooLarge(absl::StrCat("unpacks to more than ", kMaxUnpackedBytes >> 20, " MiB"));
+  return FileTooLarge("unpacks to more than", kMaxUnpackedBytes >> 20, "MiB");
 }
 
 absl::Status Damaged() {

@@ -44,7 +44,7 @@ struct XmlParse {
 void OnStart(void* self, const char* name, const char** attributes) {
   XmlParse& parse = XmlParse::Advance(self);
   if (++parse.depth > kMaxNestingDepth) {
-    parse.Stop(FileTooLarge(absl::StrCat("nests deeper than ", kMaxNestingDepth, " levels")));
+    parse.Stop(FileTooLarge("nests deeper than", kMaxNestingDepth, "levels"));
   }
   parse.text.clear();
   parse.on_start({LocalName(name), attributes});
@@ -97,7 +97,7 @@ absl::Status ReadXml(absl::string_view xml, absl::FunctionRef<void(const XmlTag&
     }
     given += chunk.size();
     if (given - parse.last_event > kMaxTagBytes) {
-      return FileTooLarge(absl::StrCat("has a tag of more than ", kMaxTagBytes >> 20, " MiB"));
+      return FileTooLarge("has a tag of more than", kMaxTagBytes >> 20, "MiB");
     }
   } while (!xml.empty());
   return absl::OkStatus();

@@ -51,7 +51,7 @@ absl::Status NoYears(const Columns& columns, const std::vector<size_t>& passed_o
     absl::StrAppend(&message, ". If ", columns.Name(passed_over[0]),
                     " does say when the songs came out, choose it with --year-column.");
   }
-  return Refusal(absl::StatusCode::kInvalidArgument, "NO_YEARS", message);
+  return Refusal(REASON_NO_YEARS, message);
 }
 
 void WarnOfChoice(const Columns& columns, const std::vector<size_t>& passed_over, Layout& layout) {

@@ -16,7 +16,7 @@ namespace {
 constexpr int kMaxPages = 6;
 
 absl::Status LookupUnavailable(absl::string_view problem) {
-  return Refusal(absl::StatusCode::kUnavailable, "LOOKUP_UNAVAILABLE", problem);
+  return Refusal(REASON_LOOKUP_UNAVAILABLE, problem);
 }
 
 // Half of the time that is left, so that one slow service leaves some for the next.

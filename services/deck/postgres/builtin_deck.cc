@@ -103,7 +103,7 @@ absl::Status AddLabels(Connection& connection) {
                                    : EditSongs(connection, Owner(), request).status();
   }();
   // Another replica, or the owner, may have changed or deleted the deck in the meantime.
-  if (ReasonOf(labelled) != "DECK_CHANGED" && !absl::IsNotFound(labelled))
+  if (!HasReason(labelled, REASON_DECK_CHANGED) && !absl::IsNotFound(labelled))
     RETURN_IF_ERROR(labelled);
   return ChangeDeck(connection, "", kName,
                     [&] { return NoteSeeded(connection, kLabels).status(); });

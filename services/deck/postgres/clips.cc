@@ -14,9 +14,7 @@ constexpr size_t kMaxFingerprintBytes = 32;
 // limit.
 constexpr int kClipsPerDelete = 50;
 
-absl::Status BadClip(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_CLIP", message);
-}
+absl::Status BadClip(absl::string_view message) { return Refusal(REASON_BAD_CLIP, message); }
 
 }  // namespace
 

@@ -43,20 +43,20 @@ constexpr char kDecksFrom[] = R"(
   ORDER BY name_key)";
 
 absl::Status RevisionNotFound() {
-  return Refusal(absl::StatusCode::kNotFound, "REVISION_NOT_FOUND",
-                 "The deck service has no such revision of a deck.");
+  return Refusal(REASON_REVISION_NOT_FOUND, "The deck service has no such revision of a deck.");
 }
 
 absl::Status SharedDeck() {
-  return Refusal(absl::StatusCode::kPermissionDenied, "ADMIN_ONLY",
+  return Refusal(REASON_ADMIN_ONLY,
                  "That is a shared deck. An app can play it, but reading or changing its songs "
                  "needs the admin token. Import a deck of your own.");
 }
 
 absl::Status DeckNotFound(absl::string_view name) {
-  return Refusal(absl::StatusCode::kNotFound, "DECK_NOT_FOUND",
-                 CheckDeckName(name).ok() ? absl::StrCat("There is no deck named \"", name, "\".")
-                                          : "There is no deck of that name.");
+  return CheckDeckName(name).ok()
+             ? Refusal(REASON_DECK_NOT_FOUND, "There is no deck named \"{deck}\".",
+                       {{"deck", name}})
+             : Refusal(REASON_DECK_NOT_FOUND, "There is no deck of that name.");
 }
 
 v1::Deck DeckAt(const Rows& rows, int row) {
@@ -101,7 +101,7 @@ absl::Status CheckDeckName(absl::string_view name) {
     previous = byte;
   }
   if (forbidden || characters > kMaxDeckNameCharacters || NameKey(name).empty()) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_DECK_NAME",
+    return Refusal(REASON_BAD_DECK_NAME,
                    "A deck's name has 1 to 64 characters, and no comma or control character.");
   }
   return absl::OkStatus();

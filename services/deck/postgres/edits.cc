@@ -26,9 +26,7 @@ constexpr int kMaxEdits = 5000;
 constexpr size_t kMaxEditedBytes = size_t{16} << 20;
 constexpr size_t kSongsPerRead = 250;
 
-absl::Status BadEdit(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_EDIT", message);
-}
+absl::Status BadEdit(absl::string_view message) { return Refusal(REASON_BAD_EDIT, message); }
 
 absl::Status CountBytes(const v1::Song& song, size_t& total) {
   total += song.ByteSizeLong();
@@ -135,8 +133,7 @@ class Draft {
     const auto found =
         songs_.find(edit.has_update() ? edit.update().song().song_id() : edit.delete_song_id());
     if (found == songs_.end()) {
-      return Refusal(absl::StatusCode::kNotFound, "SONG_NOT_FOUND",
-                     "The deck has no song with that id.");
+      return Refusal(REASON_SONG_NOT_FOUND, "The deck has no song with that id.");
     }
     StoredSong old = std::move(found->second);
     songs_.erase(found);
@@ -151,8 +148,7 @@ class Draft {
 
   absl::StatusOr<v1::Deck> Publish(const Owner& owner, absl::string_view name) {
     if (static_cast<size_t>(next_.song_count()) > kMaxImportRows) {
-      return Refusal(absl::StatusCode::kFailedPrecondition, "DECK_FULL",
-                     "A deck holds at most 500,000 songs.");
+      return Refusal(REASON_DECK_FULL, "A deck holds at most 500,000 songs.");
     }
     std::vector<StoredSong> written;
     written.reserve(songs_.size());
@@ -193,9 +189,10 @@ class Draft {
   }
 
   static absl::Status Duplicate(const v1::Song& song) {
-    return Refusal(absl::StatusCode::kAlreadyExists, "DUPLICATE_SONG",
-                   absl::StrCat("The deck would have \"", song.title(), "\" by ", song.artist(),
-                                " twice. Edit the one that is there instead."));
+    return Refusal(
+        REASON_DUPLICATE_SONG,
+        "The deck would have \"{title}\" by {artist} twice. Edit the one that is there instead.",
+        {{"title", song.title()}, {"artist", song.artist()}});
   }
 
   absl::Status CheckDistinct(const std::vector<StoredSong>& written) {
@@ -240,7 +237,7 @@ absl::StatusOr<v1::EditSongsResponse> EditSongs(Connection& connection, const Ow
   RETURN_IF_ERROR(ChangeDeck(connection, owner.app, request.deck(), [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const int64_t current, OwnRevisionId(connection, owner.app, request.deck()));
     if (request.expected_revision_id() != 0 && request.expected_revision_id() != current) {
-      return Refusal(absl::StatusCode::kAborted, "DECK_CHANGED",
+      return Refusal(REASON_DECK_CHANGED,
                      "The deck has been changed since it was read. Read it again.");
     }
     ASSIGN_OR_RETURN(Revision base, LoadRevision(connection, current));
@@ -250,9 +247,8 @@ absl::StatusOr<v1::EditSongsResponse> EditSongs(Connection& connection, const Ow
     for (const v1::SongEdit& edit : request.edits()) {
       absl::StatusOr<v1::Song> song = draft.Apply(edit);
       if (!song.ok() && request.edits_size() > 1) {
-        return Refusal(
-            song.status().code(), ReasonOf(song.status()),
-            absl::StrCat("Edit ", response.songs_size() + 1, ": ", song.status().message()));
+        return Reworded(song.status(), absl::StrCat("Edit ", response.songs_size() + 1, ": ",
+                                                    song.status().message()));
       }
       RETURN_IF_ERROR(song.status());
       RETURN_IF_ERROR(CountBytes(*song, bytes));

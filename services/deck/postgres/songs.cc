@@ -37,7 +37,7 @@ absl::StatusOr<Rows> QueryRevision(Connection& connection, const char* sql,
 }
 
 absl::Status Damaged() {
-  return Refusal(absl::StatusCode::kDataLoss, "DECK_DAMAGED",
+  return Refusal(REASON_DECK_DAMAGED,
                  "A song of this deck is missing from the database, or cannot be read.");
 }
 
@@ -69,8 +69,7 @@ absl::StatusOr<std::vector<StoredSong>> QuerySongs(Connection& connection, const
 
 absl::StatusOr<std::vector<std::string>> SearchWords(absl::string_view query) {
   if (query.size() > kMaxQueryBytes) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_FILTER",
-                   "A search has at most 1,000 bytes.");
+    return Refusal(REASON_BAD_FILTER, "A search has at most 1,000 bytes.");
   }
   std::vector<std::string> words;
   for (const absl::string_view word : absl::StrSplit(query, ' ', absl::SkipWhitespace())) {

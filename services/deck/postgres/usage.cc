@@ -21,9 +21,10 @@ Usage UsageIn(const Rows& rows) {
 // Not RESOURCE_EXHAUSTED, which clients take for a passing overload, and send again.
 absl::Status Exceeded(int limit, absl::string_view what, absl::string_view remedy,
                       absl::string_view flag) {
-  return Refusal(absl::StatusCode::kFailedPrecondition, "DECK_QUOTA_EXCEEDED",
-                 absl::StrCat("This app may store at most ", limit, " ", what, ". ", remedy,
-                              ", or ask the server's operator to raise --", flag, "."));
+  return Refusal(REASON_DECK_QUOTA_EXCEEDED,
+                 absl::StrCat("This app may store at most {limit} {unit}. ", remedy,
+                              ", or ask the server's operator to raise --", flag, "."),
+                 {{"limit", limit}, {"unit", what}});
 }
 
 // An app that is past a limit, since that was lowered, may still do what does not add to it.

@@ -29,9 +29,10 @@ absl::StatusOr<std::optional<Revision>> Predecessor(Connection& connection, cons
   // An app hides a shared deck, and does not replace it.
   if (deck->app() != app) return std::nullopt;
   if (!replace) {
-    return Refusal(absl::StatusCode::kAlreadyExists, "DECK_EXISTS",
-                   absl::StrCat("There is a deck named \"", deck->name(),
-                                "\" already. Choose another name, or import with --replace."));
+    return Refusal(
+        REASON_DECK_EXISTS,
+        "There is a deck named \"{deck}\" already. Choose another name, or import with --replace.",
+        {{"deck", deck->name()}});
   }
   return LoadRevision(connection, deck->revision_id());
 }
@@ -102,8 +103,7 @@ absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection, const 
                                                   const v1::ImportDeckRequest& request,
                                                   const std::function<bool()>& cancelled) {
   if (request.options().list_undated() && !request.dry_run()) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_IMPORT_OPTION",
-                   "Undated songs can be listed only in a dry run.");
+    return Refusal(REASON_BAD_IMPORT_OPTION, "Undated songs can be listed only in a dry run.");
   }
   absl::Status name;
   if (!request.dry_run() || !request.deck().empty()) {

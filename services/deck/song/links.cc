@@ -26,9 +26,10 @@ constexpr std::pair<absl::string_view, absl::string_view> kAppLinks[] = {
     {"tidal://track/", "https://tidal.com/browse/track/"}};
 
 absl::Status BadLink(absl::string_view link, absl::string_view fault) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_LINK",
-                 absl::StrCat("The link ", Quoted(link), " ", fault, ". Paste one like ",
-                              kSpotifyTrackPrefix, "ID, where ID has 22 letters and digits."));
+  return Refusal(REASON_BAD_LINK,
+                 absl::StrCat("The link {link} ", fault, ". Paste one like ", kSpotifyTrackPrefix,
+                              "ID, where ID has 22 letters and digits."),
+                 {{"link", Quoted(link)}});
 }
 
 bool IsAlphanumeric(absl::string_view text) {

@@ -26,19 +26,18 @@ constexpr size_t kMaxDoubtCharacters = 300;
 // A shorter name turns up in a link by chance.
 constexpr size_t kShortestTellingName = 4;
 
-absl::Status BadSong(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_SONG", message);
-}
+absl::Status BadSong(absl::string_view message) { return Refusal(REASON_BAD_SONG, message); }
 
 absl::StatusOr<std::string> WithinLimit(absl::string_view what, std::string text, size_t limit) {
   if (CountCharacters(text) <= limit) return text;
-  return BadSong(
-      absl::StrCat("The ", what, " ", Quoted(text), " is longer than ", limit, " characters."));
+  return Refusal(REASON_BAD_SONG,
+                 absl::StrCat("The {field} ", Quoted(text), " is longer than {limit} characters."),
+                 {{"field", what}, {"limit", limit}});
 }
 
 absl::Status TidyName(absl::string_view what, std::string& name) {
   ASSIGN_OR_RETURN(name, WithinLimit(what, TidyText(name), kMaxNameCharacters));
-  if (name.empty()) return BadSong(absl::StrCat("The song has no ", what, "."));
+  if (name.empty()) return Refusal(REASON_BAD_SONG, "The song has no {field}.", {{"field", what}});
   return absl::OkStatus();
 }
 

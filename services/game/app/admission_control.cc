@@ -14,36 +14,32 @@ constexpr int64_t kSettingsShare = 16;
 
 absl::Status CheckRate(absl::Duration wait, int64_t limit, absl::string_view what) {
   if (wait == absl::ZeroDuration()) return absl::OkStatus();
-  return WithRetryDelay(
-      Refusal(absl::StatusCode::kResourceExhausted, "RATE_LIMITED",
-              absl::StrCat("The limit is ", limit, " ", what, ". Wait a little.")),
-      wait);
+  return WithRetryDelay(Refusal(REASON_RATE_LIMITED, "The limit is {limit} {unit}. Wait a little.",
+                                {{"limit", limit}, {"unit", what}}),
+                        wait);
 }
 
-absl::Status BadAppKey(absl::string_view message) {
-  return Refusal(absl::StatusCode::kUnauthenticated, "BAD_APP_KEY", message);
-}
+absl::Status BadAppKey(absl::string_view message) { return Refusal(REASON_BAD_APP_KEY, message); }
 
 // `key` may be null.
 absl::StatusOr<std::string> GroupId(const AppKey* key, const std::string& group) {
   if (group.empty()) return "";
   if (!rules::IsUsableId(group)) {
-    return BadGroup(absl::StrCat("A group has at most ", rules::kMaxIdBytes,
-                                 " bytes, and no control characters."));
+    return Refusal(REASON_BAD_GROUP, "A group has at most {max} bytes, and no control characters.",
+                   {{"max", rules::kMaxIdBytes}});
   }
   if (key != nullptr && !key->is_public) return DeriveGroupId(key->name, group);
   if (group.size() >= kMinGroupSecretBytes)
     return DeriveSecretGroupId(key != nullptr ? key->name : "", group);
-  return BadGroup(
-      absl::StrCat("Without an app's secret key, a group is a random secret of at least ",
-                   kMinGroupSecretBytes, " bytes. Use a UUID, and keep it."));
+  return Refusal(REASON_BAD_GROUP,
+                 "Without an app's secret key, a group is a random secret of at least {min} bytes. "
+                 "Use a UUID, and keep it.",
+                 {{"min", kMinGroupSecretBytes}});
 }
 
 }  // namespace
 
-absl::Status BadGroup(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_GROUP", message);
-}
+absl::Status BadGroup(absl::string_view message) { return Refusal(REASON_BAD_GROUP, message); }
 
 Requester AsTrusted(const Caller& caller) { return {.trusted = true, .network = caller.network}; }
 
@@ -71,7 +67,7 @@ absl::Status AdmissionControl::RequireAdmin(const Caller& caller) const {
   if (caller.HasSecret(options_.admin_token)) {
     return caller.is_local || options_.remote_admin ? absl::OkStatus() : AdminNeedsTls();
   }
-  return Refusal(absl::StatusCode::kUnauthenticated, "BAD_TOKEN",
+  return Refusal(REASON_BAD_TOKEN,
                  "This needs the server's admin token, which is missing or wrong.");
 }
 
@@ -197,7 +193,7 @@ absl::Status AdmissionControl::CheckMayBegin(const rules::Command& command,
     return absl::OkStatus();
   const std::string& app = (rematch != nullptr ? rematch->ownership : ownership).app();
   if (app.empty() ? rematch == nullptr || !requires_keys_ : HasKey(app)) return absl::OkStatus();
-  return Refusal(absl::StatusCode::kPermissionDenied, "APP_REMOVED",
+  return Refusal(REASON_APP_REMOVED,
                  "The app that made this match has no key on this server, so no new match of it "
                  "can begin. Ask the server's operator.");
 }

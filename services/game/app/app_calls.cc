@@ -51,11 +51,10 @@ absl::Status PurgeApp(const PurgeCall& call) {
   RETURN_IF_ERROR(app.admission.RequireAdmin(call->caller));
   const std::string& name = call->request.app();
   if (!rules::IsUsableId(name)) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_APP",
-                   "Name the app to purge, as ListApps gives it.");
+    return Refusal(REASON_BAD_APP, "Name the app to purge, as ListApps gives it.");
   }
   if (app.admission.HasKey(name)) {
-    return Refusal(absl::StatusCode::kFailedPrecondition, "APP_HAS_KEY",
+    return Refusal(REASON_APP_HAS_KEY,
                    "That app still has a key. Remove its keys first, and restart the services.");
   }
   if (!app.shared.database_available) return DatabaseUnavailable();

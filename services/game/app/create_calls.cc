@@ -16,8 +16,8 @@ void CheckRoomFor(HandlerContext& app, const std::string& app_name, const Contin
   if (limit == 0) return next(absl::OkStatus());
   app.shared.log.CountLiveMatches(app_name, limit, [next, limit](const absl::StatusOr<int>& live) {
     if (!live.ok() || *live < limit) return next(live.status());
-    next(Refusal(absl::StatusCode::kResourceExhausted, "TOO_MANY_MATCHES",
-                 absl::StrCat("This app may have at most ", limit, " unfinished matches.")));
+    next(Refusal(REASON_TOO_MANY_MATCHES, "This app may have at most {limit} unfinished matches.",
+                 {{"limit", limit}}));
   });
 }
 

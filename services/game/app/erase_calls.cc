@@ -37,7 +37,7 @@ absl::Status ErasePlayer(const CallPtr<v1::ErasePlayerRequest, v1::ErasePlayerRe
   const auto report = [call, place](int changed) {
     if (changed == 0) {
       return Refusal(
-          absl::StatusCode::kNotFound, "PLAYER_NOT_FOUND",
+          REASON_PLAYER_NOT_FOUND,
           "Nobody in that match or its rematches has that name. It may be erased already.");
     }
     call->response.set_matches(changed);

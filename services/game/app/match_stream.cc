@@ -9,11 +9,8 @@
 namespace yearworm::game {
 namespace {
 
-constexpr char kBadStream[] = "BAD_STREAM";
-
 absl::Status NothingToWatch() {
-  return Refusal(absl::StatusCode::kInvalidArgument, kBadStream,
-                 "The stream did not say what to watch.");
+  return Refusal(REASON_BAD_STREAM, "The stream did not say what to watch.");
 }
 
 }  // namespace
@@ -33,8 +30,8 @@ void MatchStream::OnMessage(absl::string_view bytes) {
 
 void MatchStream::OnBadMessage(const absl::Status& why) {
   if (ended()) return;
-  const bool unreadable = ReasonOf(why) == "UNREADABLE_REQUEST";
-  OnEnd(unreadable ? Refusal(why.code(), kBadStream, why.message()) : why);
+  const bool unreadable = HasReason(why, REASON_UNREADABLE_REQUEST);
+  OnEnd(unreadable ? Refusal(REASON_BAD_STREAM, why.message()) : why);
 }
 
 void MatchStream::OnNoMoreMessages() {
@@ -69,13 +66,17 @@ void MatchStream::OnPresence() {
 absl::Status MatchStream::Handle(absl::string_view bytes) {
   if (kind_ == Kind::kWatch) {
     v1::WatchMatchRequest request;
-    RETURN_IF_ERROR(ParseRequest(bytes, request, kBadStream));
+    RETURN_IF_ERROR(ParseRequest(bytes, request, REASON_BAD_STREAM));
     Watch(request);
     return absl::OkStatus();
   }
-  RETURN_IF_ERROR(ParseRequest(bytes, request_, kBadStream));
+  RETURN_IF_ERROR(ParseRequest(bytes, request_, REASON_BAD_STREAM));
+  if (opened_ && bytes.empty()) {
+    transport_->Read();
+    return absl::OkStatus();
+  }
   if (opened_ ? !request_.has_move() : !request_.has_watch()) {
-    return Refusal(absl::StatusCode::kInvalidArgument, kBadStream,
+    return Refusal(REASON_BAD_STREAM,
                    "The first message must say what to watch, and the others must be moves.");
   }
   if (opened_) {

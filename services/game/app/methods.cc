@@ -10,7 +10,7 @@ template <typename AnyCall>
 void StartWith(absl::Status (*function)(const std::shared_ptr<AnyCall>&), HandlerContext& app,
                Caller caller, absl::string_view request, Method::Respond respond) {
   const auto call = std::make_shared<AnyCall>(AnyCall{app, std::move(caller), std::move(respond)});
-  absl::Status status = ParseRequest(request, call->request, "UNREADABLE_REQUEST");
+  absl::Status status = ParseRequest(request, call->request, REASON_UNREADABLE_REQUEST);
   if (status.ok()) status = function(call);
   if (!status.ok()) call->Finish(status);
 }

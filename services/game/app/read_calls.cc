@@ -44,8 +44,8 @@ absl::Status AwaitChange(const std::shared_ptr<AnyCall>& call, const CurrentMatc
 }
 
 absl::Status NoSuchVersion(const CurrentMatch& current) {
-  return Refusal(absl::StatusCode::kOutOfRange, "NO_SUCH_VERSION",
-                 absl::StrCat("This match has versions 1 to ", current.last_version, "."));
+  return Refusal(REASON_NO_SUCH_VERSION, "This match has versions 1 to {last_version}.",
+                 {{"last_version", current.last_version}});
 }
 
 absl::Status ShowVersion(const GetCall& call, const CurrentMatch& current,

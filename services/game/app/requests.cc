@@ -13,14 +13,14 @@ constexpr size_t kMinSecretRequestIdBytes = 20;
 }  // namespace
 
 absl::Status ParseRequest(absl::string_view bytes, google::protobuf::Message& request,
-                          absl::string_view reason) {
+                          Reason reason) {
   if (bytes.size() > kMaxRequestBytes) {
     return Refusal(
-        absl::StatusCode::kInvalidArgument, "REQUEST_TOO_LARGE",
+        REASON_REQUEST_TOO_LARGE,
         "That is too long: a request may have at most 16 KiB, and a guess 200 characters.");
   }
   if (request.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return absl::OkStatus();
-  return Refusal(absl::StatusCode::kInvalidArgument, reason,
+  return Refusal(reason,
                  absl::StrCat("The message cannot be decoded as a ", request.GetTypeName(), "."));
 }
 
@@ -28,8 +28,8 @@ absl::StatusOr<Receipt> ReceiptFor(const Requester& requester, absl::string_view
                                    absl::string_view kind, absl::string_view content) {
   if (request_id.empty()) return Receipt{};
   if (request_id.size() > kMaxRequestIdBytes) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_REQUEST_ID",
-                   absl::StrCat("A request id may have at most ", kMaxRequestIdBytes, " bytes."));
+    return Refusal(REASON_BAD_REQUEST_ID, "A request id may have at most {max} bytes.",
+                   {{"max", kMaxRequestIdBytes}});
   }
   return Receipt{.key = ShortHash(absl::StrCat("request of ", requester.token_hash), request_id),
                  .digest = ShortHash(kind, content)};
@@ -38,10 +38,10 @@ absl::StatusOr<Receipt> ReceiptFor(const Requester& requester, absl::string_view
 absl::StatusOr<std::string> SecretRequestId(const std::string& request_id, Scheduler& random) {
   if (request_id.empty()) return random.RandomBytes(32);
   if (request_id.size() >= kMinSecretRequestIdBytes) return request_id;
-  return Refusal(
-      absl::StatusCode::kInvalidArgument, "BAD_REQUEST_ID",
-      absl::StrCat("This request id gives access to the match, so it must be random and ",
-                   "have at least ", kMinSecretRequestIdBytes, " bytes. Use a UUID."));
+  return Refusal(REASON_BAD_REQUEST_ID,
+                 "This request id gives access to the match, so it must be random and have at "
+                 "least {min} bytes. Use a UUID.",
+                 {{"min", kMinSecretRequestIdBytes}});
 }
 
 absl::StatusOr<CommandRequest> MoveCommand(const Requester& requester, absl::string_view request_id,

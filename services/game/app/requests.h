@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "api/refusal.h"
 #include "services/game/app/handler_context.h"
 #include "yearworm/game/v1/game_service.pb.h"
 
@@ -14,7 +15,7 @@ namespace yearworm::game {
 // Refuses bytes that are more than any player would send, without parsing them. Bytes that cannot
 // be parsed are refused with `reason`.
 absl::Status ParseRequest(absl::string_view bytes, google::protobuf::Message& request,
-                          absl::string_view reason);
+                          Reason reason);
 
 // The receipt of a command of `requester`. `kind` and `content` are what a retry has to repeat.
 absl::StatusOr<Receipt> ReceiptFor(const Requester& requester, absl::string_view request_id,

@@ -26,14 +26,14 @@ constexpr size_t kMaxCallsInFlight = 4096;
 constexpr size_t kMaxOptionalCalls = kMaxCallsInFlight / 2;
 
 absl::Status DeckUnavailable() {
-  return WithRetryDelay(Refusal(absl::StatusCode::kUnavailable, rules::kOutOfCards,
-                                "No cards can be dealt right now. Try again in a moment."),
-                        absl::Milliseconds(500));
+  return WithRetryDelay(
+      Refusal(REASON_DECK_UNAVAILABLE, "No cards can be dealt right now. Try again in a moment."),
+      absl::Milliseconds(500));
 }
 
 absl::Status SongsGone() {
   return Refusal(
-      absl::StatusCode::kNotFound, "REVISION_NOT_FOUND",
+      REASON_REVISION_NOT_FOUND,
       "This match's deck has been purged, so there are no more cards. Finish the match.");
 }
 
@@ -156,7 +156,7 @@ class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
     Call(&Stub::AsyncDeal, *sent, kDealTimeout, kMaxCallsInFlight,
          [self = shared_from_this(), sent, supply, done](const absl::Status& status,
                                                          const DealResponse& response) {
-           if (ReasonOf(status) == "REVISION_NOT_FOUND") return done(SongsGone());
+           if (HasReason(status, REASON_REVISION_NOT_FOUND)) return done(SongsGone());
            if (!status.ok()) return done(status);
            rules::Supply grown = supply;
            *grown.shuffle.mutable_revision_ids() = response.revision_ids();

@@ -33,7 +33,7 @@ void DrawJoinCode(rules::Command& command, MatchContext& context) {
 }
 
 bool IsOutOfCards(const absl::Status& status) {
-  return absl::IsUnavailable(status) && ReasonOf(status) == rules::kOutOfCards;
+  return absl::IsUnavailable(status) && HasReason(status, REASON_DECK_UNAVAILABLE);
 }
 
 // Counts and logs a row that this replica committed.
@@ -237,8 +237,8 @@ bool LiveMatch::Run(Job& job, CommandRequest& request) {
     if (first->second.digest == request.receipt.digest || first->second.digest == 0) {
       return answer(Accepted{this, first->second.version});
     }
-    return answer(Refusal(absl::StatusCode::kAlreadyExists, "REQUEST_ID_REUSED",
-                          "That request id was already used for another command."));
+    return answer(
+        Refusal(REASON_REQUEST_ID_REUSED, "That request id was already used for another command."));
   }
   if (rules::RemovalVersion(state_, *access)) return answer(PlayerRemoved());
 

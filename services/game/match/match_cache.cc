@@ -20,9 +20,12 @@ constexpr size_t kMegabyte = 1 << 20;
 // Searching a cache of more matches than this is too slow to repeat for every refused call.
 constexpr size_t kQuicklySearched = 1000;
 
-absl::Status TooManyMatches() {
-  return WithRetryDelay(Refusal(absl::StatusCode::kResourceExhausted, "TOO_MANY_MATCHES",
-                                "This replica is at its limit of live matches."),
+absl::Status TooManyMatches(size_t limit) {
+  return WithRetryDelay(Refusal(REASON_TOO_MANY_MATCHES,
+                                "This replica is at its limit of {limit} live matches or of their "
+                                "memory, or your address has its share of them. Its operator can "
+                                "raise --max-matches and --max-cache-megabytes.",
+                                {{"limit", limit}}),
                         absl::Seconds(1));
 }
 
@@ -106,7 +109,7 @@ absl::StatusOr<LiveMatch*> MatchCache::Find(absl::string_view match_id,
   if (!MakeRoom([&] {
         return entry.place.Resize(1) && entry.bytes.Resize(entry.match->EstimateBytes());
       })) {
-    return TooManyMatches();
+    return TooManyMatches(places_.capacity());
   }
   context_.metrics.cache_misses.Increment();
   return slice.emplace(*id, std::move(entry)).first->second.match.get();
@@ -188,7 +191,7 @@ void MatchCache::Measure(Slice& slice) {
       const auto item = slice.find(id);
       return item == slice.end() || item->second.bytes.Resize(item->second.match->EstimateBytes());
     });
-    if (!fits) Forget(id, TooManyMatches());
+    if (!fits) Forget(id, TooManyMatches(places_.capacity()));
   }
 }
 

@@ -9,17 +9,15 @@ void Refuse(MatchRequest& request, const absl::Status& refusal) {
 }
 
 absl::Status MatchNotFound() {
-  return Refusal(absl::StatusCode::kNotFound, "MATCH_NOT_FOUND", "There is no match with that id.");
+  return Refusal(REASON_MATCH_NOT_FOUND, "There is no match with that id.");
 }
 
 absl::Status BadToken() {
-  return Refusal(absl::StatusCode::kUnauthenticated, "BAD_TOKEN",
-                 "The access token is missing, or is not one of this match's.");
+  return Refusal(REASON_BAD_TOKEN, "The access token is missing, or is not one of this match's.");
 }
 
 absl::Status PlayerRemoved() {
-  return Refusal(absl::StatusCode::kPermissionDenied, "PLAYER_DEPARTED",
-                 "You were removed from this match.");
+  return Refusal(REASON_PLAYER_DEPARTED, "You were removed from this match.");
 }
 
 }  // namespace yearworm::game

@@ -13,8 +13,7 @@ size_t BytesOf(const Row& row) { return 768 + row.outcome.ByteSizeLong(); }
 }  // namespace
 
 absl::Status HistoryChanged() {
-  return Refusal(absl::StatusCode::kUnavailable, "HISTORY_CHANGED",
-                 "The stored match changed during the call. Try again.");
+  return Refusal(REASON_HISTORY_CHANGED, "The stored match changed during the call. Try again.");
 }
 
 Replay::Replay(MatchContext& context, std::string match_id, int after, int through, bool with_state)

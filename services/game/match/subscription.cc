@@ -12,7 +12,7 @@ constexpr size_t kBytesPerTurn = 32 << 10;
 
 absl::Status TooSlow(absl::string_view how_far) {
   return Refusal(
-      absl::StatusCode::kResourceExhausted, "WATCHER_TOO_SLOW",
+      REASON_WATCHER_TOO_SLOW,
       absl::StrCat("The stream fell ", how_far, " behind. Resume after the last update read."));
 }
 
@@ -20,8 +20,7 @@ absl::Status TooSlow(absl::string_view how_far) {
 
 void Subscription::Open(const v1::WatchMatchRequest& request, Requester requester) {
   if (request.after_version() < 0) {
-    return OnEnd(
-        Refusal(absl::StatusCode::kOutOfRange, "NO_SUCH_VERSION", "A version cannot be negative."));
+    return OnEnd(Refusal(REASON_NO_SUCH_VERSION, "A version cannot be negative."));
   }
   requester_ = std::move(requester);
   with_views_ = !request.omit_views();

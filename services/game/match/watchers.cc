@@ -14,8 +14,8 @@ constexpr size_t kMaxWatchers = 512;
 constexpr int kStreamsForEachPlayer = 8;
 
 absl::Status TooManyStreams() {
-  return Refusal(absl::StatusCode::kResourceExhausted, "TOO_MANY_STREAMS",
-                 absl::StrCat("A match may have at most ", kMaxWatchers, " streams a replica."));
+  return Refusal(REASON_TOO_MANY_STREAMS, "A match may have at most {limit} streams a replica.",
+                 {{"limit", kMaxWatchers}});
 }
 
 }  // namespace

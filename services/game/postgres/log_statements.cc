@@ -65,8 +65,7 @@ constexpr char kSelectCheckpoint[] = R"(
   WHERE match_id = $1 AND layout = $2 AND version <= $3)";
 
 absl::Status Damaged() {
-  return Refusal(absl::StatusCode::kDataLoss, "MATCH_DAMAGED",
-                 "The stored history of this match is damaged.");
+  return Refusal(REASON_MATCH_DAMAGED, "The stored history of this match is damaged.");
 }
 
 uint64_t NumberIn(absl::string_view packed, Number which) {
@@ -86,8 +85,7 @@ absl::string_view OutcomeIn(absl::string_view packed) {
 absl::StatusOr<Row> ParseRow(absl::string_view packed, absl::string_view owners,
                              int expected_version) {
   if (static_cast<int>(NumberIn(packed, kFormatField)) > kRowFormat) {
-    return Refusal(absl::StatusCode::kUnavailable, "MATCH_TOO_NEW",
-                   "A newer release wrote this match. Try another replica.");
+    return Refusal(REASON_MATCH_TOO_NEW, "A newer release wrote this match. Try another replica.");
   }
   Row row{.version = VersionIn(packed),
           .fingerprint = NumberIn(packed, kFingerprintField),

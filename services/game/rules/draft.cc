@@ -19,7 +19,7 @@ bool SameShuffle(const stored::Shuffle& a, const stored::Shuffle& b) {
 }  // namespace
 
 absl::Status OutOfCards() {
-  return WithRetryDelay(Refusal(absl::StatusCode::kUnavailable, kOutOfCards,
+  return WithRetryDelay(Refusal(REASON_DECK_UNAVAILABLE,
                                 "The next songs have not arrived yet. Try again in a moment."),
                         absl::Seconds(1));
 }

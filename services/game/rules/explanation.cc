@@ -6,20 +6,20 @@
 #include "api/refusal.h"
 #include "services/game/rules/legality.h"
 #include "services/game/rules/move_table.h"
-#include "services/game/rules/refusal_codes.h"
 
 namespace yearworm::game::rules {
 namespace {
 
 absl::Status NotEnoughTokens(const State& state, v1::MoveKind kind) {
   if (kind == v1::MOVE_KIND_PASS) {
-    return Refusal(kNotNow, "NOT_ENOUGH_TOKENS",
+    return Refusal(REASON_NOT_ENOUGH_TOKENS,
                    "There is no need to pass: you have no token to challenge with.");
   }
   const int cost = CostOf(state, kind);
-  return Refusal(kNotNow, "NOT_ENOUGH_TOKENS",
-                 absl::StrFormat("That costs %d %s, which is more than you have.", cost,
-                                 cost == 1 ? "token" : "tokens"));
+  return Refusal(REASON_NOT_ENOUGH_TOKENS,
+                 cost == 1 ? "That costs 1 token, which is more than you have."
+                           : "That costs {cost} tokens, which is more than you have.",
+                 {{"cost", cost}});
 }
 
 }  // namespace
@@ -36,100 +36,99 @@ absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, i
     case Obstacle::kNone:
       break;
     case Obstacle::kNeedsSeat:
-      return Refusal(kNotYou, "NO_SEAT", "Only a player can do that, and you have no seat.");
+      return Refusal(REASON_NO_SEAT, "Only a player can do that, and you have no seat.");
     case Obstacle::kDeparted:
-      return Refusal(kNotYou, "PLAYER_DEPARTED", "You are no longer in this match.");
+      return Refusal(REASON_PLAYER_DEPARTED, "You are no longer in this match.");
     case Obstacle::kHostOnly:
-      return Refusal(kNotYou, "HOST_ONLY", "Only the host can do that.");
+      return Refusal(REASON_HOST_ONLY, "Only the host can do that.");
     case Obstacle::kNotYourTurn:
-      return Refusal(kNotNow, "NOT_YOUR_TURN",
-                     absl::StrCat("It is ", state.active().name, "'s turn."));
+      return Refusal(REASON_NOT_YOUR_TURN, "It is {player}'s turn.",
+                     {{"player", state.active().name}});
     case Obstacle::kOwnCard:
-      return Refusal(kNotNow, "OWN_CARD",
+      return Refusal(REASON_OWN_CARD,
                      state.IsCoOp()
                          ? "There are no challenges in Co-op."
                          : "It is your own turn: only the others can challenge or pass.");
     case Obstacle::kOwnGuess:
-      return Refusal(kNotNow, "OWN_GUESS", "Only another player can override your guess.");
+      return Refusal(REASON_OWN_GUESS, "Only another player can override your guess.");
     case Obstacle::kOwnSeat:
-      return Refusal(kInvalid, "OWN_SEAT", "That is your own seat: leave instead.");
+      return Refusal(REASON_OWN_SEAT, "That is your own seat: leave instead.");
     case Obstacle::kNotStarted:
-      return Refusal(kNotNow, "MATCH_NOT_STARTED", "The match has not started yet.");
+      return Refusal(REASON_MATCH_NOT_STARTED, "The match has not started yet.");
     case Obstacle::kFinished:
-      return Refusal(kNotNow, "MATCH_FINISHED", "The match is over.");
+      return Refusal(REASON_MATCH_FINISHED, "The match is over.");
     case Obstacle::kMatchTooLong:
-      return Refusal(kNotNow, "MATCH_TOO_LONG",
+      return Refusal(REASON_MATCH_TOO_LONG,
                      "The match has too many updates or bytes. Finish it, and play a rematch.");
     case Obstacle::kTooManyRepeats:
-      return Refusal(kNotNow, "TOO_MANY_REPEATS",
-                     absl::StrCat("That can be done at most ", kMaxRepeatsPerCard,
-                                  " times for one card. The last one stands."));
+      return Refusal(REASON_TOO_MANY_REPEATS,
+                     "That can be done at most {limit} times for one card. The last one stands.",
+                     {{"limit", kMaxRepeatsPerCard}});
     case Obstacle::kNotPlayed:
-      return Refusal(kNotNow, "NOT_PLAYED", "The song has not started: play it first.");
+      return Refusal(REASON_NOT_PLAYED, "The song has not started: play it first.");
     case Obstacle::kAlreadyPlaying:
-      return Refusal(kNotNow, "ALREADY_PLAYING", "The song has already started.");
+      return Refusal(REASON_ALREADY_PLAYING, "The song has already started.");
     case Obstacle::kTimeIsUp:
-      return Refusal(kNotNow, "TIME_IS_UP", "The time for this card has run out.");
+      return Refusal(REASON_TIME_IS_UP, "The time for this card has run out.");
     case Obstacle::kNotPlaced:
-      return Refusal(kNotNow, "NOT_PLACED", "The card has not been placed yet.");
+      return Refusal(REASON_NOT_PLACED, "The card has not been placed yet.");
     case Obstacle::kAlreadyChallenged:
-      return Refusal(kNotNow, "ALREADY_CHALLENGED",
-                     absl::StrCat(challenger(), " has already challenged this card."));
+      return Refusal(REASON_ALREADY_CHALLENGED, "{player} has already challenged this card.",
+                     {{"player", challenger()}});
     case Obstacle::kAlreadyPassed:
-      return Refusal(kNotNow, "ALREADY_PASSED", "You have passed on this placement.");
+      return Refusal(REASON_ALREADY_PASSED, "You have passed on this placement.");
     case Obstacle::kAlreadyRevealed:
-      return Refusal(kNotNow, "ALREADY_REVEALED", "The card is already face up.");
+      return Refusal(REASON_ALREADY_REVEALED, "The card is already face up.");
     case Obstacle::kNotRevealed:
-      return Refusal(kNotNow, "NOT_REVEALED", "The card is still face down.");
+      return Refusal(REASON_NOT_REVEALED, "The card is still face down.");
     case Obstacle::kWindowOpen:
-      return until(v1::CLOCK_CHALLENGE_WINDOW, Refusal(kNotNow, "CHALLENGE_WINDOW_OPEN",
+      return until(v1::CLOCK_CHALLENGE_WINDOW, Refusal(REASON_CHALLENGE_WINDOW_OPEN,
                                                        "The others still have time to challenge."));
     case Obstacle::kAwaitingAnswer:
-      return until(
-          v1::CLOCK_CHALLENGE_ANSWER,
-          Refusal(kNotNow, "AWAITING_CHALLENGE_ANSWER",
-                  absl::StrCat(challenger(), " has challenged, and has yet to pick a slot.")));
+      return until(v1::CLOCK_CHALLENGE_ANSWER,
+                   Refusal(REASON_AWAITING_CHALLENGE_ANSWER,
+                           "{player} has challenged, and has yet to pick a slot.",
+                           {{"player", challenger()}}));
     case Obstacle::kResultHeld:
-      return until(v1::CLOCK_RESULT, Refusal(kNotNow, "RESULT_HELD",
-                                             "Wait a moment: a guess can still be overridden."));
+      return until(v1::CLOCK_RESULT,
+                   Refusal(REASON_RESULT_HELD, "Wait a moment: a guess can still be overridden."));
     case Obstacle::kNotEnoughTokens:
       return NotEnoughTokens(state, kind);
     case Obstacle::kDeckEmpty:
-      return Refusal(kNotNow, "DECK_EMPTY", "There is no card left to draw.");
+      return Refusal(REASON_DECK_EMPTY, "There is no card left to draw.");
     case Obstacle::kNoSuchSlot:
-      return Refusal(kInvalid, "BAD_SLOT",
-                     absl::StrCat("Pick a slot from 0 to ", state.active().timeline.size(), "."));
+      return Refusal(REASON_BAD_SLOT, "Pick a slot from 0 to {max}.",
+                     {{"max", state.active().timeline.size()}});
     case Obstacle::kSameSlot:
-      return Refusal(kInvalid, "SAME_SLOT", "The card lies there already: pick another slot.");
+      return Refusal(REASON_SAME_SLOT, "The card lies there already: pick another slot.");
     case Obstacle::kNothingToOverride:
-      return Refusal(kNotNow, "NOTHING_TO_OVERRIDE", "There is no wrong guess to override.");
+      return Refusal(REASON_NOTHING_TO_OVERRIDE, "There is no wrong guess to override.");
     case Obstacle::kNothingToWithdraw:
-      return Refusal(kNotNow, "NOTHING_TO_WITHDRAW", "You have made no guess for this card.");
+      return Refusal(REASON_NOTHING_TO_WITHDRAW, "You have made no guess for this card.");
     case Obstacle::kNothingToTakeBack:
-      return Refusal(kNotNow, "NOTHING_TO_TAKE_BACK",
+      return Refusal(REASON_NOTHING_TO_TAKE_BACK,
                      "There is no turn to take back. A take-back reaches only one turn back, and "
                      "only if its player is still in the match.");
     case Obstacle::kNoSuchPlayer:
-      return Refusal(absl::StatusCode::kNotFound, "PLAYER_NOT_FOUND",
-                     "That player is not in the match.");
+      return Refusal(REASON_PLAYER_NOT_FOUND, "That player is not in the match.");
     case Obstacle::kNotStalled:
       return until(v1::CLOCK_STALL,
-                   Refusal(kNotNow, "NOT_STALLED",
+                   Refusal(REASON_NOT_STALLED,
                            "Only the host can do that, until two minutes pass without a move."));
     case Obstacle::kNotPassedOver:
       return Refusal(
-          kNotYou, "HOST_ONLY",
+          REASON_HOST_ONLY,
           "Only the host can remove a player who was not passed over in their last two turns.");
     case Obstacle::kTurnOutOfReach:
-      return Refusal(kNotNow, "TURN_OUT_OF_REACH",
+      return Refusal(REASON_TURN_OUT_OF_REACH,
                      "That turn cannot be taken back now. The turn before stays within reach only "
                      "until the next card is revealed, or a token is spent on it.");
     case Obstacle::kNotPaused:
-      return Refusal(kNotNow, "NOT_PAUSED", "The match is not paused.");
+      return Refusal(REASON_NOT_PAUSED, "The match is not paused.");
     case Obstacle::kPaused:
-      return Refusal(kNotNow, "MATCH_PAUSED", "The match is paused, until the host resumes it.");
+      return Refusal(REASON_MATCH_PAUSED, "The match is paused, until the host resumes it.");
     case Obstacle::kUnknownMove:
-      return Refusal(kInvalid, "BAD_MOVE", "This server does not know that kind of move.");
+      return Refusal(REASON_BAD_MOVE, "This server does not know that kind of move.");
   }
   return absl::OkStatus();
 }

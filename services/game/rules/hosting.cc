@@ -18,12 +18,12 @@ absl::Status CheckMayHost(const Draft& draft, int access_id) {
 // Refuses an access id that is not that of a guest's working token.
 absl::Status CheckGuest(const State& state, int access_id) {
   if (access_id == state.host_access_id) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "OWN_TOKEN",
+    return Refusal(REASON_OWN_TOKEN,
                    "That is the host's own access token. Name another, or reissue this one.");
   }
   if (access_id < 1 || access_id > static_cast<int>(state.token_hashes.size()) ||
       state.token_hashes[access_id - 1].empty() || RemovalVersion(state, access_id)) {
-    return Refusal(absl::StatusCode::kNotFound, "ACCESS_NOT_FOUND",
+    return Refusal(REASON_ACCESS_NOT_FOUND,
                    "No access token of this match has that id, or it was shut out already.");
   }
   return absl::OkStatus();

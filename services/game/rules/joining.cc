@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
-#include "services/game/rules/refusal_codes.h"
 #include "services/game/rules/result.h"
 #include "services/game/rules/roster.h"
 #include "services/game/rules/rules.h"
@@ -18,30 +17,30 @@ namespace {
 
 absl::Status CheckLateJoin(const Draft& draft, size_t new_seats) {
   if (!draft.state().settings.allow_late_joins()) {
-    return Refusal(kNotNow, "MATCH_STARTED",
+    return Refusal(REASON_MATCH_STARTED,
                    "The match has started, and takes no latecomers. You can still watch.");
   }
   if (TargetReached(draft)) {
     return Refusal(
-        kNotNow, "LAST_ROUND",
+        REASON_LAST_ROUND,
         "Someone has reached the target, so it is too late to join. You can still watch.");
   }
   if (static_cast<size_t>(draft.cards_left()) < new_seats) {
-    return Refusal(kNotNow, "DECK_EMPTY", "There are too few cards left to deal you in.");
+    return Refusal(REASON_DECK_EMPTY, "There are too few cards left to deal you in.");
   }
   return absl::OkStatus();
 }
 
 absl::Status CheckPeople(const State& state, const std::vector<std::string>& ids, size_t names) {
   if (!ids.empty() && ids.size() != names) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_PERSON",
+    return Refusal(REASON_BAD_PERSON,
                    "Give one person id for each name, and an empty one for a guest.");
   }
   for (const std::string& id : ids) {
     if (id.empty()) continue;
     RETURN_IF_ERROR(CheckPersonId(id));
     if (FindPerson(state, id) != nullptr || std::count(ids.begin(), ids.end(), id) > 1) {
-      return Refusal(absl::StatusCode::kAlreadyExists, "PERSON_SEATED",
+      return Refusal(REASON_PERSON_SEATED,
                      "That person has a seat already. Reassign it to get them back in.");
     }
   }
@@ -66,12 +65,12 @@ class TakenNames {
     ASSIGN_OR_RETURN(std::string name, CleanPlayerName(typed));
     const NameLook look(name);
     if (look.IsBlank()) {
-      return Refusal(absl::StatusCode::kInvalidArgument, "BAD_NAME", "A name cannot be blank.");
+      return Refusal(REASON_BAD_NAME, "A name cannot be blank.");
     }
     if (std::ranges::any_of(looks_, [&](const NameLook& other) { return look.Resembles(other); })) {
-      return Refusal(
-          absl::StatusCode::kAlreadyExists, "NAME_TAKEN",
-          absl::StrCat("The name ", name, " is taken in this match, or looks like one that is."));
+      return Refusal(REASON_NAME_TAKEN,
+                     "The name {name} is taken in this match, or looks like one that is.",
+                     {{"name", name}});
     }
     return name;
   }
@@ -97,10 +96,10 @@ std::optional<int> FindTeam(const State& state, const std::string& team) {
 // Nobody joins a guest's own seat uninvited (G1).
 absl::Status CheckShared(const State& state, const Player& seat) {
   if (seat.is_team || seat.access_id == state.host_access_id) return absl::OkStatus();
-  return Refusal(absl::StatusCode::kAlreadyExists, "NAME_TAKEN",
-                 absl::StrCat(seat.name,
-                              " plays alone, and is not a team. Choose another name for the team, "
-                              "or take a seat of your own."));
+  return Refusal(REASON_NAME_TAKEN,
+                 "{name} plays alone, and is not a team. Choose another name for the team, or take "
+                 "a seat of your own.",
+                 {{"name", seat.name}});
 }
 
 // Returns the id for `person`, and stores their person id in the row.
@@ -159,9 +158,9 @@ size_t NewSeats(const Newcomers& newcomers, bool co_op, std::optional<int> joine
 }  // namespace
 
 absl::Status TooManySeats() {
-  return Refusal(kNotNow, "MATCH_FULL",
-                 absl::StrCat("A match has at most ", kMaxPlayers,
-                              " seats. More people can play in teams, or in Co-op."));
+  return Refusal(REASON_MATCH_FULL,
+                 "A match has at most {limit} seats. More people can play in teams, or in Co-op.",
+                 {{"limit", kMaxPlayers}});
 }
 
 void SeatPlayer(Draft& draft, const Person& player) {
@@ -180,8 +179,7 @@ absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, v1::Mode mo
   RETURN_IF_ERROR(CheckPeople(state, newcomers.person_ids, names.size()));
   if (names.empty()) {
     if (newcomers.team.empty()) return absl::OkStatus();
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_NAME",
-                   "Give the name of at least one person for the team.");
+    return Refusal(REASON_BAD_NAME, "Give the name of at least one person for the team.");
   }
   const bool co_op = mode == v1::MODE_CO_OP;
   const bool in_team = co_op || !newcomers.team.empty();
@@ -192,7 +190,7 @@ absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, v1::Mode mo
   if (draft.seats() + new_seats > kMaxPlayers) return TooManySeats();
   const size_t limit = co_op ? kMaxCoOpMembers : kMaxMembers;
   if (in_team && names.size() + (seat ? state.players[*seat].people().size() : 0) > limit) {
-    return Refusal(kNotNow, "TEAM_FULL", absl::StrCat("A team has at most ", limit, " members."));
+    return Refusal(REASON_TEAM_FULL, "A team has at most {limit} members.", {{"limit", limit}});
   }
 
   TakenNames taken(state, seat);
@@ -229,7 +227,7 @@ absl::Status DecideJoin(Draft& draft, const Join& join) {
   const State& state = draft.state();
   if (!join.join_code.empty() && join.join_code != state.join_code) return JoinCodeNotFound();
   if (state.locked) {
-    return Refusal(kNotNow, "MATCH_LOCKED", "The host has locked this match. Ask them to open it.");
+    return Refusal(REASON_MATCH_LOCKED, "The host has locked this match. Ask them to open it.");
   }
   if (join.player_names.empty() && join.person_ids.empty() && join.team.empty()) {
     ASSIGN_OR_RETURN(const int id, Grant(draft, join.token_hash, kMaxAccessTokensForSpectators));

@@ -8,7 +8,6 @@
 #include "absl/strings/str_format.h"
 #include "api/refusal.h"
 #include "services/game/rules/joining.h"
-#include "services/game/rules/refusal_codes.h"
 #include "services/game/rules/roster.h"
 #include "services/game/rules/rules.h"
 #include "services/game/rules/seating.h"
@@ -28,7 +27,7 @@ const v1::Settings& OrDefault(const v1::Settings* settings) {
 absl::Status CheckHostInLobby(const Draft& draft, int access_id) {
   RETURN_IF_ERROR(CheckHost(draft, access_id));
   if (!draft.state().started) return absl::OkStatus();
-  return Refusal(kNotNow, "MATCH_STARTED", "The match has already started.");
+  return Refusal(REASON_MATCH_STARTED, "The match has already started.");
 }
 
 // Once a lobby has stalled, any player may start it (A2).
@@ -41,19 +40,23 @@ absl::Status CheckMayStart(const Draft& draft, int access_id) {
 
 absl::Status DeckTooSmall(int players, const Supply& supply) {
   std::string message =
-      absl::StrFormat("A match of %d needs at least %d songs, and these settings give %d.", players,
-                      players + 1, supply.shuffle.size());
+      "A match of {players} needs at least {needed} songs, and these settings give {songs}.";
   if (supply.unmarked > 0) {
-    absl::StrAppend(&message, " Of ", supply.unmarked,
-                    " more, nobody knows if they are explicit: `yearworm deck check DECK --apply` "
-                    "fetches their marks.");
+    message +=
+        " Of {unmarked} more, nobody knows if they are explicit: `yearworm deck check DECK "
+        "--apply` fetches their marks.";
   }
   if (supply.held_back > 0) {
-    absl::StrAppend(&message, " Another ", supply.held_back,
-                    " are held back for a doubtful year: `yearworm deck check DECK --apply` looks "
-                    "them up, and `yearworm deck accept` takes them as they are.");
+    message +=
+        " Another {held_back} are held back for a doubtful year: `yearworm deck check DECK "
+        "--apply` looks them up, and `yearworm deck accept` takes them as they are.";
   }
-  return Refusal(kNotNow, "DECK_TOO_SMALL", message);
+  return Refusal(REASON_DECK_TOO_SMALL, message,
+                 {{"players", players},
+                  {"needed", players + 1},
+                  {"songs", supply.shuffle.size()},
+                  {"unmarked", supply.unmarked},
+                  {"held_back", supply.held_back}});
 }
 
 // Those in `seat` who play the rematch.
@@ -111,11 +114,10 @@ void HandOnSongs(const State& previous, stored::Secret& secret) {
 
 absl::Status CheckRematch(const State& match, int access_id) {
   if (!TakesPart(match, access_id)) {
-    return Refusal(absl::StatusCode::kPermissionDenied, "NO_SEAT",
-                   "Only the host or a player can ask for a rematch.");
+    return Refusal(REASON_NO_SEAT, "Only the host or a player can ask for a rematch.");
   }
   if (match.finished()) return absl::OkStatus();
-  return Refusal(kNotNow, "MATCH_NOT_FINISHED", "The match is not over yet.");
+  return Refusal(REASON_MATCH_NOT_FINISHED, "The match is not over yet.");
 }
 
 bool GoesFirst(const State& state, const Person& person) {
@@ -153,7 +155,7 @@ absl::Status DecideUpdateLobby(Draft& draft, int access_id, const UpdateLobby& u
   RETURN_IF_ERROR(CheckHostInLobby(draft, access_id));
   const State& state = draft.state();
   if (state.settings_bytes >= kMaxSettingsBytes) {
-    return Refusal(kNotNow, "MATCH_TOO_LONG",
+    return Refusal(REASON_MATCH_TOO_LONG,
                    absl::StrCat("The changes to this lobby's settings have reached the limit of ",
                                 kMaxSettingsBytes >> 20, " MiB. Start it, or open a new one."));
   }
@@ -174,12 +176,12 @@ absl::Status DecideStart(Draft& draft, int access_id) {
   RETURN_IF_ERROR(CheckMayStart(draft, access_id));
   const State& state = draft.state();
   const int players = state.seats();
-  if (players == 0) return Refusal(kNotNow, "NO_PLAYERS", "Nobody has taken a seat yet.");
+  if (players == 0) return Refusal(REASON_NO_PLAYERS, "Nobody has taken a seat yet.");
   const std::optional<int> first = FirstSeat(state);
   if (!first) {
-    return Refusal(kNotNow, "FIRST_PLAYER_NOT_FOUND",
-                   absl::StrCat(state.chosen_settings.first_player(),
-                                " is to go first, but is not in the match."));
+    return Refusal(REASON_FIRST_PLAYER_NOT_FOUND,
+                   "{player} is to go first, but is not in the match.",
+                   {{"player", state.chosen_settings.first_player()}});
   }
   const stored::Shuffle* shuffle = draft.FixShuffle();
   if (shuffle == nullptr) return OutOfCards();
@@ -231,8 +233,7 @@ absl::Status DecideNameRematch(Draft& draft, int access_id, const NameRematch& n
   const State& state = draft.state();
   RETURN_IF_ERROR(CheckRematch(state, access_id == 0 ? state.host_access_id : access_id));
   if (!state.rematch_id.empty()) {
-    return Refusal(absl::StatusCode::kAlreadyExists, "REMATCH_EXISTS",
-                   "The match has its rematch already.");
+    return Refusal(REASON_REMATCH_EXISTS, "The match has its rematch already.");
   }
   draft.AddEvent().mutable_rematch_created()->set_match_id(name.rematch_id);
   return absl::OkStatus();

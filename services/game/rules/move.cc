@@ -6,19 +6,18 @@
 #include "absl/strings/str_format.h"
 #include "api/refusal.h"
 #include "services/game/rules/move_table.h"
-#include "services/game/rules/refusal_codes.h"
 #include "services/game/rules/roster.h"
 #include "services/game/rules/typed_text.h"
 
 namespace yearworm::game::rules {
 namespace {
 
-absl::Status BadMove(absl::string_view message) { return Refusal(kInvalid, "BAD_MOVE", message); }
+absl::Status BadMove(absl::string_view message) { return Refusal(REASON_BAD_MOVE, message); }
 
 absl::Status CheckYear(int year) {
   if (year >= kMinYear && year <= kMaxYear) return absl::OkStatus();
-  return Refusal(kInvalid, "BAD_YEAR",
-                 absl::StrFormat("A year is from %d to %d.", kMinYear, kMaxYear));
+  return Refusal(REASON_BAD_YEAR, "A year is from {min} to {max}.",
+                 {{"min", kMinYear}, {"max", kMaxYear}});
 }
 
 // Refuses a move that no state of the match would accept.
@@ -64,7 +63,7 @@ absl::StatusOr<std::optional<v1::Guess>> GuessOf(const State& state, const v1::M
   if (state.settings.year_to_win()) guess.set_year(typed.year());
   if (guess.title().empty() && guess.artist().empty() && guess.year() == 0) {
     if (move.has_challenge()) return std::nullopt;
-    return Refusal(kInvalid, "BAD_GUESS", "Name the title, the artist or both.");
+    return Refusal(REASON_BAD_GUESS, "Name the title, the artist or both.");
   }
   if (move.has_challenge() && !move.challenge().has_slot()) {
     return BadMove("A challenger's name for the song goes together with a slot.");
@@ -76,8 +75,7 @@ absl::Status CheckStillMeant(const State& state, const v1::Move& move) {
   if (state.finished()) return absl::OkStatus();
   if (move.has_draw() && move.draw() != state.draw_number) return StaleDraw();
   if (move.challenge().has_doubted_slot() && state.draw.slot != move.challenge().doubted_slot()) {
-    return Refusal(absl::StatusCode::kFailedPrecondition, "STALE_MOVE",
-                   "The card no longer lies where you doubted it.");
+    return Refusal(REASON_STALE_MOVE, "The card no longer lies where you doubted it.");
   }
   return absl::OkStatus();
 }
@@ -110,7 +108,7 @@ class Reader {
       return Explain(obstacle, state_, rule_.kind, now);
     }
     if (!ambiguous_) return *legal_;
-    return Refusal(kInvalid, "AMBIGUOUS_SEAT",
+    return Refusal(REASON_AMBIGUOUS_SEAT,
                    move_.has_override()
                        ? "Two guesses could be overridden: say whose."
                        : "Several of your players could do that: say which one does.");
@@ -141,16 +139,15 @@ class Reader {
 // Refuses a move for a seat or a member that the caller's token does not hold.
 absl::Status CheckHolder(const State& state, int access_id, const v1::Move& move) {
   if (move.seat() < 0 || move.seat() >= state.seats()) {
-    return Refusal(kInvalid, "BAD_SEAT", "The match has no such seat.");
+    return Refusal(REASON_BAD_SEAT, "The match has no such seat.");
   }
   const Player& player = state.players[move.seat()];
   const Person* member = player.FindMember(move.player_id());
   const bool holds =
       member != nullptr ? member->access_id == access_id : player.IsHeldBy(access_id);
   if (holds || access_id == kAppAccess) return absl::OkStatus();
-  return Refusal(absl::StatusCode::kPermissionDenied, "NOT_YOUR_SEAT",
-                 absl::StrFormat("Your access token does not hold %s's seat.",
-                                 member != nullptr ? member->name : player.name));
+  return Refusal(REASON_NOT_YOUR_SEAT, "Your access token does not hold {player}'s seat.",
+                 {{"player", member != nullptr ? member->name : player.name}});
 }
 
 absl::StatusOr<Intent> Read(const Draft& draft, int access_id, const v1::Move& move) {
@@ -213,8 +210,7 @@ absl::Status DecideBySeats(Draft& draft, int access_id, const v1::Move& move) {
 }  // namespace
 
 absl::Status StaleDraw() {
-  return Refusal(absl::StatusCode::kFailedPrecondition, "STALE_MOVE",
-                 "That was meant for another card than the one in play.");
+  return Refusal(REASON_STALE_MOVE, "That was meant for another card than the one in play.");
 }
 
 absl::Status DecideMove(Draft& draft, int access_id, const v1::Move& move) {

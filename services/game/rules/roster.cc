@@ -23,9 +23,10 @@ bool AllShare(const Draft& draft, int access_id) {
 absl::StatusOr<int> Grant(Draft& draft, const std::string& token_hash, int limit) {
   const int granted = draft.state().token_hashes.size();
   if (granted >= limit) {
-    return Refusal(absl::StatusCode::kFailedPrecondition, "TOO_MANY_ACCESS_TOKENS",
-                   absl::StrCat("The match has reached its limit of ", limit,
-                                " players, spectators and reissued seats."));
+    return Refusal(
+        REASON_TOO_MANY_ACCESS_TOKENS,
+        "The match has reached its limit of {limit} players, spectators and reissued seats.",
+        {{"limit", limit}});
   }
   draft.secret().add_token_hashes(token_hash);
   return granted + 1;
@@ -96,7 +97,7 @@ absl::Status DecideReassignSeat(Draft& draft, int access_id, const ReassignSeat&
   }
   const std::optional<int> seat = player_id != 0 ? state.SeatOf(player_id) : reassign.seat;
   if (!seat) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "BAD_SEAT", "Say which seat to reassign.");
+    return Refusal(REASON_BAD_SEAT, "Say which seat to reassign.");
   }
   if (!state.IsPlaying(*seat)) return Refuse(draft, Obstacle::kNoSuchPlayer);
   ASSIGN_OR_RETURN(const int holder, Grant(draft, reassign.token_hash, kMaxAccessTokens));

@@ -10,7 +10,6 @@
 #include "services/game/rules/legality.h"
 #include "services/game/rules/lobby.h"
 #include "services/game/rules/move.h"
-#include "services/game/rules/refusal_codes.h"
 #include "services/game/rules/roster.h"
 #include "services/game/rules/turn.h"
 #include "services/game/rules/typed_text.h"
@@ -50,15 +49,14 @@ struct Decider {
 
   absl::Status operator()(MakeMove make) {
     if (OverdueClock()) {
-      return Refusal(absl::StatusCode::kUnavailable, "TIME_OUT_PENDING",
-                     "A clock has just run out. Try again.");
+      return Refusal(REASON_TIME_OUT_PENDING, "A clock has just run out. Try again.");
     }
     return DecideMove(draft, access_id, *make.move);
   }
 
   absl::Status operator()(TimeOut) {
     const std::optional<v1::Clock> clock = OverdueClock();
-    if (!clock) return Refusal(kNotNow, "NO_CLOCK_DUE", "No clock has run out.");
+    if (!clock) return Refusal(REASON_NO_CLOCK_DUE, "No clock has run out.");
     Expire(draft, *clock);
     return absl::OkStatus();
   }
@@ -90,10 +88,10 @@ bool Creates(const Command& command) {
 absl::StatusOr<stored::Outcome> Decide(const State& state, const Command& command, absl::Time now) {
   const bool creates = Creates(command);
   if (creates && state.version > 0) {
-    return Refusal(absl::StatusCode::kAlreadyExists, "MATCH_EXISTS", "The match exists already.");
+    return Refusal(REASON_MATCH_EXISTS, "The match exists already.");
   }
   if (!creates && state.version == 0) {
-    return Refusal(absl::StatusCode::kNotFound, "MATCH_NOT_FOUND", "There is no such match.");
+    return Refusal(REASON_MATCH_NOT_FOUND, "There is no such match.");
   }
   Draft draft(state, command.supply, now);
   RETURN_IF_ERROR(std::visit(Decider{draft, command.access_id}, command.action));
@@ -132,13 +130,13 @@ bool IsUsableId(absl::string_view text) {
 
 absl::Status CheckPersonId(absl::string_view id) {
   if (IsUsableId(id)) return absl::OkStatus();
-  return Refusal(
-      absl::StatusCode::kInvalidArgument, "BAD_PERSON",
-      absl::StrCat("A person's id has 1 to ", kMaxIdBytes, " bytes, and no control characters."));
+  return Refusal(REASON_BAD_PERSON,
+                 "A person's id has 1 to {limit} bytes, and no control characters.",
+                 {{"limit", kMaxIdBytes}});
 }
 
 absl::Status JoinCodeNotFound() {
-  return Refusal(absl::StatusCode::kNotFound, "JOIN_CODE_NOT_FOUND",
+  return Refusal(REASON_JOIN_CODE_NOT_FOUND,
                  "No match has that join code. A code looks like 7K3M-9QXD.");
 }
 

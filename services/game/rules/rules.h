@@ -16,11 +16,9 @@
 
 namespace yearworm::game::rules {
 
-// The reason of the refusal, UNAVAILABLE, for a command that is legal but needs more songs than the
-// hand and the supply hold. NextDeal() then says what to fetch.
-inline constexpr char kOutOfCards[] = "DECK_UNAVAILABLE";
-
 // What `command` would do at `now`, or a refusal. A default State is a match before its Create.
+// A legal command that needs more songs than the hand and the supply hold is refused with
+// DECK_UNAVAILABLE. NextDeal() then says what to fetch.
 // Commit TimeOut first for as long as NextDeadline() is at or before `now`.
 absl::StatusOr<stored::Outcome> Decide(const State& state, const Command& command, absl::Time now);
 

@@ -46,9 +46,7 @@ constexpr int kMaxDecks = 100;
 constexpr int kMaxTags = 16;
 constexpr int kMaxLabelCharacters = 100;
 
-absl::Status BadSetting(absl::string_view message) {
-  return Refusal(absl::StatusCode::kInvalidArgument, "BAD_SETTING", message);
-}
+absl::Status BadSetting(absl::string_view message) { return Refusal(REASON_BAD_SETTING, message); }
 
 absl::Status CheckNumbers(const v1::Settings& s) {
   const struct {
@@ -73,20 +71,25 @@ absl::Status CheckNumbers(const v1::Settings& s) {
   };
   for (const auto& number : numbers) {
     if (number.is_set && (number.value < number.low || number.value > number.high)) {
-      return BadSetting(absl::StrFormat("The setting %s must be from %d to %d, not %d.",
-                                        number.name, number.low, number.high, number.value));
+      return Refusal(REASON_BAD_SETTING,
+                     "The setting {setting} must be from {min} to {max}, not {value}.",
+                     {{"setting", number.name},
+                      {"min", number.low},
+                      {"max", number.high},
+                      {"value", number.value}});
     }
   }
   if (s.has_min_year() && s.has_max_year() && s.min_year() > s.max_year()) {
-    return BadSetting(
-        absl::StrFormat("The years run backwards: %d is after %d.", s.min_year(), s.max_year()));
+    return Refusal(REASON_BAD_SETTING, "The years run backwards: {value} is after {max}.",
+                   {{"setting", "min_year"}, {"value", s.min_year()}, {"max", s.max_year()}});
   }
   return absl::OkStatus();
 }
 
 absl::Status CheckLabels(absl::string_view noun, const Labels& labels, int limit) {
   if (labels.size() > limit) {
-    return BadSetting(absl::StrFormat("A match takes at most %d %ss.", limit, noun));
+    return Refusal(REASON_BAD_SETTING, "A match takes at most {max} {setting}.",
+                   {{"setting", absl::StrCat(noun, "s")}, {"max", limit}});
   }
   for (const std::string& label : labels) {
     if (label.empty() || !FitsIn(label, kMaxLabelCharacters) || !IsPrintable(label)) {

@@ -17,7 +17,6 @@
 #include "absl/strings/str_replace.h"
 #include "api/refusal.h"
 #include "services/game/rules/bounds.h"
-#include "services/game/rules/refusal_codes.h"
 
 namespace yearworm::game::rules {
 namespace {
@@ -47,13 +46,12 @@ bool ReordersText(UChar32 c) {
 
 absl::StatusOr<std::string> CleanGuessField(absl::string_view field) {
   if (!FitsIn(field, kMaxGuessCharacters)) {
-    return Refusal(
-        kInvalid, "GUESS_TOO_LONG",
-        absl::StrCat("A title or an artist has at most ", kMaxGuessCharacters, " characters."));
+    return Refusal(REASON_GUESS_TOO_LONG, "A title or an artist has at most {limit} characters.",
+                   {{"limit", kMaxGuessCharacters}});
   }
   field = Trimmed(field);
   if (!IsPrintable(field)) {
-    return Refusal(kInvalid, "BAD_GUESS", "A guess cannot hold control characters.");
+    return Refusal(REASON_BAD_GUESS, "A guess cannot hold control characters.");
   }
   return std::string{field};
 }
@@ -207,13 +205,13 @@ bool IsPrintable(absl::string_view text) {
 absl::StatusOr<std::string> CleanPlayerName(absl::string_view name) {
   if (FitsIn(name, kMaxGuessCharacters)) name = Trimmed(name);
   if (!FitsIn(name, kMaxNameCharacters)) {
-    return Refusal(kInvalid, "NAME_TOO_LONG",
-                   absl::StrCat("A name has at most ", kMaxNameCharacters, " characters."));
+    return Refusal(REASON_NAME_TOO_LONG, "A name has at most {limit} characters.",
+                   {{"limit", kMaxNameCharacters}});
   }
   if (!IsPrintable(name)) {
-    return Refusal(kInvalid, "BAD_NAME", "A name cannot hold control characters.");
+    return Refusal(REASON_BAD_NAME, "A name cannot hold control characters.");
   }
-  if (PlayerNameKey(name).empty()) return Refusal(kInvalid, "BAD_NAME", "A name cannot be blank.");
+  if (PlayerNameKey(name).empty()) return Refusal(REASON_BAD_NAME, "A name cannot be blank.");
   return std::string{name};
 }
 

@@ -2,8 +2,9 @@
 
 import copy
 import uuid
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from google.protobuf.message import Message
 
@@ -15,6 +16,15 @@ from ._errors import Refusal
 from ._failover import Replicas, Retries, match_of
 from ._methods import method_of
 from ._transport import NetworkFailure, Transport
+
+
+class MoveLine(Protocol):
+    """An open stream, on which a move costs the server and the client less than as a call."""
+
+    def takes(self, url: str, request: Any) -> bool: ...
+
+    async def move(self, request: Any) -> Message | None:
+        """None if only the call can tell what came of it."""
 
 
 @dataclass(repr=False)
@@ -31,8 +41,12 @@ class Connection:
     silence_seconds: float
     clock: ServerClock = field(default_factory=ServerClock)
 
-    async def call(self, request: Message, token: str | None) -> Any:
-        """Sends the request until it has an answer, which is of the call's response type."""
+    async def call(self, request: Message, token: str | None,
+                   lines: Collection[MoveLine] = ()) -> Any:
+        """Sends the request until it has an answer, which is of the call's response type.
+
+        A try goes on one of `lines` if that can take it, and otherwise by POST.
+        """
         method = method_of(request)
         request = copy.deepcopy(request)
         if getattr(request, "request_id", None) == "":
@@ -49,6 +63,9 @@ class Connection:
         while True:
             url, response = replicas.choose(match_id), method.response_type()
             try:
+                line = next((line for line in lines if line.takes(url, request)), None)
+                if line and (answer := await line.move(request)):
+                    return answer
                 await self.transport.post(url + method.path, request, response, token, match_id,
                                           self.try_seconds + work_seconds)
             except (Refusal, NetworkFailure) as failure:

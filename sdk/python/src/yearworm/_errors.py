@@ -1,5 +1,6 @@
 """The ways in which a call fails."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 
 from ._reasons import Reason
@@ -35,12 +36,15 @@ class Refusal(YearwormError):
 
     `reason` is for programs: a Reason, or a plain string if this release does not know it.
     `message` is a sentence for the player. `retry_delay` is the number of seconds after which the
-    call may be accepted, or None if waiting does not help.
+    call may be accepted, or None if waiting does not help. `parameters` has the names and numbers
+    in the sentence, for an app that words it itself.
     """
 
     def __init__(self, code: Code, reason: str, message: str,
-                 retry_delay: float | None = None) -> None:
-        super().__init__(code, reason, message, retry_delay)
+                 retry_delay: float | None = None,
+                 parameters: Mapping[str, str] | None = None) -> None:
+        super().__init__(code, reason, message, retry_delay, parameters)
+        self.parameters = dict(parameters or {})
         self.code = code
         self.reason: Reason | str = Reason.__members__.get(reason, reason)
         self.message = message

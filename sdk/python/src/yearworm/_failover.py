@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from google.protobuf.message import Message
 
 from ._errors import Code, Refusal, NoAnswer
+from ._methods import SAME_REPLICA
 from ._transport import NetworkFailure
 
 _log = logging.getLogger("yearworm")
@@ -91,7 +92,8 @@ class Retries:
             pause += failure.retry_delay or 0
         else:
             raise failure
-        self._replicas.pass_over(url)
+        if isinstance(failure, NetworkFailure) or failure.reason not in SAME_REPLICA:
+            self._replicas.pass_over(url)
 
         too_late = time.monotonic() + pause >= self._deadline
         if too_late or (self._outcome_unknown and not self._repeatable):

@@ -1,24 +1,21 @@
-"""What the SDK has to know of each call that has one response."""
+"""What the protos say of each call that has one response, and of each reason."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from google.protobuf.message import Message
 
-from yearworm.deck.v1 import deck_service_pb2 as deck
-from yearworm.game.v1 import admin_service_pb2 as admin
-from yearworm.game.v1 import game_service_pb2 as game
-from yearworm.game.v1 import group_pb2 as group
-from yearworm.game.v1 import hosting_pb2 as hosting
+import yearworm.deck.v1 as deck
+import yearworm.game.v1 as game
+from yearworm.common.v1 import reason_pb2
+from yearworm.deck.v1 import deck_service_pb2
+from yearworm.game.v1 import admin_service_pb2, game_service_pb2
 
-# These have no request id. Sent twice, one might undo somebody else's change, or be refused
-# only because the first had worked.
-_NOT_REPEATABLE = {"CreateDeck", "ImportDeck", "DeleteDeck", "AddSong", "UpdateSong", "DeleteSong",
-                   "EditSongs", "DeleteMatch", "ErasePlayer"}
-# The seconds for which a healthy server may work on a call, where that is more than a moment.
-_WORK_SECONDS = {**dict.fromkeys(_NOT_REPEATABLE, 60), "ImportDeck": 600, "LookUpSongs": 45,
-                 "ResolvePreview": 8, "GetMedia": 4, "ResetGroup": 60, "ErasePerson": 600,
-                 "ErasePlayer": 600, "PurgeApp": 600}
 _LONGEST_WAIT_SECONDS = 30
+
+# The refusals that are no fault of the replica that gave them.
+SAME_REPLICA = {value.name.removeprefix("REASON_") for value in reason_pb2.Reason.DESCRIPTOR.values
+                if value.GetOptions().Extensions[reason_pb2.same_replica]}
 
 
 @dataclass(frozen=True)
@@ -27,26 +24,29 @@ class Method:
     path: str
     response_type: type[Message]
     on_deck_service: bool
-
-    @property
-    def repeatable(self) -> bool:
-        return self.name not in _NOT_REPEATABLE
+    # Whether a try whose outcome is unknown may be followed by another.
+    repeatable: bool
+    usual_work_seconds: int
 
     def work_seconds(self, request: Message) -> int:
         """The time that a try gets on top of the client's own limit."""
         wait: int = getattr(request, "wait_seconds", 0)
-        return _WORK_SECONDS.get(self.name, 0) + min(max(wait, 0), _LONGEST_WAIT_SECONDS)
+        return self.usual_work_seconds + min(max(wait, 0), _LONGEST_WAIT_SECONDS)
 
 
-_MESSAGES = {message.full_name: getattr(module, name)
-             for module in (game, group, hosting, admin, deck)
-             for name, message in module.DESCRIPTOR.message_types_by_name.items()}
+def _method(package: Any, method: Any) -> Method:
+    options = method.GetOptions().Extensions
+    return Method(method.name, f"/{method.containing_service.full_name}/{method.name}",
+                  getattr(package, method.output_type.name), package is deck,
+                  options[package.read_only] or options[package.idempotent],
+                  options[package.work_seconds])
+
 
 _BY_REQUEST = {
-    method.input_type.full_name: Method(method.name, f"/{service.full_name}/{method.name}",
-                                        _MESSAGES[method.output_type.full_name], module is deck)
-    for module in (game, admin, deck)
-    for service in module.DESCRIPTOR.services_by_name.values()
+    method.input_type.full_name: _method(package, method)
+    for package, file in ((game, game_service_pb2), (game, admin_service_pb2),
+                          (deck, deck_service_pb2))
+    for service in file.DESCRIPTOR.services_by_name.values()
     for method in service.methods if method.name not in ("WatchMatch", "PlayMatch")}
 
 

@@ -1,6 +1,6 @@
 """The part that one access token, or an app, takes in a match."""
 
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -138,8 +138,9 @@ class MatchSession:
         A seat, also one that the action names, means the player who has it in that view.
         """
         view = self._view if view is None else view
-        response: game.SubmitMoveResponse = await self._call(game.SubmitMoveRequest(
-            match_id=view.match_id, move=guarded_move(action, seat, player_id, view)))
+        move = guarded_move(action, seat, player_id, view)
+        response: game.SubmitMoveResponse = await self._call(
+            game.SubmitMoveRequest(match_id=view.match_id, move=move), self._watches)
         self._keep_if_newer(response.match)
         return response
 
@@ -233,10 +234,10 @@ class MatchSession:
         for watch in list(self._watches):
             await watch.close()
 
-    async def _call(self, request: Message) -> Any:
+    async def _call(self, request: Message, lines: Collection[Watch] = ()) -> Any:
         if self._closed:
             raise RuntimeError("This MatchSession is closed.")
-        return await self._connection.call(request, self._token)
+        return await self._connection.call(request, self._token, lines)
 
     async def _change(self, request: Message) -> Match:
         return self._keep_if_newer((await self._call(request)).match)

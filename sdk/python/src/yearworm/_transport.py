@@ -49,9 +49,7 @@ class Socket:
                 raise NetworkFailure("The stream broke off.")
             response = game.PlayMatchResponse.FromString(frame.data)
         if response.end.HasField("refusal"):
-            refusal = response.end.refusal
-            delay = _seconds(refusal.retry_delay) if refusal.HasField("retry_delay") else None
-            raise Refusal(Code(refusal.code), refusal.reason, refusal.message, delay)
+            raise refusal_of(response.end.refusal)
         return response
 
     async def close(self) -> None:
@@ -128,16 +126,25 @@ def _seconds(duration: Duration) -> float:
     return duration.ToNanoseconds() / 1e9
 
 
+def refusal_of(refusal: game.Refusal) -> Refusal:
+    """For one that came within a stream."""
+    delay = _seconds(refusal.retry_delay) if refusal.HasField("retry_delay") else None
+    return Refusal(Code(refusal.code), refusal.reason, refusal.message, delay,
+                   {each.name: each.value for each in refusal.parameters})
+
+
 def _refusal_in(body: bytes, reason: str) -> Refusal | NetworkFailure:
     try:
         error = json.loads(body)
-        delay = None
+        delay = parameters = None
         for detail in error.get("details", ()):
+            if detail["type"] == "google.rpc.ErrorInfo":
+                parameters = detail.get("debug", {}).get("metadata")
             if detail["type"] == "google.rpc.RetryInfo":
                 # RetryInfo's one field is a Duration. Read as bytes, it needs no further library.
                 field = BytesValue.FromString(base64.b64decode(detail["value"] + "=="))
                 delay = _seconds(Duration.FromString(field.value))
         code = Code[error["code"].upper().replace("CANCELED", "CANCELLED")]
-        return Refusal(code, reason, error["message"], delay)
+        return Refusal(code, reason, error["message"], delay, parameters)
     except (ValueError, LookupError, TypeError, AttributeError):
         return NetworkFailure(f"A proxy replaced the body of the refusal {reason!r}.")

@@ -1,6 +1,6 @@
 // The way to one service, through any of its replicas.
-#ifndef YEARWORM_CLIENT_RPC_CONNECTION_H_
-#define YEARWORM_CLIENT_RPC_CONNECTION_H_
+#ifndef YEARWORM_CLIENT_RPC_REPLICAS_H_
+#define YEARWORM_CLIENT_RPC_REPLICAS_H_
 
 #include <atomic>
 #include <functional>
@@ -11,12 +11,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "api/channel.h"
+#include "google/protobuf/descriptor.pb.h"
 
 namespace grpc {
 class ClientContext;
-class Status;
 }  // namespace grpc
 
 namespace yearworm::client {
@@ -37,8 +39,8 @@ struct CallOptions {
   absl::Duration try_timeout = absl::Milliseconds(1200);
   // How long to go on trying.
   absl::Duration patience = absl::Seconds(10);
-  // False for a call that must not take effect twice and has no request id. It is then sent once,
-  // to a replica that is connected.
+  // False for a call that must not take effect twice and has no request id. It is sent only to
+  // a replica that is connected, and again only after a refusal that changed nothing.
   bool repeatable = true;
   // True for a call that every proxy routes. Once the service
   // has answered, UNIMPLEMENTED is then a proxy's 404 while it has no route, and is tried again.
@@ -47,22 +49,41 @@ struct CallOptions {
   std::stop_token stop;
 };
 
+// `options` for a call of `method`, by its package's three options in the protos.
+template <typename Flag, typename Number>
+CallOptions ForMethod(CallOptions options, const google::protobuf::MethodDescriptor& method,
+                      const Flag& read_only, const Flag& idempotent, const Number& work_seconds) {
+  const auto& traits = method.options();
+  options.repeatable = traits.GetExtension(read_only) || traits.GetExtension(idempotent);
+  options.try_timeout += absl::Seconds(traits.GetExtension(work_seconds));
+  options.patience = std::max(options.patience, options.try_timeout);
+  return options;
+}
+
+// The method of `Service` whose request is a `Request`: FooRequest belongs to Foo.
+template <typename Service, typename Request>
+const google::protobuf::MethodDescriptor* MethodOf() {
+  return google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
+      absl::StrCat(Service::service_full_name(), ".",
+                   absl::StripSuffix(Request::descriptor()->name(), "Request")));
+}
+
 // Thread-safe. A match's calls go to the replica that it hashes to, unless that has failed lately.
 // Other calls stay with one replica until that fails, and then move to the next.
-class Connection {
+class Replicas {
  public:
   using Try =
-      std::function<grpc::Status(const std::shared_ptr<grpc::Channel>&, grpc::ClientContext&)>;
+      std::function<absl::Status(const std::shared_ptr<grpc::Channel>&, grpc::ClientContext&)>;
 
   // Says where the service is now. Called from any thread while no replica answers.
   using Relocate = std::function<std::vector<std::string>()>;
 
   // `service` is for messages: "game service". Connects at the first call. Fails if there is no
   // address or the TLS options cannot be used.
-  static absl::StatusOr<std::shared_ptr<Connection>> Open(std::string service,
-                                                          std::vector<std::string> addresses,
-                                                          const TlsOptions& tls,
-                                                          Relocate relocate = {});
+  static absl::StatusOr<std::shared_ptr<Replicas>> Open(std::string service,
+                                                        std::vector<std::string> addresses,
+                                                        const TlsOptions& tls,
+                                                        Relocate relocate = {});
 
   // Runs `attempt`, which makes one blocking call with the channel and context that it is given,
   // until a server gives an answer that waiting would not change. If nothing has ever answered on
@@ -75,7 +96,7 @@ class Connection {
   std::shared_ptr<grpc::Channel> channel(absl::string_view match_id = {}) const;
 
   // Use Open.
-  Connection(std::string service, TlsOptions tls, Relocate relocate);
+  Replicas(std::string service, TlsOptions tls, Relocate relocate);
 
  private:
   friend class Retrier;
@@ -100,7 +121,7 @@ class Connection {
 // must outlive it.
 class Retrier {
  public:
-  Retrier(Connection& connection, const CallOptions& options);
+  Retrier(Replicas& replicas, const CallOptions& options);
 
   // Adds the credential and the match to a try. Refuses a credential that no header could carry.
   absl::Status Authorize(grpc::ClientContext& context) const;
@@ -123,7 +144,7 @@ class Retrier {
  private:
   void Pause(absl::Duration at_least);
 
-  Connection& connection_;
+  Replicas& replicas_;
   const CallOptions& options_;
   absl::Duration try_timeout_;
   absl::Time outage_start_;
@@ -134,4 +155,4 @@ class Retrier {
 
 }  // namespace yearworm::client
 
-#endif  // YEARWORM_CLIENT_RPC_CONNECTION_H_
+#endif  // YEARWORM_CLIENT_RPC_REPLICAS_H_

@@ -1,6 +1,6 @@
 // A deck service and game replicas, as children of this process.
-#ifndef YEARWORM_TOOLS_LAUNCHER_SERVICES_H_
-#define YEARWORM_TOOLS_LAUNCHER_SERVICES_H_
+#ifndef YEARWORM_CLIENT_LAUNCHER_SERVICES_H_
+#define YEARWORM_CLIENT_LAUNCHER_SERVICES_H_
 
 #include <filesystem>
 #include <set>
@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
-#include "tools/launcher/process.h"
+#include "client/launcher/process.h"
 
 namespace yearworm::client {
 
@@ -85,4 +85,4 @@ class Services {
 
 }  // namespace yearworm::client
 
-#endif  // YEARWORM_TOOLS_LAUNCHER_SERVICES_H_
+#endif  // YEARWORM_CLIENT_LAUNCHER_SERVICES_H_

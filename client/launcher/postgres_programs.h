@@ -1,6 +1,6 @@
 // Finds an installed PostgreSQL that suits a home.
-#ifndef YEARWORM_TOOLS_LAUNCHER_POSTGRES_PROGRAMS_H_
-#define YEARWORM_TOOLS_LAUNCHER_POSTGRES_PROGRAMS_H_
+#ifndef YEARWORM_CLIENT_LAUNCHER_POSTGRES_PROGRAMS_H_
+#define YEARWORM_CLIENT_LAUNCHER_POSTGRES_PROGRAMS_H_
 
 #include <filesystem>
 
@@ -15,4 +15,4 @@ absl::StatusOr<std::filesystem::path> FindPostgresPrograms(const std::filesystem
 
 }  // namespace yearworm::client
 
-#endif  // YEARWORM_TOOLS_LAUNCHER_POSTGRES_PROGRAMS_H_
+#endif  // YEARWORM_CLIENT_LAUNCHER_POSTGRES_PROGRAMS_H_

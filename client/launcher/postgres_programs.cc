@@ -1,4 +1,4 @@
-#include "tools/launcher/postgres_programs.h"
+#include "client/launcher/postgres_programs.h"
 
 #include <unistd.h>
 
@@ -12,7 +12,7 @@
 #include "absl/strings/strip.h"
 #include "absl/strings/substitute.h"
 #include "api/refusal.h"
-#include "tools/launcher/process.h"
+#include "client/launcher/process.h"
 
 namespace yearworm::client {
 namespace {

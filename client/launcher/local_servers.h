@@ -1,7 +1,7 @@
 // The servers of a user's home: those that `serve` runs, or else a set started on demand. Both use
 // the home's one database, so a match goes on from either to the other.
-#ifndef YEARWORM_TOOLS_LAUNCHER_LOCAL_SERVERS_H_
-#define YEARWORM_TOOLS_LAUNCHER_LOCAL_SERVERS_H_
+#ifndef YEARWORM_CLIENT_LAUNCHER_LOCAL_SERVERS_H_
+#define YEARWORM_CLIENT_LAUNCHER_LOCAL_SERVERS_H_
 
 #include <filesystem>
 #include <functional>
@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/launcher/lease.h"
-#include "tools/launcher/services.h"
+#include "client/launcher/lease.h"
+#include "client/launcher/services.h"
 
 namespace yearworm::client {
 
@@ -63,4 +63,4 @@ void RunKeeper(const std::string& name, const std::filesystem::path& home);
 
 }  // namespace yearworm::client
 
-#endif  // YEARWORM_TOOLS_LAUNCHER_LOCAL_SERVERS_H_
+#endif  // YEARWORM_CLIENT_LAUNCHER_LOCAL_SERVERS_H_

@@ -1,4 +1,4 @@
-#include "tools/launcher/services.h"
+#include "client/launcher/services.h"
 
 #include <sys/resource.h>
 

@@ -1,6 +1,6 @@
 // The flags and the help of the load driver.
-#ifndef YEARWORM_TOOLS_LOAD_LOAD_COMMAND_H_
-#define YEARWORM_TOOLS_LOAD_LOAD_COMMAND_H_
+#ifndef YEARWORM_CLIENT_CLI_LOAD_FLAGS_H_
+#define YEARWORM_CLIENT_CLI_LOAD_FLAGS_H_
 
 #include "client/cli/command.h"
 
@@ -11,4 +11,4 @@ Command LoadDriverCommand();
 
 }  // namespace yearworm::client
 
-#endif  // YEARWORM_TOOLS_LOAD_LOAD_COMMAND_H_
+#endif  // YEARWORM_CLIENT_CLI_LOAD_FLAGS_H_

@@ -1,6 +1,6 @@
 // The private PostgreSQL server in a user's home.
-#ifndef YEARWORM_TOOLS_LAUNCHER_POSTGRES_H_
-#define YEARWORM_TOOLS_LAUNCHER_POSTGRES_H_
+#ifndef YEARWORM_CLIENT_LAUNCHER_POSTGRES_H_
+#define YEARWORM_CLIENT_LAUNCHER_POSTGRES_H_
 
 #include <filesystem>
 #include <optional>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tools/launcher/process.h"
+#include "client/launcher/process.h"
 
 namespace yearworm::client {
 
@@ -48,4 +48,4 @@ class Postgres {
 
 }  // namespace yearworm::client
 
-#endif  // YEARWORM_TOOLS_LAUNCHER_POSTGRES_H_
+#endif  // YEARWORM_CLIENT_LAUNCHER_POSTGRES_H_

@@ -1,6 +1,6 @@
 // Child processes, the signals that stop their parent, and the ports that they listen on.
-#ifndef YEARWORM_TOOLS_LAUNCHER_PROCESS_H_
-#define YEARWORM_TOOLS_LAUNCHER_PROCESS_H_
+#ifndef YEARWORM_CLIENT_LAUNCHER_PROCESS_H_
+#define YEARWORM_CLIENT_LAUNCHER_PROCESS_H_
 
 #include <sys/types.h>
 
@@ -12,7 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "tools/launcher/files.h"
+#include "client/launcher/files.h"
 
 namespace yearworm::client {
 
@@ -90,4 +90,4 @@ absl::StatusOr<int> ProbePort(const std::string& host, int port);
 
 }  // namespace yearworm::client
 
-#endif  // YEARWORM_TOOLS_LAUNCHER_PROCESS_H_
+#endif  // YEARWORM_CLIENT_LAUNCHER_PROCESS_H_

@@ -1,4 +1,4 @@
-#include "tools/launcher/local_servers.h"
+#include "client/launcher/local_servers.h"
 
 #include <sys/file.h>
 
@@ -10,7 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "api/refusal.h"
-#include "tools/launcher/postgres.h"
+#include "client/launcher/postgres.h"
 
 namespace yearworm::client {
 namespace {

@@ -1,6 +1,6 @@
 // The files in a user's home, which several processes share and no other user may read.
-#ifndef YEARWORM_TOOLS_LAUNCHER_FILES_H_
-#define YEARWORM_TOOLS_LAUNCHER_FILES_H_
+#ifndef YEARWORM_CLIENT_LAUNCHER_FILES_H_
+#define YEARWORM_CLIENT_LAUNCHER_FILES_H_
 
 #include <filesystem>
 #include <map>
@@ -61,4 +61,4 @@ std::string NewSecret();
 
 }  // namespace yearworm::client
 
-#endif  // YEARWORM_TOOLS_LAUNCHER_FILES_H_
+#endif  // YEARWORM_CLIENT_LAUNCHER_FILES_H_

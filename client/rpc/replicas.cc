@@ -1,4 +1,4 @@
-#include "client/rpc/connection.h"
+#include "client/rpc/replicas.h"
 
 #include <sodium.h>
 
@@ -11,7 +11,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
-#include "api/grpc_status.h"
 #include "api/library_versions.h"
 #include "api/refusal.h"
 #include "api/routing.h"
@@ -67,20 +66,19 @@ std::string NewRequestId() {
   return absl::BytesToHexString(bytes);
 }
 
-absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(std::string service,
-                                                             std::vector<std::string> addresses,
-                                                             const TlsOptions& tls,
-                                                             Relocate relocate) {
+absl::StatusOr<std::shared_ptr<Replicas>> Replicas::Open(std::string service,
+                                                         std::vector<std::string> addresses,
+                                                         const TlsOptions& tls, Relocate relocate) {
   PrepareLibraries();
-  auto connection = std::make_shared<Connection>(std::move(service), tls, std::move(relocate));
-  RETURN_IF_ERROR(connection->SetAddresses(std::move(addresses)));
-  return connection;
+  auto replicas = std::make_shared<Replicas>(std::move(service), tls, std::move(relocate));
+  RETURN_IF_ERROR(replicas->SetAddresses(std::move(addresses)));
+  return replicas;
 }
 
-Connection::Connection(std::string service, TlsOptions tls, Relocate relocate)
+Replicas::Replicas(std::string service, TlsOptions tls, Relocate relocate)
     : service_(std::move(service)), tls_(std::move(tls)), relocate_(std::move(relocate)) {}
 
-absl::Status Connection::SetAddresses(std::vector<std::string> addresses) {
+absl::Status Replicas::SetAddresses(std::vector<std::string> addresses) {
   if (addresses.empty()) {
     return absl::InvalidArgumentError(absl::StrCat("The ", service_, " has no address."));
   }
@@ -96,12 +94,12 @@ absl::Status Connection::SetAddresses(std::vector<std::string> addresses) {
   return absl::OkStatus();
 }
 
-std::vector<std::string> Connection::addresses() const {
+std::vector<std::string> Replicas::addresses() const {
   const std::lock_guard lock(mutex_);
   return addresses_;
 }
 
-std::shared_ptr<grpc::Channel> Connection::channel(absl::string_view match_id) const {
+std::shared_ptr<grpc::Channel> Replicas::channel(absl::string_view match_id) const {
   const std::lock_guard lock(mutex_);
   if (IsRoutable(match_id)) {
     for (const size_t index : RankReplicas(match_id, channels_.size())) {
@@ -111,14 +109,14 @@ std::shared_ptr<grpc::Channel> Connection::channel(absl::string_view match_id) c
   return channels_[std::ranges::min_element(failure_times_) - failure_times_.begin()]->Get();
 }
 
-void Connection::Abandon(const std::shared_ptr<grpc::Channel>& failed) {
+void Replicas::Abandon(const std::shared_ptr<grpc::Channel>& failed) {
   const std::lock_guard lock(mutex_);
   for (size_t index = 0; index < channels_.size(); ++index) {
     if (channels_[index]->Is(failed)) failure_times_[index] = absl::Now();
   }
 }
 
-absl::Status Connection::Call(const CallOptions& options, const Try& attempt) {
+absl::Status Replicas::Call(const CallOptions& options, const Try& attempt) {
   Retrier retrier(*this, options);
   while (true) {
     const std::shared_ptr<grpc::Channel> replica = channel(options.match_id);
@@ -128,19 +126,19 @@ absl::Status Connection::Call(const CallOptions& options, const Try& attempt) {
       RETURN_IF_ERROR(retrier.Authorize(context));
       context.set_deadline(absl::ToChronoTime(absl::Now() + retrier.try_timeout()));
       const std::stop_callback cancel(options.stop, [&context] { context.TryCancel(); });
-      status = FromGrpc(attempt(replica, context));
+      status = attempt(replica, context);
       if (status.ok()) {
         retrier.Answered();
         return status;
       }
-      if (!options.repeatable) return retrier.GiveUp(status);
+      if (!options.repeatable && !absl::IsResourceExhausted(status)) return retrier.GiveUp(status);
     }
     RETURN_IF_ERROR(retrier.Failed(replica, status));
   }
 }
 
-Retrier::Retrier(Connection& connection, const CallOptions& options)
-    : connection_(connection), options_(options), try_timeout_(options.try_timeout) {}
+Retrier::Retrier(Replicas& replicas, const CallOptions& options)
+    : replicas_(replicas), options_(options), try_timeout_(options.try_timeout) {}
 
 absl::Status Retrier::Authorize(grpc::ClientContext& context) const {
   const std::string& token = options_.token;
@@ -155,7 +153,7 @@ absl::Status Retrier::Authorize(grpc::ClientContext& context) const {
 }
 
 void Retrier::Answered() {
-  connection_.ever_answered_ = true;
+  replicas_.ever_answered_ = true;
   try_timeout_ = options_.try_timeout;
   failures_ = 0;
   rounds_ = 0;
@@ -172,10 +170,9 @@ bool Retrier::IsTransient(const absl::Status& failure) const {
     case absl::StatusCode::kUnknown:
       return !IsRefusal(failure);  // The ways in which gRPC reports a stream that was cut.
     case absl::StatusCode::kUnimplemented:
-      return options_.always_routed && connection_.ever_answered_ && !IsRefusal(failure);
+      return options_.always_routed && replicas_.ever_answered_ && !IsRefusal(failure);
     case absl::StatusCode::kResourceExhausted:
-      // A rate limit is for the user to hear of, not to be waited out.
-      return ReasonOf(failure) == "OVERLOADED" || ReasonOf(failure) == "WATCHER_TOO_SLOW";
+      return IsRefusal(failure);
     default:
       return false;
   }
@@ -183,15 +180,16 @@ bool Retrier::IsTransient(const absl::Status& failure) const {
 
 absl::Status Retrier::Failed(const std::shared_ptr<grpc::Channel>& channel,
                              const absl::Status& failure) {
-  if (IsRefusal(failure)) connection_.ever_answered_ = true;
+  if (IsRefusal(failure)) replicas_.ever_answered_ = true;
   if (options_.stop.stop_requested() || !IsTransient(failure)) return GiveUp(failure);
-  connection_.Abandon(channel);
+  const bool stays = StaysOnReplica(failure);
+  if (!stays) replicas_.Abandon(channel);
   timed_out_ |= absl::IsDeadlineExceeded(failure);
   if (failures_++ == 0) outage_start_ = absl::Now();
-  if (failures_ % connection_.addresses().size() != 0) return absl::OkStatus();
+  if (!stays && failures_ % replicas_.addresses().size() != 0) return absl::OkStatus();
 
-  // Every replica has had its turn.
-  const bool signs_of_life = connection_.ever_answered_ || timed_out_;
+  // Every replica has had its turn, or no other would do better.
+  const bool signs_of_life = replicas_.ever_answered_ || timed_out_;
   const absl::Duration patience =
       signs_of_life ? options_.patience : std::min(options_.patience, kPatienceWithClosedPorts);
   const absl::Duration left = patience - (absl::Now() - outage_start_);
@@ -200,8 +198,8 @@ absl::Status Retrier::Failed(const std::shared_ptr<grpc::Channel>& channel,
   if (timed_out_) {
     try_timeout_ = std::max(options_.try_timeout, std::min({try_timeout_ * 2, left, kLongestTry}));
   }
-  if (connection_.relocate_ && !IsRefusal(failure)) {
-    connection_.SetAddresses(connection_.relocate_()).IgnoreError();
+  if (replicas_.relocate_ && !IsRefusal(failure)) {
+    replicas_.SetAddresses(replicas_.relocate_()).IgnoreError();
   }
   Pause(advised);
   return options_.stop.stop_requested() ? Stopped() : absl::OkStatus();
@@ -211,7 +209,7 @@ void Retrier::Pause(absl::Duration at_least) {
   // The jitter keeps the clients of a dead replica from all coming back at once.
   const absl::Duration base = std::min(kFirstPause * (1 << std::min(rounds_++, 8)), kLongestPause);
   const absl::Duration pause = base * (50 + randombytes_uniform(51)) / 100;
-  const std::shared_ptr<grpc::Channel> next = connection_.channel(options_.match_id);
+  const std::shared_ptr<grpc::Channel> next = replicas_.channel(options_.match_id);
   const absl::Time start = absl::Now();
   if (next->GetState(/*try_to_connect=*/true) != GRPC_CHANNEL_READY) {
     // gRPC completes a connection only while some thread waits inside it.
@@ -228,8 +226,8 @@ void Retrier::Pause(absl::Duration at_least) {
 absl::Status Retrier::GiveUp(const absl::Status& failure) const {
   if (options_.stop.stop_requested()) return Stopped();
   if (IsRefusal(failure)) return failure;
-  const std::string where = absl::StrCat("the ", connection_.service_, " at ",
-                                         absl::StrJoin(connection_.addresses(), " or "));
+  const std::string where = absl::StrCat("the ", replicas_.service_, " at ",
+                                         absl::StrJoin(replicas_.addresses(), " or "));
   if (absl::IsUnimplemented(failure) && !IsTransient(failure)) {
     return absl::UnimplementedError(
         absl::StrCat("This call is not known to ", where, "; check the address and the version."));

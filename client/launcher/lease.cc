@@ -1,4 +1,4 @@
-#include "tools/launcher/lease.h"
+#include "client/launcher/lease.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,4 +1,4 @@
-#include "tools/launcher/process.h"
+#include "client/launcher/process.h"
 
 #include <fcntl.h>
 #include <grp.h>

@@ -1,4 +1,4 @@
-#include "tools/load/load_command.h"
+#include "client/cli/load_flags.h"
 
 #include "client/cli/settings_flags.h"
 

@@ -1,4 +1,4 @@
-#include "tools/launcher/files.h"
+#include "client/launcher/files.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,4 +1,4 @@
-#include "tools/launcher/postgres.h"
+#include "client/launcher/postgres.h"
 
 #include <fcntl.h>
 #include <pwd.h>
@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "api/refusal.h"
-#include "tools/launcher/postgres_programs.h"
+#include "client/launcher/postgres_programs.h"
 
 namespace yearworm::client {
 namespace {

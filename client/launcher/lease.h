@@ -8,8 +8,8 @@
 //   NAME.owner   locked for as long as the keeper lives
 //   NAME.notice  how to reach the thing; believed only while NAME.owner is locked
 //   NAME.gate    locked while someone comes or goes
-#ifndef YEARWORM_TOOLS_LAUNCHER_LEASE_H_
-#define YEARWORM_TOOLS_LAUNCHER_LEASE_H_
+#ifndef YEARWORM_CLIENT_LAUNCHER_LEASE_H_
+#define YEARWORM_CLIENT_LAUNCHER_LEASE_H_
 
 #include <filesystem>
 #include <functional>
@@ -17,8 +17,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "tools/launcher/files.h"
-#include "tools/launcher/process.h"
+#include "client/launcher/files.h"
+#include "client/launcher/process.h"
 
 namespace yearworm::client {
 
@@ -76,4 +76,4 @@ void Keep(const RunFiles& files, const absl::StatusOr<Record>& notice,
 
 }  // namespace yearworm::client
 
-#endif  // YEARWORM_TOOLS_LAUNCHER_LEASE_H_
+#endif  // YEARWORM_CLIENT_LAUNCHER_LEASE_H_
