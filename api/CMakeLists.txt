@@ -24,8 +24,8 @@ yearworm_library(yearworm_library_versions
 string(REGEX MATCH "^1\\.([0-9]+)" _ ${GRPC_VERSION})
 target_compile_definitions(yearworm_library_versions PRIVATE YEARWORM_GRPC_MINOR=${CMAKE_MATCH_1})
 
-yearworm_protos(yearworm_health_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR}
-                PROTOS grpc/health/v1/health.proto)
+yearworm_protos(yearworm_standard_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR}
+                PROTOS grpc/health/v1/health.proto grpc/reflection/v1/reflection.proto)
 
 yearworm_protos(yearworm_rpc_status ROOT ${CMAKE_CURRENT_SOURCE_DIR} PROTOS google/rpc/status.proto)
 yearworm_library(yearworm_refusal_details

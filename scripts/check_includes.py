@@ -14,7 +14,7 @@ from typing import Iterator, NamedTuple
 # The libraries that tie code to the outside world, by the headers that give them away.
 LIBRARIES = {
     "gRPC": r"grpc(pp)?/.*|.*\.grpc\.pb\.h",
-    "HTTP": r"boost/.*|services/common/http/.*",
+    "HTTP": r"boost/.*|services/common/server/http/.*",
     "SQL": r"libpq.*|pqxx/.*|services/common/database\.h",
     "threads": r"thread|mutex|shared_mutex|condition_variable|future|pthread\.h"
                r"|absl/synchronization/.*",
@@ -32,23 +32,24 @@ class Folder(NamedTuple):
 
 
 COMMON, GAME, DECK = "services/common/", "services/game/", "services/deck/"
-INTERFACES = tuple(f"{GAME}match/{name}.h" for name in ("match_log", "card_source", "scheduler"))
+SERVER = f"{COMMON}server/"
+INTERFACES = tuple(f"{GAME}match/{name}.h" for name in (
+    "match_log", "replica_news", "match_directory", "group_records", "card_source"))
 
 # A file goes by the longest of these that its path starts with.
 FOLDERS = {
     "api/": Folder((), ("SQL",)),
     COMMON: Folder(("api/",)),
     f"{COMMON}text/": Folder((), EVERY_LIBRARY),
-    f"{COMMON}http/": Folder(("api/", COMMON), ("gRPC", "SQL")),
+    f"{SERVER}http/": Folder(("api/", COMMON), ("gRPC", "SQL")),
+    f"{SERVER}grpc/": Folder(("api/", COMMON), ("SQL",)),
     GAME: Folder(("api/", COMMON)),
     f"{GAME}rules/": Folder(("api/", f"{COMMON}text/"), EVERY_LIBRARY),
     f"{GAME}match/": Folder(("api/", COMMON, f"{GAME}rules/"), EVERY_LIBRARY),
-    f"{GAME}app/": Folder(("api/", COMMON, f"{GAME}match/"), EVERY_LIBRARY),
-    f"{GAME}postgres/": Folder(("api/", COMMON, *INTERFACES, f"{GAME}match/game_metrics.h"),
-                               ("gRPC",)),
-    f"{GAME}deck_client/": Folder(("api/", COMMON, *INTERFACES), ("SQL",)),
-    f"{GAME}grpc/": Folder(("api/", COMMON, f"{GAME}app/", f"{GAME}match/scheduler.h"), ("SQL",)),
-    f"{GAME}http/": Folder(("api/", COMMON, f"{GAME}app/"), ("gRPC", "SQL")),
+    f"{GAME}app/": Folder(("api/", COMMON, f"{GAME}match/", f"{GAME}rules/wire.h"), EVERY_LIBRARY),
+    f"{GAME}postgres/": Folder(("api/", COMMON, *INTERFACES, f"{GAME}match/game_metrics.h",
+                                f"{GAME}match/match_context.h"), ("gRPC",)),
+    f"{GAME}cards/": Folder(("api/", COMMON, *INTERFACES), ("SQL",)),
     DECK: Folder(("api/", COMMON)),
     f"{DECK}song/": Folder(("api/", f"{COMMON}text/"), EVERY_LIBRARY),
     f"{DECK}import/": Folder(("api/", f"{COMMON}text/", f"{DECK}song/"), ("gRPC", "SQL")),
@@ -57,10 +58,7 @@ FOLDERS = {
     f"{DECK}deal/": Folder(("api/", COMMON, DECK), ("gRPC",)),
     f"{DECK}clips/": Folder(("api/", COMMON, DECK), ("gRPC", "HTTP")),
     f"{DECK}app/": Folder(("api/", COMMON, DECK), ("gRPC", "HTTP")),
-    f"{DECK}dispatch/": Folder(("api/", COMMON, DECK), ("gRPC", "HTTP")),
-    f"{DECK}grpc/": Folder(("api/", COMMON, f"{DECK}app/", f"{DECK}dispatch/")),
-    f"{DECK}http/": Folder(("api/", COMMON, f"{DECK}app/", f"{DECK}clips/", f"{DECK}dispatch/"),
-                           ("gRPC",)),
+    f"{DECK}http/": Folder(("api/", COMMON, f"{DECK}app/", f"{DECK}clips/"), ("gRPC",)),
     "client/": Folder(("api/",), ("SQL",)),
     "client/launcher/": Folder(("api/",), ("SQL",)),
     "tools/load/": Folder(("api/", "client/"), ("SQL",)),

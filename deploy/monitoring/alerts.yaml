@@ -48,7 +48,7 @@ groups:
       - alert: YearwormMovesSlow
         expr: >-
           histogram_quantile(0.99, sum by (le)
-          (rate(yearworm_rpc_duration_seconds_bucket{method="SubmitMove"}[5m]))) > 0.25
+          (rate(yearworm_rpc_duration_seconds_bucket{method=~"SubmitMove|StreamedMove"}[5m]))) > 0.25
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "One move in a hundred takes over 250 ms."}

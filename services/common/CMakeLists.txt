@@ -6,23 +6,19 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(POSTGRES REQUIRED IMPORTED_TARGET libpqxx libpq)
 yearworm_require_version(libpq "${POSTGRES_libpq_VERSION}" 14)
 yearworm_require_version(libpqxx "${POSTGRES_libpqxx_VERSION}" 6.4)
-find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_path(BEAST_INCLUDE_DIR boost/beast/version.hpp REQUIRED)
 
 yearworm_library(yearworm_common
-  SOURCES app_keys.cc caller.cc database.cc database_probe.cc flags.cc inflate.cc log.cc metrics.cc
+  SOURCES caller.cc credentials.cc database.cc database_probe.cc flags.cc log.cc metrics.cc
           migrations.cc process_metrics.cc sql_parameters.cc statement_timer.cc worker_pool.cc
   DEPS yearworm_api prometheus-cpp::core)
 target_link_libraries(yearworm_common PRIVATE
   yearworm_library_versions CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::POSTGRES
-  PkgConfig::SODIUM prometheus-cpp::pull spdlog::spdlog ZLIB::ZLIB)
+  PkgConfig::SODIUM prometheus-cpp::pull spdlog::spdlog)
 # Flags are parsed once, and optimising CLI11 takes longer than compiling the rest of this folder.
 yearworm_compile_alone(flags.cc -O0)
 # The calls that every version of libpqxx has are deprecated in the newest.
 yearworm_compile_alone(database.cc -Wno-deprecated-declarations)
 
-add_subdirectory(http)
-
-yearworm_library(yearworm_server GRPC
-  SOURCES decompress.cc grpc_caller.cc health_service.cc server.cc
-  DEPS yearworm_api_grpc yearworm_common yearworm_health_messages yearworm_http PkgConfig::SODIUM
-       ${GRPC_REFLECTION})
+add_subdirectory(server)

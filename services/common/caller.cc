@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "services/common/credentials.h"
 
 namespace yearworm {
 namespace {
@@ -20,6 +21,18 @@ std::string HostOf(absl::string_view address) {
                              {{"%5B", ""}, {"%5D", ""}, {"[", ""}, {"]", ""}});
 }
 
+absl::string_view BearerToken(absl::string_view header) {
+  constexpr absl::string_view kScheme = "Bearer ";
+  if (!absl::StartsWithIgnoreCase(header, kScheme)) return {};
+  return absl::StripAsciiWhitespace(header.substr(kScheme.size()));
+}
+
+// The last address of the list is the one that the operator's proxy wrote. A caller can forge the
+// others.
+std::string ForwardedNetwork(absl::string_view list) {
+  return NetworkOf(absl::StripAsciiWhitespace(list.substr(list.rfind(',') + 1)));
+}
+
 }  // namespace
 
 bool Caller::HasSecret(absl::string_view expected) const {
@@ -27,10 +40,20 @@ bool Caller::HasSecret(absl::string_view expected) const {
          sodium_memcmp(secret.data(), expected.data(), expected.size()) == 0;
 }
 
-absl::string_view BearerToken(absl::string_view header) {
-  constexpr absl::string_view kScheme = "Bearer ";
-  if (!absl::StartsWithIgnoreCase(header, kScheme)) return {};
-  return absl::StripAsciiWhitespace(header.substr(kScheme.size()));
+const std::string* Caller::app() const {
+  return key != nullptr && !key->is_public ? &key->name : nullptr;
+}
+
+Caller CallerOf(absl::string_view peer,
+                absl::FunctionRef<absl::string_view(absl::string_view)> header,
+                absl::string_view address_header) {
+  const absl::string_view address = address_header.empty() ? "" : header(address_header);
+  const absl::string_view forwarded = header("x-forwarded-for");
+  return {.secret = std::string{BearerToken(header("authorization"))},
+          .network = address.empty() ? NetworkOf(peer) : ForwardedNetwork(address),
+          .is_local = IsLocalAddress(peer),
+          .from_outside = !header(kFromOutsideHeader).empty(),
+          .client = forwarded.empty() ? std::string{peer} : ForwardedNetwork(forwarded)};
 }
 
 bool IsLocalAddress(absl::string_view address) {
@@ -44,10 +67,6 @@ std::string NetworkOf(absl::string_view address) {
   in6_addr parsed{};
   if (inet_pton(AF_INET6, host.c_str(), &parsed) != 1 || IN6_IS_ADDR_V4MAPPED(&parsed)) return host;
   return {reinterpret_cast<const char*>(parsed.s6_addr), 8};
-}
-
-std::string ForwardedNetwork(absl::string_view header) {
-  return NetworkOf(absl::StripAsciiWhitespace(header.substr(header.rfind(',') + 1)));
 }
 
 }  // namespace yearworm

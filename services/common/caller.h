@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 
 namespace yearworm {
@@ -11,20 +12,48 @@ namespace yearworm {
 // The shortest admin token, service token or app key that a service starts with.
 inline constexpr size_t kMinSecretLength = 16;
 
+struct AppKey;
+
+// The operator's proxy sets this header, to any text, on the calls that it lets in from outside.
+inline constexpr char kFromOutsideHeader[] = "yearworm-from-outside";
+
 struct Caller {
+  enum class Role { kOther, kOperator, kOperatorWithoutTls, kService };
+
   // What follows "Bearer " in the authorization header. Empty if there is none.
   std::string secret;
   // What limits for each address count by: see NetworkOf().
   std::string network;
   // Whether the connection itself comes from this computer, whatever a proxy's header says.
   bool is_local = false;
+  // Whether the call has kFromOutsideHeader. That only takes rights away, so it needs no trust.
+  bool from_outside = false;
+  // Tells the callers at one address apart: the connection or, behind a proxy, the address that
+  // the proxy gives. Whoever forges that gains no more than by opening another connection.
+  std::string client;
+
+  // What the secret has proved. See Credentials::Authenticate().
+  Role role = Role::kOther;
+  const AppKey* key = nullptr;
 
   // Compares in constant time. An empty `expected`, one that is not configured, matches nothing.
   bool HasSecret(absl::string_view expected) const;
+  // The name of the app whose secret key the caller has, or null.
+  const std::string* app() const;
 };
 
-// The secret in an authorization header, or nothing.
-absl::string_view BearerToken(absl::string_view header);
+// On whose account the caller uses a lane: their app's, so that an app gains nothing by calling
+// from many addresses, or else their network's. A public key is in the hands of many strangers.
+inline std::string AccountOf(const Caller& caller) {
+  return caller.app() != nullptr ? "the app named " + *caller.app() : caller.network;
+}
+
+// `peer` is the other end of the connection, as "ipv4:ADDRESS:PORT" or "ipv6:ADDRESS:PORT".
+// `header` gives the last value of a header by its lower-case name, or nothing. `address_header`
+// may name the one in which the operator's proxy gives the caller's address.
+Caller CallerOf(absl::string_view peer,
+                absl::FunctionRef<absl::string_view(absl::string_view)> header,
+                absl::string_view address_header);
 
 // An IPv4 address, or the first 64 bits of an IPv6 one, since one household has all the rest.
 // `address` is bare, or gRPC's name for a peer.
@@ -32,10 +61,6 @@ std::string NetworkOf(absl::string_view address);
 
 // Whether `address`, in the same forms, is a loopback address or a Unix socket.
 bool IsLocalAddress(absl::string_view address);
-
-// The network of the last address in a header such as X-Forwarded-For. That is the one that the
-// operator's proxy wrote. A caller can forge the others.
-std::string ForwardedNetwork(absl::string_view header);
 
 }  // namespace yearworm
 

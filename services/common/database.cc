@@ -127,7 +127,7 @@ std::string Rows::Bytes(int row, int column) const {
 // A connection to the server for as long as it lasts.
 class Connection::Session {
  public:
-  explicit Session(PGconn* opened) : timer(opened), connection(TakeOver(opened)) {
+  explicit Session(PGconn* opened) : raw(opened), timer(opened), connection(TakeOver(opened)) {
     PQsetNoticeReceiver(opened, NoteUnconfirmedCommit, &unconfirmed);
   }
   // Closed first, or the listeners would say goodbye to a server that may never answer.
@@ -153,6 +153,7 @@ class Connection::Session {
 
   // The server has warned that the last commit stopped waiting for the standby.
   bool unconfirmed = false;
+  PGconn* const raw;
   StatementTimer timer;
   PqxxConnection connection;
   const absl::Duration start = Uptime();
@@ -210,6 +211,17 @@ absl::Status Connection::Attempt(absl::string_view sql, absl::Duration timeout,
   } catch (const std::exception& error) {
     failure = error.what();
   }
+  return EndStatement(sql, state, failure);
+}
+
+PGconn* Connection::BeginStatement() {
+  if (!session_ || options_.signals->standby_missing || session_->ClosedByServer()) return nullptr;
+  session_->timer.Start(options_.statement_timeout + kGrace);
+  return session_->raw;
+}
+
+absl::Status Connection::EndStatement(absl::string_view sql, absl::string_view state,
+                                      const std::optional<std::string>& failure) {
   session_->last_use = Uptime();
   if (session_->timer.Stop()) {
     Close();

@@ -17,6 +17,8 @@
 #include "services/common/server_refusals.h"
 #include "services/common/sql_parameters.h"
 
+using PGconn = struct pg_conn;
+
 namespace pqxx {
 class result;
 }  // namespace pqxx
@@ -113,11 +115,18 @@ class Connection {
   Outage last_outage() const { return last_outage_; }
 
  private:
+  friend class LoopConnection;
   class Session;
   absl::Status Connect();
   // Runs `action`, which uses the session, within `timeout`. Turns its exceptions into refusals.
   absl::Status Attempt(absl::string_view sql, absl::Duration timeout,
                        absl::FunctionRef<void()> action);
+  // The parts of that, for LoopConnection. The first gives null if Connect() has to come first, and
+  // otherwise starts the time limit. `failure` is the message of an error, and `state` its
+  // SQLSTATE.
+  PGconn* BeginStatement();
+  absl::Status EndStatement(absl::string_view sql, absl::string_view state,
+                            const std::optional<std::string>& failure);
   absl::Status Interpret(absl::string_view state, absl::string_view message, absl::string_view sql);
   absl::Status Unavailable(Outage outage, absl::string_view cause);
 

@@ -27,6 +27,12 @@ prometheus::Histogram& Metrics::Histogram(const std::string& name, const std::st
   return family.Add(labels, buckets);
 }
 
+MethodMetrics& Metrics::ForMethod(const std::string& name) {
+  std::unique_ptr<MethodMetrics>& known = methods_[name];
+  if (!known) known = std::make_unique<MethodMetrics>(*this, name);
+  return *known;
+}
+
 const std::vector<double>& Metrics::LatencyBuckets() {
   static const std::vector<double> buckets = {0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05,
                                               0.1,    0.25,  0.5,    1,     2.5,  5,     10};

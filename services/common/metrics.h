@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -22,6 +23,8 @@ class Registry;
 
 namespace yearworm {
 
+class MethodMetrics;
+
 // Thread-safe. A look-up takes a lock that scrapes hold, so keep the reference that it returns,
 // which lives as long as this object. Label values must come from a fixed set.
 class Metrics {
@@ -37,6 +40,9 @@ class Metrics {
                                    const std::vector<double>& buckets,
                                    const prometheus::Labels& labels = {});
 
+  // Not thread-safe: it is for setting a server up.
+  MethodMetrics& ForMethod(const std::string& name);
+
   // From half a millisecond to ten seconds.
   static const std::vector<double>& LatencyBuckets();
 
@@ -48,6 +54,7 @@ class Metrics {
  private:
   std::shared_ptr<prometheus::Registry> registry_;
   std::shared_ptr<prometheus::Collectable> process_;
+  std::map<std::string, std::unique_ptr<MethodMetrics>> methods_;
 };
 
 // Counts and times the calls of one method, as yearworm_rpc_calls_total and

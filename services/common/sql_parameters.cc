@@ -28,6 +28,13 @@ Parameter IntervalParameter(absl::Duration duration) {
   return absl::StrCat(absl::ToInt64Milliseconds(duration), " milliseconds");
 }
 
+std::string UuidBytes(absl::string_view uuid) {
+  std::array<unsigned char, 16> bytes;
+  size_t size = 0;
+  sodium_hex2bin(bytes.data(), bytes.size(), uuid.data(), uuid.size(), "-", &size, nullptr);
+  return {reinterpret_cast<const char*>(bytes.data()), size};
+}
+
 // Each element is its size, in four bytes, and then its value.
 void ArrayParameter::Add(int64_t number) {
   const size_t size = type_.oid == kSqlInt.oid ? 4 : 8;
@@ -37,13 +44,8 @@ void ArrayParameter::Add(int64_t number) {
 }
 
 void ArrayParameter::Add(absl::string_view value) {
-  std::array<unsigned char, 16> uuid;
-  if (type_.oid == kSqlUuid.oid) {
-    // PostgreSQL refuses what comes of anything but a UUID, since that has the wrong size.
-    size_t size = 0;
-    sodium_hex2bin(uuid.data(), uuid.size(), value.data(), value.size(), "-", &size, nullptr);
-    value = {reinterpret_cast<const char*>(uuid.data()), size};
-  }
+  const std::string uuid = type_.oid == kSqlUuid.oid ? UuidBytes(value) : "";
+  if (type_.oid == kSqlUuid.oid) value = uuid;
   AppendNumber(value.size(), 4, elements_);
   elements_.append(value.data(), value.size());
   ++count_;

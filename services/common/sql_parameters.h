@@ -29,6 +29,10 @@ Parameter BytesParameter(std::string bytes);
 // An interval parameter, to the millisecond.
 Parameter IntervalParameter(absl::Duration duration);
 
+// The 16 bytes of a UUID in its usual spelling. Anything else gives fewer, which PostgreSQL
+// refuses.
+std::string UuidBytes(absl::string_view uuid);
+
 struct SqlType {
   absl::string_view name;
   // PostgreSQL's fixed number for the type.

@@ -5,9 +5,7 @@
 # deal/      the shuffle, and hands dealt from it
 # clips/     the addresses of clips, and what a deck has of an audio file
 # app/       a function for each RPC, and who may call it within which limits; no gRPC and no SQL
-# dispatch/  takes a call through those checks to a thread, whatever its transport
-# grpc/      the gRPC transport
-# http/      the HTTP transport, and the pages that play clips
+# http/      the pages that play clips
 add_subdirectory(song)
 add_subdirectory(import)
 add_subdirectory(lookup)
@@ -29,19 +27,13 @@ yearworm_embed(yearworm_deck_core yearworm::deck::MigrationScripts ${migrations}
 yearworm_embed(yearworm_deck_core yearworm::deck::BuiltinFiles ${CMAKE_CURRENT_SOURCE_DIR}/builtin.tsv)
 
 yearworm_library(yearworm_deck_app
-  SOURCES app/access.cc app/memory_budget.cc app/method.cc app/request_limits.cc
-          dispatch/dispatcher.cc dispatch/lane_queue.cc
-  DEPS yearworm_deck_core)
+  SOURCES app/access.cc app/methods.cc
+  DEPS yearworm_deck_core yearworm_dispatcher)
 
-yearworm_library(yearworm_deck_server GRPC
-  SOURCES grpc/arrival_watch.cc grpc/grpc_transport.cc grpc/server_stream.cc
-          grpc/socket_meter.cc grpc/standard_services.cc
-  DEPS yearworm::deck_grpc yearworm_deck_app yearworm_server)
-
-yearworm_library(yearworm_deck_http
-  SOURCES http/clip_pages.cc http/clip_site.cc http/http_transport.cc
-  DEPS yearworm_deck_app yearworm_http)
-yearworm_embed(yearworm_deck_http yearworm::deck::ClipPageFiles
+yearworm_library(yearworm_deck_service
+  SOURCES http/clip_pages.cc http/clip_site.cc service.cc
+  DEPS yearworm_deck_app yearworm_server)
+yearworm_embed(yearworm_deck_service yearworm::deck::ClipPageFiles
                ${CMAKE_CURRENT_SOURCE_DIR}/http/clip_page.html)
 
-yearworm_program(yearworm-deck SOURCES main.cc DEPS yearworm_deck_http yearworm_deck_server)
+yearworm_program(yearworm-deck SOURCES main.cc DEPS yearworm_deck_service)

@@ -106,7 +106,7 @@ absl::StatusOr<v1::ResolvePreviewResponse> Findings::ResolvePreview(Connection& 
   ASSIGN_OR_RETURN(song, NormalizeUndated(std::move(song)));
   if (!services_) return response;
   const int64_t period = (absl::Now() - absl::UnixEpoch()) / (kPreviewUrlLifetime / 2);
-  const std::string key = absl::StrCat(period, " ", Fingerprint(song), " ", song.preview_source());
+  const std::string key = absl::StrCat(period, " ", SongHash(song), " ", song.preview_source());
   const auto resolve = [&]() -> absl::StatusOr<Preview> {
     Patience patience = {.deadline = deadline, .turns = TurnsIn(connection)};
     if (song.preview_source().empty()) {

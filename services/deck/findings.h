@@ -41,7 +41,7 @@ class Findings {
                                       const v1::Song& song);
 
   std::optional<SongLookup> services_;
-  // By the song's fingerprint and preview source, and a period of time after which nobody asks.
+  // By the song's hash and preview source, and a period of time after which nobody asks.
   LruCache<std::string, Preview> preview_urls_;
 };
 

@@ -47,7 +47,7 @@ bool Filter::KeepsAll() const {
   return min_year <= kMinYear && max_year >= kMaxYear && tags.empty() && !exclude_explicit;
 }
 
-int64_t Fingerprint(absl::string_view key) {
+int64_t SongHash(absl::string_view key) {
   std::array<unsigned char, crypto_generichash_BYTES_MIN> hash{};
   crypto_generichash(hash.data(), hash.size(), reinterpret_cast<const unsigned char*>(key.data()),
                      key.size(), nullptr, 0);
@@ -56,10 +56,10 @@ int64_t Fingerprint(absl::string_view key) {
   return static_cast<int64_t>(bits);
 }
 
-int64_t Fingerprint(const v1::Song& song) { return Fingerprint(DuplicateKey(song)); }
+int64_t SongHash(const v1::Song& song) { return SongHash(DuplicateKey(song)); }
 
-std::string SongKey(int64_t fingerprint) {
-  return absl::StrCat(absl::Hex(static_cast<uint64_t>(fingerprint), absl::kZeroPad16));
+std::string SongKey(int64_t hash) {
+  return absl::StrCat(absl::Hex(static_cast<uint64_t>(hash), absl::kZeroPad16));
 }
 
 }  // namespace yearworm::deck

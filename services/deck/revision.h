@@ -33,7 +33,8 @@ struct Revision {
 // What filtering, mixing and replacing need to know of a revision's songs.
 struct Catalogue {
   struct Entry {
-    int64_t fingerprint;
+    // See SongHash().
+    int64_t hash;
     int position;
     int year;
     int64_t song_id = 0;
@@ -61,11 +62,11 @@ struct Filter {
 };
 
 // 64 bits of a hash of `key`, or of the song's DuplicateKey.
-int64_t Fingerprint(absl::string_view key);
-int64_t Fingerprint(const v1::Song& song);
+int64_t SongHash(absl::string_view key);
+int64_t SongHash(const v1::Song& song);
 
-// A fingerprint as `Song.song_key` spells it.
-std::string SongKey(int64_t fingerprint);
+// A hash as `Song.song_key` spells it.
+std::string SongKey(int64_t hash);
 
 }  // namespace yearworm::deck
 

@@ -23,10 +23,10 @@ TEST(BuiltinDeck, HasThreeHundredSongsAndTwentyOfEachDecade) {
 TEST(BuiltinDeck, HasEachSongOnceWithASpotifyLinkOfItsOwn) {
   const auto songs = BuiltinSongs();
   ASSERT_TRUE(songs.ok()) << songs.status();
-  std::set<int64_t> fingerprints;
+  std::set<int64_t> hashes;
   std::set<std::string> links;
   for (const v1::Song& song : *songs) {
-    EXPECT_TRUE(fingerprints.insert(Fingerprint(song)).second) << song.title();
+    EXPECT_TRUE(hashes.insert(SongHash(song)).second) << song.title();
     EXPECT_TRUE(links.insert(song.qr_payload()).second) << song.title();
     EXPECT_TRUE(absl::StartsWith(song.qr_payload(), "https://open.spotify.com/track/"));
     EXPECT_TRUE(absl::StartsWith(song.artist(), song.main_artist())) << song.title();

@@ -61,8 +61,8 @@ TEST(Select, MostDecksDecideAYearAndAWideTieHoldsTheSongBack) {
 
 TEST(Select, ACorrectionOutvotesOtherDecksAndADoubtfulYearHasNoVote) {
   const Catalogue first{
-      .entries = {{.fingerprint = 1, .position = 0, .year = 1980, .weight = YearClaim::kCorrected},
-                  {.fingerprint = 2, .position = 1, .year = 1950, .weight = YearClaim::kDoubtful}}};
+      .entries = {{.hash = 1, .position = 0, .year = 1980, .weight = YearClaim::kCorrected},
+                  {.hash = 2, .position = 1, .year = 1950, .weight = YearClaim::kDoubtful}}};
   const Catalogue second{.entries = {{1, 0, 1970}, {2, 1, 1990}}};
   const Catalogue third{.entries = {{1, 0, 1970}}};
   EXPECT_THAT(Selected({&first, &second, &third}, {}), ElementsAre(Pair(0, 0), Pair(1, 1)));

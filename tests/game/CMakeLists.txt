@@ -4,6 +4,6 @@ yearworm_test(game_test
 
 yearworm_test(match_log_test
   SOURCES match_log_test.cc
-  DEPS yearworm_game_grpc_transport yearworm_game_postgres yearworm_memory_log)
+  DEPS yearworm_game_postgres yearworm_memory_log)
 
-yearworm_test(change_feed_test SOURCES audiences_test.cc DEPS yearworm_game_postgres)
+yearworm_test(change_feed_test SOURCES subscribers_test.cc DEPS yearworm_game_postgres)

@@ -50,9 +50,15 @@ TEST(ParseAppKeys, ReadsOptionalLimits) {
 TEST(ParseAppKeys, APublicKeyNeedsItsAppAndMustDifferFromEverySecretKey) {
   const auto keys = ParseAppKeys("tv:0123456789abcdef", "tv:fedcba9876543210");
   ASSERT_TRUE(keys.ok());
-  EXPECT_FALSE(FindAppKey(*keys, {.secret = "0123456789abcdef"})->is_public);
-  EXPECT_TRUE(FindAppKey(*keys, {.secret = "fedcba9876543210"})->is_public);
-  EXPECT_EQ(FindAppKey(*keys, {}), nullptr);
+  const Credentials credentials{.app_keys = *keys};
+  const auto key_of = [&](const std::string& secret) {
+    Caller caller{.secret = secret};
+    credentials.Authenticate(caller);
+    return caller.key;
+  };
+  EXPECT_FALSE(key_of("0123456789abcdef")->is_public);
+  EXPECT_TRUE(key_of("fedcba9876543210")->is_public);
+  EXPECT_EQ(key_of(""), nullptr);
   for (const char* text :
        {"bot:fedcba9876543210", "tv:0123456789abcdef", "tv:fedcba9876543210:5"}) {
     EXPECT_THAT(MessageOf(ParseAppKeys("tv:0123456789abcdef", text).status()),

@@ -8,8 +8,6 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
-#include "grpcpp/completion_queue.h"
-#include "services/game/grpc/event_loop.h"
 #include "services/game/postgres/log_statements.h"
 #include "services/game/postgres/postgres_log.h"
 #include "tests/simulator/memory_log.h"
@@ -24,7 +22,7 @@ using testing::IsEmpty;
 class Backend {
  public:
   virtual ~Backend() = default;
-  virtual MatchLog& log(int replica = 0) = 0;
+  virtual Storage storage(int replica = 0) = 0;
   // Runs `start` on the scheduler, and returns when `finished` is ready.
   virtual void Run(Scheduler::Task start, const std::future<void>& finished) = 0;
   virtual void SetStandbyPresent(bool present) = 0;
@@ -34,7 +32,9 @@ class Backend {
 class Imitation final : public Backend {
  public:
   Imitation() { world_.calm = true; }
-  MatchLog& log(int replica) override { return replica == 0 ? first_log_ : second_log_; }
+  Storage storage(int replica) override {
+    return (replica == 0 ? first_log_ : second_log_).storage();
+  }
   void Run(Scheduler::Task start, const std::future<void>& finished) override {
     first_.After(absl::Milliseconds(1), start);
     while (finished.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
@@ -65,7 +65,7 @@ class Real final : public Backend {
   }
   ~Real() override { loop_.Stop(); }
 
-  MatchLog& log(int replica) override { return *logs_.at(replica); }
+  Storage storage(int replica) override { return logs_.at(replica)->storage(); }
   void Run(Scheduler::Task start, const std::future<void>& finished) override {
     loop_.Post(start);
     if (finished.wait_for(std::chrono::minutes(1)) != std::future_status::ready) std::abort();
@@ -94,10 +94,14 @@ class Real final : public Backend {
   Connection admin_;
   Metrics registry_;
   GameMetrics metrics_{registry_};
-  grpc::CompletionQueue queue_;
-  EventLoop loop_{queue_};
+  EventLoop loop_;
   std::array<std::unique_ptr<PostgresLog>, 2> logs_;
 };
+
+template <typename Part, typename Function>
+Part& PartWith(Function Part::* /*method*/, const Storage& storage) {
+  return std::get<Part&>(std::tie(storage.log, storage.directory, storage.groups));
+}
 
 std::string Id(int number) { return absl::StrFormat("00000000-0000-8000-8000-%012d", number); }
 
@@ -149,10 +153,11 @@ class MatchLogContract : public testing::TestWithParam<std::string> {
     const auto done = std::make_shared<std::promise<void>>();
     backend_->Run(
         [&] {
-          (backend_->log().*method)(arguments..., [&result, done](absl::StatusOr<Result> given) {
-            result = std::move(given);
-            done->set_value();
-          });
+          (PartWith(method, backend_->storage()).*method)(
+              arguments..., [&result, done](absl::StatusOr<Result> given) {
+                result = std::move(given);
+                done->set_value();
+              });
         },
         done->get_future());
     return result;
@@ -163,10 +168,11 @@ class MatchLogContract : public testing::TestWithParam<std::string> {
     const auto done = std::make_shared<std::promise<void>>();
     backend_->Run(
         [&] {
-          backend_->log().Commit(append, [&status, done](const absl::Status& given, const Append&) {
-            status = given;
-            done->set_value();
-          });
+          backend_->storage().log.Commit(append,
+                                         [&status, done](const absl::Status& given, const Append&) {
+                                           status = given;
+                                           done->set_value();
+                                         });
         },
         done->get_future());
     return status;
@@ -187,12 +193,13 @@ class MatchLogContract : public testing::TestWithParam<std::string> {
   absl::StatusOr<std::vector<DirectoryEntry>> List(const std::optional<DirectoryEntry>& after = {},
                                                    std::optional<bool> finished = {}) {
     return Ask<std::vector<DirectoryEntry>>(
-        &MatchLog::ListMatches, "", MatchQuery{.finished = finished, .after = after, .limit = 2});
+        &MatchDirectory::ListMatches, "",
+        MatchQuery{.finished = finished, .after = after, .limit = 2});
   }
   std::vector<std::string> IdsOf(MatchQuery query) {
     query.limit = 9;
     const auto entries =
-        Ask<std::vector<DirectoryEntry>>(&MatchLog::ListMatches, "", query).value();
+        Ask<std::vector<DirectoryEntry>>(&MatchDirectory::ListMatches, "", query).value();
     std::vector<std::string> ids(entries.size());
     for (size_t i = 0; i < ids.size(); ++i) ids[i] = entries[i].match_id;
     return ids;
@@ -200,7 +207,7 @@ class MatchLogContract : public testing::TestWithParam<std::string> {
   // Each as "NAME WINS/MATCHES".
   std::vector<std::string> Standings(const Scope& scope, int skip = 0) {
     const auto found =
-        Ask<std::vector<v1::Standing>>(&MatchLog::ListStandings, "", scope, skip, 9).value();
+        Ask<std::vector<v1::Standing>>(&GroupRecords::ListStandings, "", scope, skip, 9).value();
     std::vector<std::string> lines(found.size());
     for (size_t i = 0; i < lines.size(); ++i) {
       lines[i] = absl::StrCat(found[i].name(), " ", found[i].wins(), "/", found[i].matches());
@@ -303,7 +310,7 @@ TEST_P(MatchLogContract, AReplicaThatWatchesHearsOfCommits) {
   // A notification may be lost, as before the other has begun to listen, so rows keep coming.
   const auto heard = std::make_shared<std::promise<void>>();
   const auto commit_next = std::make_shared<std::function<void(int)>>();
-  *commit_next = [&log = backend_->log(), &other = backend_->log(1),
+  *commit_next = [&log = backend_->storage().log, &other = backend_->storage(1).news,
                   weak = std::weak_ptr(commit_next)](int version) {
     other.SetInterest(Id(1), Interest::kWatched);
     log.Commit(RowAt(1, version), [weak, version](const absl::Status&, const Append&) {
@@ -313,13 +320,13 @@ TEST_P(MatchLogContract, AReplicaThatWatchesHearsOfCommits) {
   const auto first = std::make_shared<Change>();
   backend_->Run(
       [&] {
-        backend_->log(1).Listen([first, heard](const Change& change) {
+        backend_->storage(1).news.Listen([first, heard](const Change& change) {
           if (first->version != 0) return;
           *first = change;
           heard->set_value();
         });
-        backend_->log().SetInterest(Id(1), Interest::kHeld);
-        backend_->log(1).SetInterest(Id(1), Interest::kHeld);
+        backend_->storage().news.SetInterest(Id(1), Interest::kHeld);
+        backend_->storage(1).news.SetInterest(Id(1), Interest::kHeld);
         (*commit_next)(1);
       },
       heard->get_future());
@@ -333,14 +340,14 @@ TEST_P(MatchLogContract, TheDirectoryFindsCountsListsAndErases) {
   end.ends_match = true;
   ASSERT_TRUE(Commit(end).ok());
 
-  EXPECT_EQ(Ask<std::string>(&MatchLog::FindByJoinCode, "", "CODE-2").value(), Id(2));
-  EXPECT_EQ(Ask<std::string>(&MatchLog::FindByJoinCode, "", "CODE-9").value(), "");
-  EXPECT_EQ(Ask<int>(&MatchLog::CountLiveMatches, "app", 9).value(), 2);
-  EXPECT_EQ(Ask<int>(&MatchLog::CountLiveMatches, "app", 1).value(), 1);
-  EXPECT_THAT(Ask<Ids>(&MatchLog::FindIdleMatches, absl::Hours(1), 9).value(), IsEmpty());
-  EXPECT_THAT(Ask<Ids>(&MatchLog::FindIdleMatches, absl::ZeroDuration(), 9).value(),
+  EXPECT_EQ(Ask<std::string>(&MatchDirectory::FindByJoinCode, "", "CODE-2").value(), Id(2));
+  EXPECT_EQ(Ask<std::string>(&MatchDirectory::FindByJoinCode, "", "CODE-9").value(), "");
+  EXPECT_EQ(Ask<int>(&MatchDirectory::CountLiveMatches, "app", 9).value(), 2);
+  EXPECT_EQ(Ask<int>(&MatchDirectory::CountLiveMatches, "app", 1).value(), 1);
+  EXPECT_THAT(Ask<Ids>(&MatchDirectory::FindIdleMatches, absl::Hours(1), 9).value(), IsEmpty());
+  EXPECT_THAT(Ask<Ids>(&MatchDirectory::FindIdleMatches, absl::ZeroDuration(), 9).value(),
               testing::UnorderedElementsAre(Id(1), Id(3)));
-  EXPECT_THAT(Ask<Ids>(&MatchLog::FindOldMatches, absl::ZeroDuration(), 9).value(),
+  EXPECT_THAT(Ask<Ids>(&MatchDirectory::FindOldMatches, absl::ZeroDuration(), 9).value(),
               ElementsAre(Id(2)));
 
   const std::vector<DirectoryEntry> newest = List().value();
@@ -350,8 +357,8 @@ TEST_P(MatchLogContract, TheDirectoryFindsCountsListsAndErases) {
   EXPECT_EQ(List(newest[1]).value().at(0).match_id, Id(1));
   EXPECT_EQ(List({}, /*finished=*/true).value().size(), 1U);
 
-  EXPECT_TRUE(Ask<bool>(&MatchLog::Erase, Id(2)).value());
-  EXPECT_FALSE(Ask<bool>(&MatchLog::Erase, Id(2)).value());
+  EXPECT_TRUE(Ask<bool>(&MatchLog::Delete, Id(2)).value());
+  EXPECT_FALSE(Ask<bool>(&MatchLog::Delete, Id(2)).value());
   EXPECT_EQ(Tail(2, 2, 200).value().fingerprint_before, std::nullopt);
 }
 
@@ -379,8 +386,8 @@ TEST_P(MatchLogContract, MatchesAndStandingsAreFoundByAppGroupAndPerson) {
   EXPECT_THAT(Standings(group), ElementsAre("Bo 2/2", "Ann 0/2"));
   EXPECT_THAT(Standings(group, /*skip=*/1), ElementsAre("Ann 0/2"));
   EXPECT_THAT(Standings(ann), ElementsAre("Ann 1/1", "Ann 0/2"));
-  EXPECT_TRUE(Ask<bool>(&MatchLog::DeleteStandings, "", ann).value());
-  EXPECT_FALSE(Ask<bool>(&MatchLog::DeleteStandings, "", ann).value());
+  EXPECT_TRUE(Ask<bool>(&GroupRecords::DeleteStandings, "", ann).value());
+  EXPECT_FALSE(Ask<bool>(&GroupRecords::DeleteStandings, "", ann).value());
   EXPECT_THAT(Standings(group), ElementsAre("Bo 2/2"));
   EXPECT_THAT(Standings({.app = "other", .person_id = "Ann"}), ElementsAre("Ann 1/1"));
 }
@@ -389,7 +396,7 @@ TEST_P(MatchLogContract, AGroupKeepsTheOrderInWhichItLastHeardEachSong) {
   // More rows than PostgreSQL keeps apart, with songs that come round again.
   std::vector<uint64_t> expected;
   const auto last_mentions = [&] {
-    const auto heard = Ask<stored::HeardSongs>(&MatchLog::ReadHeardSongs, Id(71)).value();
+    const auto heard = Ask<stored::HeardSongs>(&GroupRecords::ReadHeardSongs, Id(71)).value();
     std::vector<uint64_t> keys;
     for (const uint64_t key : heard.keys()) {
       std::erase(keys, key);
@@ -410,8 +417,9 @@ TEST_P(MatchLogContract, AGroupKeepsTheOrderInWhichItLastHeardEachSong) {
       ASSERT_EQ(last_mentions(), expected);
     }
   }
-  EXPECT_THAT(Ask<stored::HeardSongs>(&MatchLog::ReadHeardSongs, Id(72)).value().keys(), IsEmpty());
-  EXPECT_TRUE(Ask<bool>(&MatchLog::DeleteHeardSongs, "", Id(71)).value());
+  EXPECT_THAT(Ask<stored::HeardSongs>(&GroupRecords::ReadHeardSongs, Id(72)).value().keys(),
+              IsEmpty());
+  EXPECT_TRUE(Ask<bool>(&GroupRecords::DeleteHeardSongs, "", Id(71)).value());
   EXPECT_THAT(last_mentions(), IsEmpty());
 }
 
@@ -423,8 +431,8 @@ TEST_P(MatchLogContract, ANewJoinCodeMustBeFreeAndTheOldOneStillFindsItsMatch) {
   EXPECT_TRUE(absl::IsAborted(Commit(change)));
   change.new_join_code = "NEW";
   EXPECT_EQ(Commit(change), absl::OkStatus());
-  EXPECT_EQ(Ask<std::string>(&MatchLog::FindByJoinCode, "", "NEW").value(), Id(1));
-  EXPECT_EQ(Ask<std::string>(&MatchLog::FindByJoinCode, "", "CODE-1").value(), Id(1));
+  EXPECT_EQ(Ask<std::string>(&MatchDirectory::FindByJoinCode, "", "NEW").value(), Id(1));
+  EXPECT_EQ(Ask<std::string>(&MatchDirectory::FindByJoinCode, "", "CODE-1").value(), Id(1));
 }
 
 TEST_P(MatchLogContract, AGroupWithoutANameGoesWithItsLastMatch) {
@@ -435,14 +443,14 @@ TEST_P(MatchLogContract, AGroupWithoutANameGoesWithItsLastMatch) {
     ASSERT_EQ(Commit(match), absl::OkStatus());
   }
   const auto standings_after_erasing = [&](int match) {
-    EXPECT_TRUE(Ask<bool>(&MatchLog::Erase, Id(match)).value());
-    return Ask<std::vector<v1::AppSummary>>(&MatchLog::ListApps).value().at(0).standings();
+    EXPECT_TRUE(Ask<bool>(&MatchLog::Delete, Id(match)).value());
+    return Ask<std::vector<v1::AppSummary>>(&MatchDirectory::ListApps).value().at(0).standings();
   };
   EXPECT_EQ(standings_after_erasing(1), 4);
   EXPECT_EQ(standings_after_erasing(2), 2);
   EXPECT_EQ(standings_after_erasing(3), 2);
-  EXPECT_TRUE(Ask<bool>(&MatchLog::DeleteGroupsOfApp, "app").value());
-  EXPECT_THAT(Ask<std::vector<v1::AppSummary>>(&MatchLog::ListApps).value(), IsEmpty());
+  EXPECT_TRUE(Ask<bool>(&GroupRecords::DeleteGroupsOfApp, "app").value());
+  EXPECT_THAT(Ask<std::vector<v1::AppSummary>>(&MatchDirectory::ListApps).value(), IsEmpty());
 }
 
 TEST_P(MatchLogContract, ARewriteDisownsEveryEarlierCopyAndLosesToAnyNewerRow) {

@@ -3,7 +3,7 @@
 // stay within its limit, and a framed message must be read back as it was.
 
 // clang-format off: It has to come before Boost's headers.
-#include "services/common/http/socket.h"
+#include "services/common/server/http/socket.h"
 // clang-format on
 
 #include <sys/socket.h>
@@ -12,9 +12,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "services/common/http/allowed_origins.h"
-#include "services/common/http/connection.h"
-#include "services/common/http/wire_format.h"
+#include "services/common/server/http/allowed_origins.h"
+#include "services/common/server/http/connection.h"
+#include "services/common/server/http/wire_format.h"
 
 namespace yearworm::http {
 namespace {
@@ -30,17 +30,28 @@ void Require(bool holds, const char* promise) {
   std::abort();
 }
 
-void EchoMessages(const std::shared_ptr<WebSocket>& socket) {
-  ++open_reads;
-  socket->Read(kMaxBytes, [socket](absl::StatusOr<std::string> message) {
-    --open_reads;
-    if (absl::IsCancelled(message.status())) return;
-    if (!message.ok()) return socket->Close(4003, "REQUEST_TOO_LARGE");
-    Require(message->size() <= kMaxBytes, "a message keeps to its limit");
-    socket->Write(std::make_shared<std::string>(*std::move(message)),
-                  [socket] { EchoMessages(socket); });
-  });
-}
+class Echo final : public Wire::Listener {
+ public:
+  explicit Echo(std::shared_ptr<Wire> wire) : wire_(std::move(wire)) {}
+
+  static void Begin(const std::shared_ptr<Wire>& wire) {
+    const auto echo = std::make_shared<Echo>(wire);
+    wire->Listen(echo);
+    ++open_reads;
+    echo->OnWritten();
+  }
+
+  void OnRead(absl::StatusOr<Incoming> message) override {
+    if (!message.ok()) return wire_->Finish(message.status());
+    Require(message->bytes.size() <= kMaxBytes, "a message keeps to its limit");
+    if (wire_->Write(nullptr, message->bytes)) OnWritten();
+  }
+  void OnWritten() override { wire_->Read({.bytes = kMaxBytes}); }
+  void OnClosed() override { --open_reads; }
+
+ private:
+  const std::shared_ptr<Wire> wire_;
+};
 
 void EchoBody(const std::shared_ptr<Exchange>& exchange, const WireFormat& format,
               absl::StatusOr<std::string> message) {
@@ -68,7 +79,7 @@ void OnRequest(const std::shared_ptr<Exchange>& exchange) {
   if (const auto origins = AllowedOrigins::Parse(request.Header("allowed")); origins.ok()) {
     std::ignore = origins->Allows(request.Header("origin"), request.Header("host"));
   }
-  if (request.wants_websocket) return exchange->Upgrade("", /*text=*/false, EchoMessages);
+  if (request.wants_websocket) return exchange->Upgrade("", /*json=*/false, Echo::Begin);
   const auto format = WireFormatOf(request.Header("content-type"), request.path == "/stream");
   if (!format) return exchange->Respond({415}, "");
   ++open_reads;
@@ -90,9 +101,9 @@ void Converse(absl::string_view input) {
   int ends[2];
   Require(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0, "there are sockets");
   FairPool pool(size_t{1} << 20, 0);
-  const auto socket = std::make_shared<Socket>(
-      boost::asio::ip::tcp::socket(network, boost::asio::ip::tcp::v4(), ends[0]), nullptr,
-      pool.Open(""), pool.Open(""));
+  const auto socket =
+      std::make_shared<Socket>(TcpSocket(network, boost::asio::ip::tcp::v4(), ends[0]), nullptr,
+                               pool.Open(""), pool.Open(""));
   const auto run = [&] {
     char ignored[4096];
     do {
@@ -100,7 +111,7 @@ void Converse(absl::string_view input) {
       network.poll();
     } while (recv(ends[1], ignored, sizeof ignored, MSG_DONTWAIT) > 0);
   };
-  ServeConnection(context, socket, "", 0);
+  ServeConnection(context, socket, "");
   const size_t piece = 1 + 4 * static_cast<uint8_t>(input[0]);
   for (size_t sent = 1; sent < input.size() && !socket->closed(); sent += piece) {
     const absl::string_view bytes = input.substr(sent, piece);

@@ -217,11 +217,10 @@ void Invariants::CheckReplay(const std::string& stored_row) {
   FillView(twin_, twin_view_);
   std::ignore = twin_view_.SerializeToString(&other_bytes_);
   Require(other_bytes_ == view_bytes_, "a replay with other secrets gives the same view");
-  other_bytes_.clear();
-  AppendView(twin_, other_bytes_);
-  v1::Match streamed;
-  Require(streamed.ParseFromString(other_bytes_) && streamed.SerializeAsString() == view_bytes_,
-          "streams get that same view");
+  for (const Player& player : twin_.players) {
+    Require(player.timeline_bytes == EncodeTimeline(player.timeline, false),
+            "a view has each timeline as it is now");
+  }
 }
 
 stored::Outcome Invariants::CheckErasure(const std::string& name, const v1::Match& live,

@@ -118,7 +118,7 @@ void Client::Watch() {
   }
   stream_ = std::make_shared<ClientStream>(
       cluster_, world_.OneIn(2) ? MatchStream::Kind::kPlay : MatchStream::Kind::kWatch, slow_,
-      ClientStream::Listener{[this](const v1::PlayMatchResponse& message) { OnMessage(message); },
+      ClientStream::Observer{[this](const v1::PlayMatchResponse& message) { OnMessage(message); },
                              [this](const absl::Status& status) { OnStreamEnd(status); }});
   stream_->Open(token_, request);
 }

@@ -16,9 +16,11 @@ void ClientStream::Open(const std::string& token, const v1::WatchMatchRequest& r
   }
   replica_.on_crash.emplace_back(broken);
   replica_.process.Post([self = shared_from_this(), token] {
-    self->stream_ = self->replica_.streams->Open(self->kind_, {token, "192.0.2.1"}, *self);
-    // The replica's side lasts until it has been closed there.
-    self->replica_.on_crash.emplace_back([self] {});
+    self->replica_.close_wires.emplace_back([weak = std::weak_ptr(self)] {
+      if (const auto open = weak.lock()) open->CloseAtReplica();
+    });
+    self->replica_.Serve(self->kind_ == MatchStream::Kind::kPlay ? "PlayMatch" : "WatchMatch",
+                         token, self);
   });
   v1::PlayMatchRequest first;
   *first.mutable_watch() = request;
@@ -48,7 +50,7 @@ void ClientStream::Close() {
                          [self = shared_from_this()] { self->CloseAtReplica(); });
 }
 
-void ClientStream::Read() {
+void ClientStream::Read(const ReadLimits& /*limits*/) {
   reading_ = true;
   replica_.process.Post([self = shared_from_this()] { self->HandOver(); });
 }
@@ -58,12 +60,13 @@ void ClientStream::HandOver() {
   reading_ = false;
   const std::string bytes = std::move(unread_.front());
   unread_.pop_front();
-  stream_.lock()->OnMessage(bytes);
+  TellRead(Incoming{bytes});
 }
 
-void ClientStream::Write(UpdateBytes shared, const std::string& own) {
+bool ClientStream::Write(const SharedBytes& shared, absl::string_view own) {
   Require(!closed_ && !std::exchange(writing_, true), "a stream has one write in flight");
-  const auto [entry, is_new] = cluster_.parsed.try_emplace(shared ? *shared + own : own);
+  const auto [entry, is_new] =
+      cluster_.parsed.try_emplace(absl::StrCat(shared ? *shared : "", own));
   const v1::PlayMatchResponse* message = &entry->second;
   if (is_new) {
     Require(entry->second.ParseFromString(entry->first), "a message can be parsed");
@@ -77,10 +80,16 @@ void ClientStream::Write(UpdateBytes shared, const std::string& own) {
     // A copy, since the listener may close the stream.
     if (const auto on_message = self->listener_.on_message) on_message(*message);
   });
+  // As on a socket with room.
+  if (stall == absl::ZeroDuration() && world.OneIn(2)) {
+    writing_ = false;
+    return true;
+  }
   replica_.process.After(stall, [self = shared_from_this()] {
     self->writing_ = false;
-    if (!self->closed_) self->stream_.lock()->OnWritten(true);
+    if (!self->closed_) self->TellWritten();
   });
+  return false;
 }
 
 void ClientStream::Check(const v1::PlayMatchResponse& message) {
@@ -123,7 +132,7 @@ void ClientStream::End(const absl::Status& status) {
 }
 
 void ClientStream::CloseAtReplica() {
-  if (!std::exchange(closed_, true)) stream_.lock()->OnClosed();
+  if (!std::exchange(closed_, true)) TellClosed();
 }
 
 }  // namespace yearworm::game::simulator

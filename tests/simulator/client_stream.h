@@ -12,17 +12,18 @@
 namespace yearworm::game::simulator {
 
 // Owned by a shared_ptr. It has the auditor check each message as the replica sends it.
-class ClientStream : public StreamTransport, public std::enable_shared_from_this<ClientStream> {
+class ClientStream : public Wire, public std::enable_shared_from_this<ClientStream> {
  public:
-  struct Listener {
+  struct Observer {
     std::function<void(const v1::PlayMatchResponse&)> on_message;
     // Runs once, unless the client closes the stream first.
     std::function<void(const absl::Status&)> on_end;
   };
 
   // A `slow` client now and then reads nothing for seconds.
-  ClientStream(Cluster& cluster, MatchStream::Kind kind, bool slow, Listener listener)
-      : cluster_(cluster),
+  ClientStream(Cluster& cluster, MatchStream::Kind kind, bool slow, Observer listener)
+      : Wire(/*json=*/false),
+        cluster_(cluster),
         replica_(cluster.AnyReplica()),
         kind_(kind),
         slow_(slow),
@@ -34,8 +35,11 @@ class ClientStream : public StreamTransport, public std::enable_shared_from_this
   void Close();
   MatchStream::Kind kind() const { return kind_; }
 
-  void Write(UpdateBytes shared, const std::string& own) override;
-  void Read() override;
+  bool Write(const SharedBytes& shared, absl::string_view own) override;
+  void Read(const ReadLimits& limits) override;
+  void Answer(std::string /*response*/) override {
+    throw std::logic_error("a stream has no one response");
+  }
   void Finish(const absl::Status& status) override;
   void Cancel() override { Finish(absl::CancelledError()); }
 
@@ -53,10 +57,9 @@ class ClientStream : public StreamTransport, public std::enable_shared_from_this
   const MatchStream::Kind kind_;
   const bool slow_;
   // Empty once the client is done with the stream.
-  Listener listener_;
+  Observer listener_;
 
   // At the replica.
-  std::weak_ptr<MatchStream> stream_;
   std::deque<std::string> unread_;
   bool reading_ = false;
   bool writing_ = false;

@@ -16,6 +16,47 @@ GameMetrics& SharedMetrics() {
   return metrics;
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it holds one short string.
+const Credentials kCredentials{.admin_token = kAdminToken};
+
+// A call whose request is there at once.
+class UnaryWire final : public Wire, public std::enable_shared_from_this<UnaryWire> {
+ public:
+  UnaryWire(Process& process, std::string method, std::string request, Cluster::Answered respond)
+      : Wire(/*json=*/false),
+        process_(process),
+        method_(std::move(method)),
+        request_(std::move(request)),
+        respond_(std::move(respond)) {}
+
+  void Read(const ReadLimits& /*limits*/) override { TellRead(Incoming{request_}); }
+  bool Write(const SharedBytes& /*shared*/, absl::string_view /*own*/) override {
+    throw std::logic_error("a call has one response");
+  }
+  void Answer(std::string response) override { End(absl::OkStatus(), response); }
+  void Finish(const absl::Status& outcome) override { End(outcome, ""); }
+  void Cancel() override { throw std::logic_error("a call is answered"); }
+  void Close() { TellClosed(); }
+
+ private:
+  void End(const absl::Status& outcome, const std::string& bytes) {
+    namespace pb = google::protobuf;
+    const std::unique_ptr<pb::Message> response(
+        pb::MessageFactory::generated_factory()
+            ->GetPrototype(pb::DescriptorPool::generated_pool()->FindMessageTypeByName(
+                "yearworm.game.v1." + method_ + "Response"))
+            ->New());
+    Require(response->ParseFromString(bytes), "a response can be parsed");
+    respond_(outcome, *response);
+    process_.Post([self = shared_from_this()] { self->Close(); });
+  }
+
+  Process& process_;
+  const std::string method_;
+  const std::string request_;
+  const Cluster::Answered respond_;
+};
+
 }  // namespace
 
 Replica::Replica(World& world, MemoryDatabase& database, const MarkedDeck& deck,
@@ -23,10 +64,20 @@ Replica::Replica(World& world, MemoryDatabase& database, const MarkedDeck& deck,
     : process(world),
       log(world, database, process),
       cards(world, deck, process),
-      matches(std::make_shared<MatchCache>(process, log, cards, SharedMetrics(), limits)),
-      app(*matches, {.admin_token = kAdminToken}, /*max_streams=*/1000),
+      matches(std::make_shared<MatchCache>(process, log.storage(), cards, SharedMetrics(), limits)),
+      app(*matches, {}, /*max_streams=*/1000),
       streams(std::make_shared<Streams>(app)),
-      methods(MakeMethods(app)) {}
+      dispatcher(process, kCredentials, SharedMetrics().registry, /*database=*/nullptr) {
+  AddMethods(dispatcher, *streams);
+}
+
+void Replica::Serve(const std::string& method, const std::string& token,
+                    const std::shared_ptr<Wire>& wire) {
+  const auto route =
+      std::ranges::find(dispatcher.routes(), method,
+                        [](const Route& each) -> const std::string& { return each.method.name; });
+  dispatcher.Serve(*route, {token, "192.0.2.1", /*is_local=*/true}, wire);
+}
 
 Cluster::Cluster(World& world, Coverage& coverage)
     : world(world),
@@ -45,7 +96,12 @@ Cluster::Cluster(World& world, Coverage& coverage)
   for (int index = 0; index < kReplicas; ++index) Start(index);
 }
 
-Cluster::~Cluster() { world.DropTasks(); }
+Cluster::~Cluster() {
+  for (const Replica& replica : replicas_) {
+    for (const auto& close : replica.close_wires) close();
+  }
+  world.DropTasks();
+}
 
 void Cluster::Start(int index) {
   // The last replica has room for all, or the watchers of one match could keep another out for
@@ -100,7 +156,11 @@ void Cluster::Call(const std::string& method, const std::string& token, std::str
   replica.process.After(world.Latency(), [&replica, method, token, request = std::move(request),
                                           respond = std::move(respond)] {
     ++replica.unanswered_calls;
-    replica.methods.at(method).Run({token, "192.0.2.1", /*is_local=*/true}, request, respond);
+    const auto wire = std::make_shared<UnaryWire>(replica.process, method, request, respond);
+    replica.close_wires.emplace_back([weak = std::weak_ptr(wire)] {
+      if (const auto open = weak.lock()) open->Close();
+    });
+    replica.Serve(method, token, wire);
     const MatchContext& shared = replica.app.shared;
     Require(shared.waiting_calls.used() <= shared.waiting_calls.capacity() &&
                 shared.stream_bytes.used() <= shared.stream_bytes.capacity(),

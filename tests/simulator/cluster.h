@@ -29,15 +29,20 @@ struct Replica {
   Replica(World& world, MemoryDatabase& database, const MarkedDeck& deck,
           const MatchLimits& limits);
 
+  void Serve(const std::string& method, const std::string& token,
+             const std::shared_ptr<Wire>& wire);
+
   Process process;
   MemoryLog log;
   MarkedCards cards;
   std::shared_ptr<MatchCache> matches;
   HandlerContext app;
   std::shared_ptr<Streams> streams;
-  std::map<std::string, Method> methods;
+  Dispatcher dispatcher;
   // Each tells a client that its stream has broken.
   std::vector<std::function<void()>> on_crash;
+  // A wire and its call hold each other until it closes, which after a crash it never would.
+  std::vector<std::function<void()>> close_wires;
   int unanswered_calls = 0;
 };
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "services/game/match/match_log.h"
+#include "services/game/match/match_context.h"
 #include "tests/simulator/world.h"
 
 namespace yearworm::game::simulator {

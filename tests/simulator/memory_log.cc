@@ -62,7 +62,7 @@ absl::Status MemoryLog::Insert(const Append& append) {
   return absl::OkStatus();
 }
 
-void MemoryLog::Commit(Append append, std::function<void(const absl::Status&, Append)> done) {
+void MemoryLog::Commit(Append append, Committed done) {
   const auto sent = std::make_shared<Append>(std::move(append));
   const auto statement = [this, sent]() -> absl::StatusOr<bool> {
     RETURN_IF_ERROR(Insert(*sent));
@@ -251,7 +251,7 @@ void MemoryLog::FindOldMatches(absl::Duration age, int limit, Done<std::vector<s
   FindByAge(/*finished=*/true, age, limit, std::move(done));
 }
 
-void MemoryLog::Erase(const std::string& match_id, Done<bool> done) {
+void MemoryLog::Delete(const std::string& match_id, Done<bool> done) {
   const auto statement = [=, this]() -> absl::StatusOr<bool> {
     if (!database_.Confirm()) return DatabaseUnavailable();
     database_.Notify(process_, {match_id, kAnyVersion});

@@ -1,22 +1,27 @@
-// One replica's MatchLog on a MemoryDatabase.
+// One replica's Storage on a MemoryDatabase.
 #ifndef YEARWORM_TESTS_SIMULATOR_MEMORY_LOG_H_
 #define YEARWORM_TESTS_SIMULATOR_MEMORY_LOG_H_
 
 #include <set>
 
-#include "services/game/match/match_log.h"
+#include "services/game/match/match_context.h"
 #include "tests/simulator/memory_database.h"
 
 namespace yearworm::game::simulator {
 
 // Each call travels to the database, takes effect there even if the replica has crashed meanwhile,
 // and travels back.
-class MemoryLog final : public MatchLog {
+class MemoryLog final : public MatchLog,
+                        public ReplicaNews,
+                        public MatchDirectory,
+                        public GroupRecords {
  public:
   MemoryLog(World& world, MemoryDatabase& database, Process& process)
       : world_(world), database_(database), process_(process) {}
 
-  void Commit(Append append, std::function<void(const absl::Status&, Append)> done) override;
+  Storage storage() { return {*this, *this, *this, *this}; }
+
+  void Commit(Append append, Committed done) override;
   void ReadTail(Position after, Done<Page> done) override;
   void ReadPage(const std::string& match_id, int after, int through, Done<Page> done) override;
   void ReadCheckpoint(const std::string& match_id, int through,
@@ -33,7 +38,7 @@ class MemoryLog final : public MatchLog {
   void FindIdleMatches(absl::Duration idle, int limit,
                        Done<std::vector<std::string>> done) override;
   void FindOldMatches(absl::Duration age, int limit, Done<std::vector<std::string>> done) override;
-  void Erase(const std::string& match_id, Done<bool> done) override;
+  void Delete(const std::string& match_id, Done<bool> done) override;
   void RewriteMatch(const std::string& owner, Rewrite rewrite, Done<bool> done) override;
   void ReadHeardSongs(const std::string& group_id, Done<stored::HeardSongs> done) override;
   void ListStandings(const std::string& owner, const Scope& scope, int skip, int limit,

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "services/game/match/scheduler.h"
+#include "services/common/server/scheduler.h"
 
 namespace yearworm::game::simulator {
 
@@ -74,10 +74,7 @@ class Process final : public Scheduler {
   explicit Process(World& world) : world_(world) {}
 
   absl::Duration Uptime() const override { return world_.now(); }
-  void PostAll(std::vector<Task> tasks) override {
-    for (Task& task : tasks) After({}, std::move(task));
-  }
-  void WhenIdle(Task task) override { After({}, std::move(task)); }
+  void Post(Task task) override { After({}, std::move(task)); }
   Timer After(absl::Duration delay, Task task) override {
     return world_.After(delay, std::move(task), this);
   }

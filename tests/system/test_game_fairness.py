@@ -177,6 +177,8 @@ def test_an_oversized_request_is_refused_before_it_is_parsed(stack, service):
         with pytest.raises(grpc.RpcError) as refusal:
             list(call(iter([request]), metadata=bearer(ADMIN_TOKEN), timeout=30))
         answers[method] = reason_of(refusal.value) or refusal.value.code().name
+    # A call that needs another credential is refused before any of it is read.
+    assert answers.pop("ErasePerson", "BAD_APP_KEY") == "BAD_APP_KEY"
     assert answers == dict.fromkeys(answers, "REQUEST_TOO_LARGE")
 
 

@@ -36,12 +36,12 @@ def test_text_past_a_limit_is_refused_with_the_limit_and_changes_nothing(stack):
             (lambda: table.join(*"abcdefghijklmnopqrs"), "MATCH_FULL", "20"),
             (lambda: table.move(0, guess={"title": "x" * 201}), "GUESS_TOO_LONG", "200"),
             (lambda: table.move(0, guess={"title": "x" * 100_000}), "REQUEST_TOO_LARGE", "200"),
+            (lambda: table.move(0, guess={"title": "x" * 5_000_000}), "REQUEST_TOO_LARGE", "200"),
             (lambda: table.caller.call("SubmitMove", long_id, table.tokens[0]), "BAD_REQUEST_ID",
              "128"),
             (lambda: table.caller.call("JoinMatch", short_secret), "BAD_REQUEST_ID", "20")]:
         error = refusal_of(call)
         assert reason_of(error) == reason and limit in error.details()
-    assert refusal_of(lambda: table.move(0, guess={"title": "x" * 5_000_000})).code() == EXHAUSTED
     table.take_turn()
     table.verify(stack.database_url)
 

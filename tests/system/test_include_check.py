@@ -22,7 +22,7 @@ def check(top, files):
     ("services/game/app/a.cc", "thread"),
     ("services/game/app/a.cc", "absl/time/clock.h"),
     ("services/game/app/a.cc", "yearworm/game/v1/game_service.grpc.pb.h"),
-    ("services/game/grpc/a.cc", "services/game/rules/rules.h"),
+    ("services/common/server/a.cc", "services/game/rules/rules.h"),
     ("services/game/postgres/a.cc", "services/game/match/live_match.h"),
     ("services/deck/app/a.cc", "grpcpp/grpcpp.h"),
     ("client/a.cc", "services/common/log.h")])

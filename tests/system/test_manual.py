@@ -15,7 +15,7 @@ def test_the_manual_lists_exactly_the_reasons_and_parameters_that_the_services_g
     sources = "".join(path.read_text() for pattern in ("*.cc", "*.h")
                       for path in (ROOT / "services").rglob(pattern))
     given = {}
-    for reason, rest in re.findall(r"Refusal\(\s*REASON_(\w+),(.*?)\);$", sources, re.S | re.M):
+    for reason, rest in re.findall(r"Refusal\(\s*REASON_(\w+),(.*?)\);\s", sources, re.S):
         given.setdefault(reason, set()).update(re.findall(r'\{"(\w+)",', rest))
     rows = re.findall(r"^\| `([A-Z_]+)` .*\|([^|]*)\|$",
                       (ROOT / "docs/reference/reason.md").read_text(), re.M)

@@ -17,8 +17,9 @@ export async function* watch(
   limits: TimeLimits,
   clock: ServerClock,
   request: WatchRequest,
-  { token, signal, streams, onConnection: report, onPresence: reportAway }: WatchOptions,
+  options: WatchOptions,
 ): AsyncGenerator<Update, void> {
+  const { token, signal, streams, onConnection: report, onPresence: reportAway } = options;
   const position = { ...create(WatchMatchRequestSchema, request) };
   const matchId = matchOf(position);
   let reported: boolean | undefined;

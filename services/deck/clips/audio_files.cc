@@ -28,7 +28,7 @@ v1::CheckedAudioFile CheckSong(const v1::AudioFile& file) {
   }
   song->clear_song_id();
   song->clear_clip_id();
-  song->set_song_key(SongKey(Fingerprint(*song)));
+  song->set_song_key(SongKey(SongHash(*song)));
   const int this_year =
       static_cast<int>(absl::ToCivilYear(absl::Now(), absl::UTCTimeZone()).year());
   song->set_year_doubt(DoubtAbout({.title = song->title(),
@@ -61,7 +61,7 @@ absl::Status FindInDeck(Connection& connection, const Revision& revision,
   }
   if (checked.has_song()) {
     ASSIGN_OR_RETURN(const auto same,
-                     PositionsByFingerprint(connection, revision, {Fingerprint(checked.song())}));
+                     PositionsByHash(connection, revision, {SongHash(checked.song())}));
     if (!same.empty()) {
       positions.push_back(same.begin()->second);
       fields.push_back(checked.mutable_same_song());

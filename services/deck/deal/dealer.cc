@@ -95,7 +95,7 @@ std::string SelectionKey(const std::vector<std::shared_ptr<const Revision>>& rev
 }
 
 SongIdentity IdentityOf(const Catalogue::Entry& entry) {
-  return {.key = static_cast<uint64_t>(entry.fingerprint), .song_id = entry.song_id};
+  return {.key = static_cast<uint64_t>(entry.hash), .song_id = entry.song_id};
 }
 
 absl::StatusOr<Catalogue> ReadCatalogue(Connection& connection, int64_t revision_id) {
@@ -142,7 +142,7 @@ Dealer::Dealer(absl::Duration revision_keep, std::shared_ptr<ClipAddresses> clip
       selections_(32 * kMebibyte, SelectionBytes),
       identities_(32 * kMebibyte, IdentitiesBytes),
       summaries_(8 * kMebibyte, SummaryBytes),
-      songs_(32 * kMebibyte, [](const EncodedSong& song) { return song.bytes.size(); }),
+      songs_(32 * kMebibyte, [](const std::string& song) { return song.size(); }),
       deals_(metrics.Counter("yearworm_deck_deals_total", "Deals, with those that only count.")),
       songs_dealt_(metrics.Counter("yearworm_deck_songs_dealt_total", "Songs dealt.")),
       hits_(CacheLookups(metrics, "hit")),
@@ -301,7 +301,7 @@ absl::StatusOr<std::shared_ptr<const std::vector<SongIdentity>>> Dealer::Identit
 
 absl::Status Dealer::AddSongs(Connection& connection, const Revisions& revisions,
                               const std::vector<Pick>& hand, v1::DealResponse& response) {
-  std::vector<std::shared_ptr<const EncodedSong>> songs;
+  std::vector<std::shared_ptr<const std::string>> songs;
   songs.reserve(hand.size());
   std::map<int, std::vector<size_t>> missing_by_deck;
   for (const Pick& pick : hand) {
@@ -317,22 +317,17 @@ absl::Status Dealer::AddSongs(Connection& connection, const Revisions& revisions
     ASSIGN_OR_RETURN(const std::vector<StoredSong> loaded,
                      SongsAt(connection, revision, positions));
     for (size_t index = 0; index < loaded.size(); ++index) {
-      const v1::Song& song = loaded[index].song;
-      songs[missing[index]] = songs_.Insert(
-          {revision.id, positions[index]},
-          {song.SerializeAsString(), song.clip_id() != 0 || song.qr_payload_is_search()});
+      songs[missing[index]] =
+          songs_.Insert({revision.id, positions[index]}, loaded[index].song.SerializeAsString());
     }
   }
-  // The same bytes on the wire as add_songs() would give, without a dozen allocations a song.
-  auto& encoded = *v1::DealResponse::GetReflection()->MutableUnknownFields(&response);
-  for (const auto& song : songs) {
-    std::string addressed;
-    if (v1::Song parsed; song->needs_address && parsed.ParseFromString(song->bytes)) {
-      RETURN_IF_ERROR(clips_->Attach(connection, parsed));
-      addressed = parsed.SerializeAsString();
+  for (const auto& bytes : songs) {
+    v1::Song& song = *response.add_songs();
+    if (!song.ParseFromString(*bytes)) return absl::InternalError("A cached song cannot be read.");
+    // A clip, or a link that spells the song out, gets a new address in every deal.
+    if (song.clip_id() != 0 || song.qr_payload_is_search()) {
+      RETURN_IF_ERROR(clips_->Attach(connection, song));
     }
-    encoded.AddLengthDelimited(v1::DealResponse::kSongsFieldNumber,
-                               addressed.empty() ? song->bytes : addressed);
   }
   return absl::OkStatus();
 }

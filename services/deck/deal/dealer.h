@@ -42,11 +42,6 @@ class Dealer {
 
  private:
   using Revisions = std::vector<std::shared_ptr<const Revision>>;
-  struct EncodedSong {
-    std::string bytes;
-    // It has a clip, or its link spells it out. Such a song gets a new address in every deal.
-    bool needs_address;
-  };
 
   absl::StatusOr<Revisions> RevisionsOf(Connection& connection, const v1::DealRequest& request);
   // Both take a lease on the revision.
@@ -84,8 +79,8 @@ class Dealer {
   LruCache<std::string, std::vector<SongIdentity>> identities_;
   // What Describe() tells of a revision, without the deck.
   LruCache<int64_t, v1::GetDeckResponse> summaries_;
-  // By revision and position.
-  LruCache<std::pair<int64_t, int>, EncodedSong> songs_;
+  // Serialised, by revision and position.
+  LruCache<std::pair<int64_t, int>, std::string> songs_;
   prometheus::Counter& deals_;
   prometheus::Counter& songs_dealt_;
   prometheus::Counter& hits_;

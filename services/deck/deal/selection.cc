@@ -19,13 +19,13 @@ std::vector<bool> HasAnyTag(const Catalogue& deck, const std::vector<std::string
 }
 
 absl::flat_hash_set<int64_t> ExplicitSongs(const std::vector<const Catalogue*>& decks) {
-  absl::flat_hash_set<int64_t> fingerprints;
+  absl::flat_hash_set<int64_t> hashes;
   for (const Catalogue* deck : decks) {
     for (const Catalogue::Entry& entry : deck->entries) {
-      if (entry.explicit_lyrics) fingerprints.insert(entry.fingerprint);
+      if (entry.explicit_lyrics) hashes.insert(entry.hash);
     }
   }
-  return fingerprints;
+  return hashes;
 }
 
 // What the decks together say of one song.
@@ -83,7 +83,7 @@ Selection Select(const std::vector<const Catalogue*>& decks, const Filter& filte
         Consider(only, filter, selection);
         continue;
       }
-      const auto [known, is_new] = indexes.try_emplace(entry.fingerprint, songs.size());
+      const auto [known, is_new] = indexes.try_emplace(entry.hash, songs.size());
       (is_new ? songs.emplace_back() : songs[known->second]).Add(entry, deck, tagged[index]);
     }
   }
@@ -106,11 +106,11 @@ Selection SelectByOldestYear(const std::vector<const Catalogue*>& decks, const F
     for (size_t index = 0; index < tagged.size(); ++index) {
       const Catalogue::Entry& entry = decks[deck]->entries[index];
       if (!tagged[index] || entry.year < filter.min_year || entry.year > filter.max_year) continue;
-      if (left_out.contains(entry.fingerprint)) continue;
+      if (left_out.contains(entry.hash)) continue;
       const Pick pick{static_cast<int>(deck), entry.position};
       if (decks.size() > 1) {
         const auto [earlier, is_new] =
-            seen.try_emplace(entry.fingerprint, Seen{static_cast<int>(picks.size()), entry.year});
+            seen.try_emplace(entry.hash, Seen{static_cast<int>(picks.size()), entry.year});
         if (entry.year < earlier->second.year) {
           earlier->second.year = entry.year;
           picks[earlier->second.pick] = pick;

@@ -13,8 +13,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "google/protobuf/wrappers.pb.h"
 #include "services/deck/clips/clip_addresses.h"
-#include "services/deck/http/http_transport.h"
 
 namespace yearworm::deck {
 
@@ -104,12 +104,11 @@ Reply Page(absl::string_view audio, absl::string_view credit, absl::string_view 
                                                     {"{search}", search}}));
 }
 
-// One request, as a call of ClipMethod() or SongPageMethod().
-class ClipExchange final : public Exchange, public std::enable_shared_from_this<ClipExchange> {
+// One request, as a call of one of the PageRoutes.
+class PageWire final : public Wire, public std::enable_shared_from_this<PageWire> {
  public:
-  ClipExchange(http::Listener& listener, std::shared_ptr<http::Exchange> http,
-               absl::string_view path, bool is_song)
-      : listener_(listener),
+  PageWire(std::shared_ptr<http::Exchange> http, absl::string_view path, bool is_song)
+      : Wire(/*json=*/false),
         http_(std::move(http)),
         is_song_(is_song),
         wants_audio_(!is_song && absl::ConsumeSuffix(&path, kAudioSuffix)),
@@ -117,24 +116,26 @@ class ClipExchange final : public Exchange, public std::enable_shared_from_this<
         range_(http_->request().Header("range")) {}
 
   void Begin() {
-    http_->WhenOver([self = shared_from_this()] {
-      self->over_ = true;
-      self->share_.reset();
-    });
+    http_->WhenOver([self = shared_from_this()] { self->TellClosed(); });
   }
 
-  void Hold(std::shared_ptr<MemoryBudget::Share> share) override { share_ = std::move(share); }
-  void Receive(size_t /*max_bytes*/, bool /*trusted*/, Receiver receiver) override {
-    listener_.Post([ticket = ticket_, receiver = std::move(receiver)] { receiver(ticket); });
+  void Read(const ReadLimits& /*limits*/) override {
+    google::protobuf::BytesValue ticket;
+    ticket.set_value(ticket_);
+    TellRead(Incoming{ticket.SerializeAsString()});
   }
-  void Answer(absl::StatusOr<std::string> audio) override {
-    listener_.Post([self = shared_from_this(), reply = ReplyTo(std::move(audio))]() mutable {
-      if (!self->over_) self->http_->Respond(reply.head, std::move(reply.body));
-    });
+  bool Write(const SharedBytes& /*shared*/, absl::string_view /*own*/) override { return false; }
+  void Answer(std::string response) override {
+    google::protobuf::BytesValue answer;
+    std::ignore = answer.ParseFromString(response);
+    Respond(ReplyTo(std::move(*answer.mutable_value())));
   }
-  bool cancelled() const override { return over_; }
+  void Finish(const absl::Status& outcome) override { Respond(ReplyTo(outcome)); }
+  void Cancel() override { http_->Abort(); }
 
  private:
+  void Respond(Reply reply) { http_->Respond(reply.head, std::move(reply.body)); }
+
   Reply ReplyTo(absl::StatusOr<std::string> answer) const {
     if (absl::IsNotFound(answer.status())) return NotFound();
     if (!answer.ok()) return Sentence(503, "The song cannot be played just now. Try again.");
@@ -151,22 +152,17 @@ class ClipExchange final : public Exchange, public std::enable_shared_from_this<
     return Page(preview.preview_url(), preview.preview_credit(), ticket_ + kSearchSuffix);
   }
 
-  http::Listener& listener_;
-  // These two are for the server's thread only.
   const std::shared_ptr<http::Exchange> http_;
-  std::shared_ptr<MemoryBudget::Share> share_;
   const bool is_song_;
   const bool wants_audio_;
   const std::string ticket_;
   const std::string range_;
-  std::atomic<bool> over_ = false;
 };
 
 }  // namespace
 
-http::HttpServer::PageHandler ClipPages(std::weak_ptr<Dispatcher> dispatcher) {
-  return [dispatcher = std::move(dispatcher)](http::Listener& listener,
-                                              const std::shared_ptr<http::Exchange>& http) {
+http::HttpServer::PageHandler ClipPages(Dispatcher& dispatcher, const PageRoutes& routes) {
+  return [&dispatcher, routes](const std::shared_ptr<http::Exchange>& http, Caller caller) {
     const http::RequestHead& request = http->request();
     absl::string_view path = request.path;
     const bool is_song = absl::ConsumePrefix(&path, kSongPath);
@@ -179,11 +175,9 @@ http::HttpServer::PageHandler ClipPages(std::weak_ptr<Dispatcher> dispatcher) {
       reply.head.headers.emplace_back("allow", "GET, HEAD");
       return http->Respond(reply.head, reply.body);
     }
-    const std::shared_ptr<Dispatcher> running = dispatcher.lock();
-    if (!running) return http->Abort();
-    const auto exchange = std::make_shared<ClipExchange>(listener, http, path, is_song);
-    exchange->Begin();
-    running->Serve(is_song ? SongPageMethod() : ClipMethod(), OriginOf(request), exchange);
+    const auto wire = std::make_shared<PageWire>(http, path, is_song);
+    wire->Begin();
+    dispatcher.Serve(is_song ? routes.song_page : routes.clip, std::move(caller), wire);
   };
 }
 

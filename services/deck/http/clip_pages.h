@@ -5,13 +5,13 @@
 
 #include <memory>
 
-#include "services/common/http/http_server.h"
-#include "services/deck/dispatch/dispatcher.h"
+#include "services/common/server/http/http_server.h"
+#include "services/deck/app/methods.h"
 
 namespace yearworm::deck {
 
 // Answers a request for any other path with 404.
-http::HttpServer::PageHandler ClipPages(std::weak_ptr<Dispatcher> dispatcher);
+http::HttpServer::PageHandler ClipPages(Dispatcher& dispatcher, const PageRoutes& routes);
 
 }  // namespace yearworm::deck
 

@@ -71,10 +71,14 @@ absl::Status CheckClipSite(const ClipSiteOptions& options) {
   return absl::OkStatus();
 }
 
-ClipSite::ClipSite(ClipSiteOptions options)
+ClipSite::ClipSite(EventLoop& loop, ClipSiteOptions options)
     : options_(std::move(options)),
       may_open_(!options_.listen.empty()),
-      port_({.on_request = [this](const auto& exchange) { pages_(port_, exchange); },
+      port_(loop,
+            {.on_request =
+                 [this](const auto& exchange) {
+                   pages_(exchange, http::CallerOf(exchange->request(), ""));
+                 },
              .on_bad_request = [](http::Exchange& exchange, int status,
                                   absl::string_view /*why*/) { exchange.Respond({status}, ""); },
              .idle_limit = absl::Seconds(30)},

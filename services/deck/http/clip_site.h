@@ -6,7 +6,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "services/common/http/http_server.h"
+#include "services/common/server/http/http_server.h"
 
 namespace yearworm::deck {
 
@@ -25,7 +25,7 @@ absl::Status CheckClipSite(const ClipSiteOptions& options);
 // listen to its network.
 class ClipSite {
  public:
-  explicit ClipSite(ClipSiteOptions options);
+  ClipSite(EventLoop& loop, ClipSiteOptions options);
 
   // Says what the clip port answers with. Call it before any other thread can call Open().
   void ServeWith(http::HttpServer::PageHandler pages) { pages_ = std::move(pages); }

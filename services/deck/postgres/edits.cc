@@ -76,7 +76,7 @@ absl::StatusOr<v1::Song> Updated(v1::Song song, const v1::SongEdit& edit) {
   for (const FieldDescriptor* field : fields) NoteCorrection(field->name(), song);
   if (has_new_artist) NoteCorrection("main_artist", song);
   ASSIGN_OR_RETURN(song, NormalizeSong(std::move(song)));
-  if (song.imported_key().empty() && SongKey(Fingerprint(song)) != song.song_key()) {
+  if (song.imported_key().empty() && SongKey(SongHash(song)) != song.song_key()) {
     song.set_imported_key(song.song_key());
   }
   return song;
@@ -182,9 +182,9 @@ class Draft {
       song.set_clip_id(NewRevisionId());
       new_clips_[song.clip_id()] = &edit.clip();
     }
-    const int64_t fingerprint = Fingerprint(song);
-    song.set_song_key(SongKey(fingerprint));
-    songs_[song.song_id()] = {position, fingerprint, song};
+    const int64_t hash = SongHash(song);
+    song.set_song_key(SongKey(hash));
+    songs_[song.song_id()] = {position, hash, song};
     return song;
   }
 
@@ -197,14 +197,14 @@ class Draft {
 
   absl::Status CheckDistinct(const std::vector<StoredSong>& written) {
     absl::flat_hash_map<int64_t, const v1::Song*> seen;
-    std::vector<int64_t> fingerprints;
+    std::vector<int64_t> hashes;
     for (const StoredSong& stored : written) {
-      if (!seen.emplace(stored.fingerprint, &stored.song).second) return Duplicate(stored.song);
-      fingerprints.push_back(stored.fingerprint);
+      if (!seen.emplace(stored.hash, &stored.song).second) return Duplicate(stored.song);
+      hashes.push_back(stored.hash);
     }
-    ASSIGN_OR_RETURN(const auto same, PositionsByFingerprint(connection_, base_, fingerprints));
+    ASSIGN_OR_RETURN(const auto same, PositionsByHash(connection_, base_, hashes));
     for (const StoredSong& stored : written) {
-      const auto other = same.find(stored.fingerprint);
+      const auto other = same.find(stored.hash);
       if (other != same.end() &&
           !std::binary_search(retired_.begin(), retired_.end(), other->second)) {
         return Duplicate(stored.song);

@@ -23,11 +23,10 @@ constexpr char kKnownYears[] = R"(
 
 absl::Status MendSome(Connection& connection, const std::string& app, absl::string_view deck,
                       absl::Span<v1::Song* const> songs) {
-  std::vector<int64_t> fingerprints;
-  for (const v1::Song* song : songs) fingerprints.push_back(Fingerprint(*song));
-  ASSIGN_OR_RETURN(
-      const Rows rows,
-      connection.Query(kKnownYears, {ArrayOf(kSqlBigint, fingerprints), app, NameKey(deck)}));
+  std::vector<int64_t> hashes;
+  for (const v1::Song* song : songs) hashes.push_back(SongHash(*song));
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kKnownYears, {ArrayOf(kSqlBigint, hashes), app,
+                                                                   NameKey(deck)}));
   absl::flat_hash_map<int64_t, std::vector<YearClaim>> claims;
   for (int row = 0; row < rows.size(); ++row) {
     claims[rows.Int(row, 0)].push_back(
@@ -36,7 +35,7 @@ absl::Status MendSome(Connection& connection, const std::string& app, absl::stri
   }
   for (size_t index = 0; index < songs.size(); ++index) {
     v1::Song& song = *songs[index];
-    const std::optional<int> year = VoteOnYear(claims[fingerprints[index]]);
+    const std::optional<int> year = VoteOnYear(claims[hashes[index]]);
     // No reissue comes before its original, so then it is the other decks that are wrong.
     if (!year || (*year > song.year() + 1 && song.year() >= kFirstCredibleYear)) continue;
     song.set_year(*year);

@@ -14,25 +14,25 @@ namespace yearworm::deck {
 namespace {
 
 absl::Status Inherit(Connection& connection, const Revision& replaced, ImportedPlaylist& playlist) {
-  absl::flat_hash_map<int64_t, v1::Song*> by_fingerprint;
-  for (v1::Song& song : playlist.songs) by_fingerprint[Fingerprint(song)] = &song;
+  absl::flat_hash_map<int64_t, v1::Song*> by_hash;
+  for (v1::Song& song : playlist.songs) by_hash[SongHash(song)] = &song;
 
   ASSIGN_OR_RETURN(std::vector<StoredSong> corrected, CorrectedSongs(connection, replaced));
   for (StoredSong& stored : corrected) {
     // A file that has the corrected name too must not end up with that song twice.
-    auto found = by_fingerprint.find(stored.fingerprint);
+    auto found = by_hash.find(stored.hash);
     if (uint64_t key = 0;
-        found == by_fingerprint.end() && absl::SimpleHexAtoi(stored.song.imported_key(), &key)) {
-      found = by_fingerprint.find(static_cast<int64_t>(key));
+        found == by_hash.end() && absl::SimpleHexAtoi(stored.song.imported_key(), &key)) {
+      found = by_hash.find(static_cast<int64_t>(key));
     }
-    if (found == by_fingerprint.end()) continue;
+    if (found == by_hash.end()) continue;
     v1::Song song = *found->second;
     if (!CarryCorrections(std::move(stored.song), song)) continue;
     v1::Song* const place = found->second;
     const int64_t before = found->first;
-    if (const int64_t after = Fingerprint(song); after != before) {
-      if (!by_fingerprint.try_emplace(after, place).second) continue;
-      by_fingerprint.erase(before);
+    if (const int64_t after = SongHash(song); after != before) {
+      if (!by_hash.try_emplace(after, place).second) continue;
+      by_hash.erase(before);
     }
     *place = std::move(song);
     playlist.report.set_kept_corrections(playlist.report.kept_corrections() + 1);
@@ -40,8 +40,8 @@ absl::Status Inherit(Connection& connection, const Revision& replaced, ImportedP
 
   ASSIGN_OR_RETURN(const Catalogue catalogue, LoadCatalogue(connection, replaced));
   for (const Catalogue::Entry& entry : catalogue.entries) {
-    const auto found = by_fingerprint.find(entry.fingerprint);
-    if (found == by_fingerprint.end()) continue;
+    const auto found = by_hash.find(entry.hash);
+    if (found == by_hash.end()) continue;
     v1::Song& song = *found->second;
     if (song.explicit_lyrics() || song.clean_lyrics()) continue;
     song.set_explicit_lyrics(entry.explicit_lyrics);

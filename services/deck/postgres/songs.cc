@@ -47,7 +47,7 @@ absl::Status SongsMissing(Connection& connection, const Revision& revision) {
   return Damaged();
 }
 
-// `sql` selects the position, the fingerprint, the id, the song, and whether that is clean.
+// `sql` selects the position, the hash, the id, the song, and whether that is clean.
 absl::StatusOr<std::vector<StoredSong>> QuerySongs(Connection& connection, const char* sql,
                                                    const Revision& revision,
                                                    std::vector<Parameter> parameters) {
@@ -57,10 +57,10 @@ absl::StatusOr<std::vector<StoredSong>> QuerySongs(Connection& connection, const
   for (int row = 0; row < rows.size(); ++row) {
     StoredSong& stored = songs[row];
     stored.position = static_cast<int>(rows.Int(row, 0));
-    stored.fingerprint = rows.Int(row, 1);
+    stored.hash = rows.Int(row, 1);
     if (!stored.song.ParseFromString(rows.Bytes(row, 3))) return Damaged();
     stored.song.set_song_id(rows.Int(row, 2));
-    stored.song.set_song_key(SongKey(stored.fingerprint));
+    stored.song.set_song_key(SongKey(stored.hash));
     stored.song.set_clean_lyrics(rows.Bool(row, 4));
     SetQrPayload(stored.song);
   }
@@ -199,14 +199,14 @@ absl::StatusOr<std::optional<v1::Song>> LatestSongWithId(Connection& connection,
   return song;
 }
 
-absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByFingerprint(
-    Connection& connection, const Revision& revision, const std::vector<int64_t>& fingerprints) {
-  constexpr char kWithFingerprints[] = R"(
+absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByHash(
+    Connection& connection, const Revision& revision, const std::vector<int64_t>& hashes) {
+  constexpr char kWithHashes[] = R"(
     SELECT fingerprint, position FROM deck.songs
     WHERE fingerprint = ANY($3::bigint[]) AND lineage_id + 0 = $1
       AND added_in <= $2 AND $2 < removed_in)";
-  ASSIGN_OR_RETURN(const Rows rows, QueryRevision(connection, kWithFingerprints, revision,
-                                                  {ArrayOf(kSqlBigint, fingerprints)}));
+  ASSIGN_OR_RETURN(const Rows rows,
+                   QueryRevision(connection, kWithHashes, revision, {ArrayOf(kSqlBigint, hashes)}));
   absl::flat_hash_map<int64_t, int> positions;
   for (int row = 0; row < rows.size(); ++row) {
     positions[rows.Int(row, 0)] = static_cast<int>(rows.Int(row, 1));
@@ -232,7 +232,7 @@ absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& 
            absl::StrSplit(rows.Text(row, 3), '\n', absl::SkipEmpty())) {
         catalogue.tagged[tag].push_back(static_cast<int>(catalogue.entries.size()));
       }
-      catalogue.entries.push_back({.fingerprint = rows.Int(row, 0),
+      catalogue.entries.push_back({.hash = rows.Int(row, 0),
                                    .position = static_cast<int>(rows.Int(row, 1)),
                                    .year = static_cast<int>(rows.Int(row, 2)),
                                    .song_id = rows.Int(row, 4),
@@ -315,7 +315,7 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
     FROM unnest($3::integer[], $4::integer[], $5::bigint[], $6::bigint[], $7::text[], $8::text[],
                 $9::bytea[], $10::integer[], $11::text[])
       AS new (position, year, song_id, fingerprint, tags, search, song, marks, corrected))";
-  ArrayParameter positions(kSqlInt), years(kSqlInt), ids(kSqlBigint), fingerprints(kSqlBigint),
+  ArrayParameter positions(kSqlInt), years(kSqlInt), ids(kSqlBigint), hashes(kSqlBigint),
       tags(kSqlText), search_texts(kSqlText), messages(kSqlBytea), marks(kSqlInt),
       corrected(kSqlText);
   Usage added{.songs = std::ssize(songs)};
@@ -325,7 +325,7 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
     positions.Add(stored.position);
     years.Add(song.year());
     ids.Add(song.song_id());
-    fingerprints.Add(stored.fingerprint);
+    hashes.Add(stored.hash);
     tags.Add(absl::StrJoin(song.tags(), "\n"));
     search_texts.Add(absl::StrCat(FoldName(song.title()), "\n", FoldName(song.artist())));
     marks.Add((song.explicit_lyrics() ? 1 : 0) | (song.clean_lyrics() ? 2 : 0) |
@@ -342,8 +342,8 @@ absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revisi
     messages.Add(message);
   }
   std::vector<Parameter> columns;
-  for (const ArrayParameter* column : {&positions, &years, &ids, &fingerprints, &tags,
-                                       &search_texts, &messages, &marks, &corrected}) {
+  for (const ArrayParameter* column :
+       {&positions, &years, &ids, &hashes, &tags, &search_texts, &messages, &marks, &corrected}) {
     columns.push_back(column->Finish());
   }
   RETURN_IF_ERROR(QueryRevision(connection, kInsert, revision, std::move(columns)).status());

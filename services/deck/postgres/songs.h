@@ -20,7 +20,8 @@ namespace yearworm::deck {
 // A song and its place in a revision.
 struct StoredSong {
   int position = 0;
-  int64_t fingerprint = 0;
+  // See SongHash(). Its column is `fingerprint`.
+  int64_t hash = 0;
   v1::Song song;
 };
 
@@ -41,9 +42,9 @@ absl::StatusOr<std::vector<StoredSong>> CorrectedSongs(Connection& connection,
 // From whichever revision has it. Unset if all of those have been removed.
 absl::StatusOr<std::optional<v1::Song>> LatestSongWithId(Connection& connection, int64_t song_id);
 
-// Where the songs that have one of these fingerprints are.
-absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByFingerprint(
-    Connection& connection, const Revision& revision, const std::vector<int64_t>& fingerprints);
+// Where the songs that have one of these hashes are.
+absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByHash(
+    Connection& connection, const Revision& revision, const std::vector<int64_t>& hashes);
 
 absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision);
 

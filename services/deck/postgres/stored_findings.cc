@@ -10,10 +10,10 @@
 namespace yearworm::deck {
 namespace {
 
-// For the operator it is the song's fingerprint. An app's is another, of a longer text.
+// For the operator it is the song's hash. An app's is another, of a longer text.
 std::string KeyOf(const std::string& app, const v1::Song& song) {
-  if (app.empty()) return absl::StrCat(Fingerprint(song));
-  return absl::StrCat(Fingerprint(absl::StrCat(DuplicateKey(song), "\t", app)));
+  if (app.empty()) return absl::StrCat(SongHash(song));
+  return absl::StrCat(SongHash(absl::StrCat(DuplicateKey(song), "\t", app)));
 }
 
 }  // namespace

@@ -37,24 +37,23 @@ absl::StatusOr<std::optional<Revision>> Predecessor(Connection& connection, cons
   return LoadRevision(connection, deck->revision_id());
 }
 
-using IdsByFingerprint = absl::flat_hash_map<int64_t, int64_t>;
+using IdsByHash = absl::flat_hash_map<int64_t, int64_t>;
 
-absl::StatusOr<IdsByFingerprint> IdsIn(Connection& connection,
-                                       const std::optional<Revision>& revision) {
-  IdsByFingerprint ids;
+absl::StatusOr<IdsByHash> IdsIn(Connection& connection, const std::optional<Revision>& revision) {
+  IdsByHash ids;
   if (!revision) return ids;
   ASSIGN_OR_RETURN(const Catalogue catalogue, LoadCatalogue(connection, *revision));
   ids.reserve(catalogue.entries.size());
-  for (const Catalogue::Entry& entry : catalogue.entries) ids[entry.fingerprint] = entry.song_id;
+  for (const Catalogue::Entry& entry : catalogue.entries) ids[entry.hash] = entry.song_id;
   return ids;
 }
 
 // Gives each song the id that it had before, or else a new one.
-absl::Status AssignIds(Connection& connection, const std::string& app,
-                       const IdsByFingerprint& old_ids, std::vector<StoredSong>& songs) {
+absl::Status AssignIds(Connection& connection, const std::string& app, const IdsByHash& old_ids,
+                       std::vector<StoredSong>& songs) {
   ASSIGN_OR_RETURN(const std::vector<int64_t> new_ids, NewSongIds(connection, app, songs.size()));
   for (size_t index = 0; index < songs.size(); ++index) {
-    const auto old = old_ids.find(songs[index].fingerprint);
+    const auto old = old_ids.find(songs[index].hash);
     songs[index].song.set_song_id(old == old_ids.end() ? new_ids[index] : old->second);
   }
   return absl::OkStatus();
@@ -72,7 +71,7 @@ absl::StatusOr<v1::Deck> StoreDeck(Connection& connection, const Owner& owner,
   const int64_t count = std::ssize(songs);
   RETURN_IF_ERROR(CheckRoom(
       connection, owner, {.decks = added.decks, .revisions = 1, .songs = count, .bytes = count}));
-  ASSIGN_OR_RETURN(const IdsByFingerprint old_ids, IdsIn(connection, predecessor));
+  ASSIGN_OR_RETURN(const IdsByHash old_ids, IdsIn(connection, predecessor));
   const int64_t id = NewRevisionId();
   const Revision revision{
       .id = id, .lineage_id = id, .positions = static_cast<int>(count), .app = owner.app};
@@ -80,7 +79,7 @@ absl::StatusOr<v1::Deck> StoreDeck(Connection& connection, const Owner& owner,
     std::vector<StoredSong> batch;
     const int end = std::min(first + kSongsPerStatement, revision.positions);
     for (int position = first; position < end; ++position) {
-      batch.push_back({position, Fingerprint(songs[position]), std::move(songs[position])});
+      batch.push_back({position, SongHash(songs[position]), std::move(songs[position])});
     }
     RETURN_IF_ERROR(AssignIds(connection, owner.app, old_ids, batch));
     ASSIGN_OR_RETURN(const Usage inserted, InsertSongs(connection, revision, batch));
@@ -113,7 +112,7 @@ absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection, const 
   ASSIGN_OR_RETURN(ImportedPlaylist playlist, ImportPlaylist(request.file(), request.options()));
   v1::ImportDeckResponse response;
   for (v1::UndatedSong& undated : *playlist.report.mutable_undated()) {
-    undated.mutable_song()->set_song_key(SongKey(Fingerprint(undated.song())));
+    undated.mutable_song()->set_song_key(SongKey(SongHash(undated.song())));
   }
   if (!name.ok()) {
     auto& warnings = *playlist.report.mutable_warnings();

@@ -43,6 +43,34 @@ absl::Status BadGroup(absl::string_view message) { return Refusal(REASON_BAD_GRO
 
 Requester AsTrusted(const Caller& caller) { return {.trusted = true, .network = caller.network}; }
 
+absl::Status RequireAdmin(const Caller& caller) {
+  if (caller.role == Caller::Role::kOperator) return absl::OkStatus();
+  if (caller.role == Caller::Role::kOperatorWithoutTls) return AdminNeedsTls();
+  return Refusal(REASON_BAD_TOKEN,
+                 "This needs the server's admin token, which is missing or wrong.");
+}
+
+absl::Status RequireApp(const Caller& caller) {
+  if (caller.app() != nullptr) return absl::OkStatus();
+  return BadAppKey("This needs an app's secret key, which the server's operator gives out.");
+}
+
+Requester AsNewcomer(const Caller& caller) {
+  return {.trusted = true, .network = caller.network, .has_secret_key = caller.app() != nullptr};
+}
+
+Requester AsMember(const Caller& caller) {
+  const std::string* app = caller.app();
+  if (app == nullptr)
+    return {.token_hash = HashAccessToken(caller.secret), .network = caller.network};
+  return {
+      .token_hash = "app " + *app, .network = caller.network, .app = *app, .has_secret_key = true};
+}
+
+Requester AsReader(const Caller& caller) {
+  return caller.role == Caller::Role::kOperator ? AsTrusted(caller) : AsMember(caller);
+}
+
 std::string OwnerOf(const Scope& scope, const Caller& caller) {
   return scope.app.empty() ? caller.network : "app " + scope.app;
 }
@@ -63,47 +91,10 @@ AdmissionControl::AdmissionControl(const Scheduler& scheduler, AdmissionOptions 
 
 bool AdmissionControl::HasKey(const std::string& app) const { return app_creates_.contains(app); }
 
-absl::Status AdmissionControl::RequireAdmin(const Caller& caller) const {
-  if (caller.HasSecret(options_.admin_token)) {
-    return caller.is_local || options_.remote_admin ? absl::OkStatus() : AdminNeedsTls();
-  }
-  return Refusal(REASON_BAD_TOKEN,
-                 "This needs the server's admin token, which is missing or wrong.");
-}
-
-Requester AdmissionControl::AsMember(const Caller& caller) const {
-  const AppKey* key = FindAppKey(options_.app_keys, caller);
-  if (key == nullptr || key->is_public) {
-    return {.token_hash = HashAccessToken(caller.secret), .network = caller.network};
-  }
-  return {.token_hash = "app " + key->name,
-          .network = caller.network,
-          .app = key->name,
-          .has_secret_key = true};
-}
-
-Requester AdmissionControl::AsNewcomer(const Caller& caller) const {
-  Requester requester = AsTrusted(caller);
-  const AppKey* key = FindAppKey(options_.app_keys, caller);
-  requester.has_secret_key = key != nullptr && !key->is_public;
-  return requester;
-}
-
-Requester AdmissionControl::AsReader(const Caller& caller) const {
-  return caller.HasSecret(options_.admin_token) && RequireAdmin(caller).ok() ? AsTrusted(caller)
-                                                                             : AsMember(caller);
-}
-
-absl::StatusOr<std::string> AdmissionControl::RequireApp(const Caller& caller) const {
-  const AppKey* key = FindAppKey(options_.app_keys, caller);
-  if (key != nullptr && !key->is_public) return key->name;
-  return BadAppKey("This needs an app's secret key, which the server's operator gives out.");
-}
-
 absl::StatusOr<stored::Ownership> AdmissionControl::OwnershipFor(const Caller& caller,
                                                                  const std::string& group) const {
   stored::Ownership ownership;
-  const AppKey* key = FindAppKey(options_.app_keys, caller);
+  const AppKey* key = caller.key;
   if (key == nullptr && requires_keys_) {
     return BadAppKey("Creating a match on this server needs one of its app keys.");
   }
@@ -117,14 +108,14 @@ absl::StatusOr<stored::Ownership> AdmissionControl::OwnershipFor(const Caller& c
 
 absl::StatusOr<Scope> AdmissionControl::ScopeFor(const Caller& caller, const std::string& group,
                                                  const std::string& person_id) const {
-  const AppKey* key = FindAppKey(options_.app_keys, caller);
+  const AppKey* key = caller.key;
   // An app whose key is wrong must hear so, and not see some empty group of the same name.
   const bool wrong_key = key == nullptr && !caller.secret.empty() && requires_keys_;
   Scope scope{.person_id = person_id};
-  if (const absl::StatusOr<std::string> app = RequireApp(caller); app.ok()) {
-    scope.app = *app;
+  if (caller.app() != nullptr) {
+    scope.app = *caller.app();
   } else if (wrong_key || group.empty() || !person_id.empty()) {
-    return app.status();
+    return RequireApp(caller);
   }
   if (!person_id.empty()) RETURN_IF_ERROR(rules::CheckPersonId(person_id));
   ASSIGN_OR_RETURN(scope.group_id, GroupId(key, group));

@@ -7,30 +7,39 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "services/common/app_keys.h"
 #include "services/common/caller.h"
+#include "services/common/credentials.h"
+#include "services/common/server/scheduler.h"
 #include "services/game/app/code_guesses.h"
 #include "services/game/app/rate_limiter.h"
+#include "services/game/match/match_directory.h"
 #include "services/game/match/match_request.h"
-#include "services/game/match/scheduler.h"
 
 namespace yearworm::game {
 
 struct AdmissionOptions {
-  std::string admin_token;
   std::vector<AppKey> app_keys;
   int creates_per_minute = 600;
   int failed_joins_per_minute = 60;
   int address_megabytes_per_day = 1024;
-  // Whether the admin token counts though it came from another computer.
-  bool remote_admin = false;
 };
 
 // The refusal of a request whose group is missing or cannot be used.
 absl::Status BadGroup(absl::string_view message);
 
+absl::Status RequireAdmin(const Caller& caller);
+// Refuses anyone who lacks an app's secret key.
+absl::Status RequireApp(const Caller& caller);
+
 // The caller as someone whom the app has already let in.
 Requester AsTrusted(const Caller& caller);
+// AsTrusted() for someone who creates or joins a match, perhaps with a secret key.
+Requester AsNewcomer(const Caller& caller);
+// The caller as an app, if they have its secret key, and otherwise as the holder of an access
+// token. The match itself then checks either.
+Requester AsMember(const Caller& caller);
+// AsTrusted() for an operator, and otherwise AsMember().
+Requester AsReader(const Caller& caller);
 
 // On whose account a question about `scope` uses shared pools.
 std::string OwnerOf(const Scope& scope, const Caller& caller);
@@ -45,17 +54,6 @@ class AdmissionControl {
   const std::vector<AppKey>& app_keys() const { return options_.app_keys; }
   bool HasKey(const std::string& app) const;
 
-  absl::Status RequireAdmin(const Caller& caller) const;
-  // The caller as an app, if they have its secret key, and otherwise as the holder of an access
-  // token. The match itself then checks either.
-  Requester AsMember(const Caller& caller) const;
-  // AsTrusted() for someone who creates or joins a match, perhaps with a secret key.
-  Requester AsNewcomer(const Caller& caller) const;
-  // AsTrusted() for an operator, and otherwise AsMember().
-  Requester AsReader(const Caller& caller) const;
-
-  // The name of the app whose secret key the caller has.
-  absl::StatusOr<std::string> RequireApp(const Caller& caller) const;
   // Whom a match of this caller's belongs to. `group` may be empty.
   absl::StatusOr<stored::Ownership> OwnershipFor(const Caller& caller,
                                                  const std::string& group) const;

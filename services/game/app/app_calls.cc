@@ -12,18 +12,18 @@ using PurgeCall = CallPtr<v1::PurgeAppRequest, v1::PurgeAppResponse>;
 
 constexpr int kMaxPurgedAtOnce = 500;
 
-absl::Status EraseEach(const PurgeCall& call,
-                       const std::shared_ptr<std::vector<DirectoryEntry>>& left) {
+absl::Status DeleteEach(const PurgeCall& call,
+                        const std::shared_ptr<std::vector<DirectoryEntry>>& left) {
   if (left->empty()) {
     LogInfo("purged an app",
             {{"app", call->request.app()}, {"matches", absl::StrCat(call->response.matches())}});
     call->Finish();
     return absl::OkStatus();
   }
-  call->app.matches.Erase(left->back().match_id, Then(call, [call, left](bool /*existed*/) {
-                            left->pop_back();
-                            return EraseEach(call, left);
-                          }));
+  call->app.matches.Delete(left->back().match_id, Then(call, [call, left](bool /*existed*/) {
+                             left->pop_back();
+                             return DeleteEach(call, left);
+                           }));
   return absl::OkStatus();
 }
 
@@ -31,9 +31,8 @@ absl::Status EraseEach(const PurgeCall& call,
 
 absl::Status ListApps(const CallPtr<v1::ListAppsRequest, v1::ListAppsResponse>& call) {
   HandlerContext& app = call->app;
-  RETURN_IF_ERROR(app.admission.RequireAdmin(call->caller));
   if (!app.shared.database_available) return DatabaseUnavailable();
-  app.shared.log.ListApps(Finally(
+  app.shared.directory.ListApps(Finally(
       call, [&app](const std::vector<v1::AppSummary>& stored, v1::ListAppsResponse& response) {
         std::map<std::string, v1::AppSummary> by_name;
         for (const v1::AppSummary& summary : stored) by_name[summary.name()] = summary;
@@ -48,7 +47,6 @@ absl::Status ListApps(const CallPtr<v1::ListAppsRequest, v1::ListAppsResponse>& 
 
 absl::Status PurgeApp(const PurgeCall& call) {
   HandlerContext& app = call->app;
-  RETURN_IF_ERROR(app.admission.RequireAdmin(call->caller));
   const std::string& name = call->request.app();
   if (!rules::IsUsableId(name)) {
     return Refusal(REASON_BAD_APP, "Name the app to purge, as ListApps gives it.");
@@ -60,12 +58,12 @@ absl::Status PurgeApp(const PurgeCall& call) {
   if (!app.shared.database_available) return DatabaseUnavailable();
   const auto erase = [call](const std::vector<DirectoryEntry>& matches) {
     call->response.set_matches(matches.size());
-    return EraseEach(call, std::make_shared<std::vector<DirectoryEntry>>(matches));
+    return DeleteEach(call, std::make_shared<std::vector<DirectoryEntry>>(matches));
   };
   // The groups go first, since it is by the matches that they are found.
-  app.shared.log.DeleteGroupsOfApp(
+  app.shared.groups.DeleteGroupsOfApp(
       name, Then(call, [call, erase](bool /*had_standings*/) {
-        call->app.shared.log.ListMatches(
+        call->app.shared.directory.ListMatches(
             kOperator, {.scope = {.app = call->request.app()}, .limit = kMaxPurgedAtOnce},
             Then(call, erase));
         return absl::OkStatus();

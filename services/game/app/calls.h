@@ -1,9 +1,10 @@
 // The function for each call of the API that has one request and one response. To add a call, add
-// it to its proto, write its function, and list that in methods.cc. Every transport then serves it.
+// it to its proto, write its function, and give it a row in methods.cc. Every transport then serves
+// it.
 #ifndef YEARWORM_SERVICES_GAME_APP_CALLS_H_
 #define YEARWORM_SERVICES_GAME_APP_CALLS_H_
 
-#include "services/game/app/call.h"
+#include "services/game/app/unary_call.h"
 #include "yearworm/game/v1/admin_service.pb.h"
 #include "yearworm/game/v1/game_service.pb.h"
 

@@ -7,26 +7,28 @@ namespace yearworm::game {
 
 absl::Status SubmitMove(const CallPtr<v1::SubmitMoveRequest, v1::SubmitMoveResponse>& call) {
   const v1::SubmitMoveRequest& request = call->request;
-  ASSIGN_OR_RETURN(CommandRequest command, MoveCommand(call->app.admission.AsMember(call->caller),
-                                                       request.request_id(), request.move()));
+  ASSIGN_OR_RETURN(CommandRequest command,
+                   MoveCommand(AsMember(call->caller), request.request_id(), request.move()));
   Submit(call, request.match_id(), std::move(command),
-         [](v1::Update& update, v1::SubmitMoveResponse& response) {
-           response.mutable_events()->Swap(update.mutable_events());
+         [](const EncodedUpdate& update, v1::SubmitMoveResponse& response) {
+           AddEvents(update.row(), *response.mutable_events());
          });
   return absl::OkStatus();
 }
 
 absl::Status UpdateLobby(const CallPtr<v1::UpdateLobbyRequest, v1::UpdateLobbyResponse>& call) {
   const v1::UpdateLobbyRequest& request = call->request;
-  const Requester requester = call->app.admission.AsMember(call->caller);
+  const Requester requester = AsMember(call->caller);
   ASSIGN_OR_RETURN(const Receipt receipt, ReceiptFor(requester, request.request_id(), "update",
                                                      request.SerializeAsString()));
   const rules::UpdateLobby action{&request.settings(), &request.update_mask()};
-  const auto submit = [=](const absl::Status& veto) {
-    Submit(
-        call, call->request.match_id(),
-        {.requester = requester, .command = {.action = action}, .receipt = receipt, .veto = veto},
-        kOnlyTheView);
+  const auto submit = [=](const absl::Status& refusal) {
+    Submit(call, call->request.match_id(),
+           {.requester = requester,
+            .command = {.action = action},
+            .receipt = receipt,
+            .refusal_unless_retry = refusal},
+           kOnlyTheView);
   };
   if (request.settings().decks().empty()) {
     submit(absl::OkStatus());
@@ -53,7 +55,7 @@ absl::Status UpdateLobby(const CallPtr<v1::UpdateLobbyRequest, v1::UpdateLobbyRe
 }
 
 absl::Status StartMatch(const CallPtr<v1::StartMatchRequest, v1::StartMatchResponse>& call) {
-  const Requester requester = call->app.admission.AsMember(call->caller);
+  const Requester requester = AsMember(call->caller);
   ASSIGN_OR_RETURN(const Receipt receipt,
                    ReceiptFor(requester, call->request.request_id(), "start", ""));
   Submit(call, call->request.match_id(),

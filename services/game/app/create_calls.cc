@@ -9,39 +9,41 @@ namespace {
 
 using CreateCall = CallPtr<v1::CreateMatchRequest, v1::CreateMatchResponse>;
 using RematchCall = CallPtr<v1::CreateRematchRequest, v1::CreateRematchResponse>;
-using Continuation = std::function<void(const absl::Status& veto)>;
+using Continuation = std::function<void(const absl::Status& refusal)>;
 
 void CheckRoomFor(HandlerContext& app, const std::string& app_name, const Continuation& next) {
   const int limit = app.admission.MaxLiveMatches(app_name);
   if (limit == 0) return next(absl::OkStatus());
-  app.shared.log.CountLiveMatches(app_name, limit, [next, limit](const absl::StatusOr<int>& live) {
-    if (!live.ok() || *live < limit) return next(live.status());
-    next(Refusal(REASON_TOO_MANY_MATCHES, "This app may have at most {limit} unfinished matches.",
-                 {{"limit", limit}}));
-  });
+  app.shared.directory.CountLiveMatches(
+      app_name, limit, [next, limit](const absl::StatusOr<int>& live) {
+        if (!live.ok() || *live < limit) return next(live.status());
+        next(Refusal(REASON_TOO_MANY_MATCHES,
+                     "This app may have at most {limit} unfinished matches.", {{"limit", limit}}));
+      });
 }
 
 // Submits the first command of a match, under the limits on new matches. Only a command that the
 // rules would accept is charged or checked any further, and only one that makes a match stays
-// charged. The others still go to the match, with a veto, since they may be retries.
+// charged. The others still go to the match, with their refusal, since they may be retries.
 void SubmitFirstCommand(HandlerContext& app, const Caller& caller, const std::string& match_id,
                         const stored::Ownership& ownership, const v1::Settings& settings,
                         CommandRequest command) {
-  command.veto = rules::Decide({}, command.command, app.shared.Now()).status();
-  if (command.veto.ok()) command.veto = app.admission.ChargeCreate(caller, ownership);
-  if (!command.veto.ok()) return app.matches.Submit(match_id, std::move(command));
+  command.refusal_unless_retry = rules::Decide({}, command.command, app.shared.Now()).status();
+  if (command.refusal_unless_retry.ok())
+    command.refusal_unless_retry = app.admission.ChargeCreate(caller, ownership);
+  if (!command.refusal_unless_retry.ok()) return app.matches.Submit(match_id, std::move(command));
 
   command.done = [=, &app, done = std::move(command.done)](const absl::StatusOr<Accepted>& result) {
-    if (!result.ok() || result->row == nullptr) app.admission.RefundCreate(caller, ownership);
+    if (!result.ok() || result->update == nullptr) app.admission.RefundCreate(caller, ownership);
     done(result);
   };
-  const Continuation submit = [&app, match_id, command](const absl::Status& veto) {
+  const Continuation submit = [&app, match_id, command](const absl::Status& refusal) {
     CommandRequest checked = command;
-    checked.veto = veto;
+    checked.refusal_unless_retry = refusal;
     app.matches.Submit(match_id, std::move(checked));
   };
-  CheckRoomFor(app, ownership.app(), [=, &app](const absl::Status& veto) {
-    veto.ok() ? CheckDecks(app, caller.network, ownership, settings, submit) : submit(veto);
+  CheckRoomFor(app, ownership.app(), [=, &app](const absl::Status& refusal) {
+    refusal.ok() ? CheckDecks(app, caller.network, ownership, settings, submit) : submit(refusal);
   });
 }
 
@@ -60,15 +62,14 @@ void Create(const CreateCall& call, const stored::Ownership& ownership, const st
       .person_ids = {request.person_ids().begin(), request.person_ids().end()},
       .ownership = ownership,
       .team = request.team()};
-  CommandRequest command{.requester = call->app.admission.AsNewcomer(call->caller),
-                         .command = {.action = action},
-                         .receipt = receipt};
+  CommandRequest command{
+      .requester = AsNewcomer(call->caller), .command = {.action = action}, .receipt = receipt};
   command.done =
-      WithUpdate(command, Finally(call, [call](v1::Update& update, auto& response) {
-                   call->app.admission.NoteRightCode(call->caller, update.match().join_code());
-                   response.set_join_code(update.match().join_code());
-                   response.set_access_id(update.match().host_access_id());
-                   response.mutable_match()->Swap(update.mutable_match());
+      WithUpdate(command, Finally(call, [call](EncodedUpdate* update, auto& response) {
+                   call->app.admission.NoteRightCode(call->caller, update->state().join_code);
+                   response.set_join_code(update->state().join_code);
+                   response.set_access_id(update->state().host_access_id);
+                   call->view = update->View();
                  }));
   SubmitFirstCommand(call->app, call->caller, match_id, ownership, request.settings(),
                      std::move(command));
@@ -80,19 +81,18 @@ void Create(const CreateCall& call, const stored::Ownership& ownership, const st
 Receipt RematchReceipt(absl::string_view step) { return {ShortHash("rematch", step), 0}; }
 
 absl::Status ShowRematch(const RematchCall& call, const std::string& rematch_id) {
-  const auto show = [call](const CurrentMatch& rematch, v1::CreateRematchResponse& response) {
-    rules::FillView(rematch.match->state(), *response.mutable_match());
-    call->app.admission.NoteRightCode(call->caller, response.match().join_code());
+  const auto show = [call](const CurrentMatch& rematch, const auto& /*response*/) {
+    rules::AppendView(rematch.match->state(), call->view);
+    call->app.admission.NoteRightCode(call->caller, rematch.match->state().join_code);
   };
-  call->app.matches.Submit(
-      rematch_id, ReadRequest{call->app.admission.AsMember(call->caller), Finally(call, show)});
+  call->app.matches.Submit(rematch_id, ReadRequest{AsMember(call->caller), Finally(call, show)});
   return absl::OkStatus();
 }
 
 absl::Status NameRematch(const RematchCall& call, const std::string& rematch_id) {
   const auto show = [=](const Accepted&) { return ShowRematch(call, rematch_id); };
   call->app.matches.Submit(call->request.match_id(),
-                           CommandRequest{.requester = call->app.admission.AsMember(call->caller),
+                           CommandRequest{.requester = AsMember(call->caller),
                                           .command = {.action = rules::NameRematch{rematch_id}},
                                           .receipt = RematchReceipt("name"),
                                           .done = Then(call, show)});
@@ -112,7 +112,7 @@ absl::Status BeginRematch(const RematchCall& call, const CurrentMatch& finished)
   // It holds `previous` for the command, which only borrows that.
   const auto name = [call, id, previous](const Accepted&) { return NameRematch(call, id); };
   SubmitFirstCommand(call->app, call->caller, id, ownership, v1::Settings(),
-                     {.requester = call->app.admission.AsNewcomer(call->caller),
+                     {.requester = AsNewcomer(call->caller),
                       .command = {finished.access_id, action},
                       .receipt = RematchReceipt("create"),
                       .basis = finished.match->position(),
@@ -127,7 +127,7 @@ absl::Status CreateMatch(const CreateCall& call) {
   ASSIGN_OR_RETURN(const stored::Ownership ownership,
                    app.admission.OwnershipFor(call->caller, call->request.group()));
   if (!call->request.person_ids().empty()) {
-    RETURN_IF_ERROR(app.admission.RequireApp(call->caller).status());
+    RETURN_IF_ERROR(RequireApp(call->caller));
   }
   ASSIGN_OR_RETURN(const std::string secret,
                    SecretRequestId(call->request.request_id(), app.shared.scheduler));
@@ -140,9 +140,8 @@ absl::Status CreateMatch(const CreateCall& call) {
 
 absl::Status CreateRematch(const RematchCall& call) {
   const auto begin = [call](const CurrentMatch& finished) { return BeginRematch(call, finished); };
-  call->app.matches.Submit(
-      call->request.match_id(),
-      ReadRequest{call->app.admission.AsMember(call->caller), Then(call, begin)});
+  call->app.matches.Submit(call->request.match_id(),
+                           ReadRequest{AsMember(call->caller), Then(call, begin)});
   return absl::OkStatus();
 }
 

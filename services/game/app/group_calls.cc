@@ -27,8 +27,8 @@ absl::Status ListStandings(
     if (found > page_size) response.set_next_page_token(absl::StrCat(skip + page_size));
   };
   // One more than a page tells whether another follows.
-  call->app.shared.log.ListStandings(OwnerOf(scope, call->caller), scope, skip, page_size + 1,
-                                     Finally(call, fill));
+  call->app.shared.groups.ListStandings(OwnerOf(scope, call->caller), scope, skip, page_size + 1,
+                                        Finally(call, fill));
   return absl::OkStatus();
 }
 
@@ -41,18 +41,18 @@ absl::Status ResetGroup(const CallPtr<v1::ResetGroupRequest, v1::ResetGroupRespo
     return BadGroup("Say what to reset: the heard songs, the standings, or both.");
   }
   if (!call->app.shared.database_available) return DatabaseUnavailable();
-  MatchLog& log = call->app.shared.log;
+  GroupRecords& groups = call->app.shared.groups;
   const std::string owner = OwnerOf(scope, call->caller);
-  const auto reset_standings = [=, &log](bool /*had_songs*/) {
+  const auto reset_standings = [=, &groups](bool /*had_songs*/) {
     if (call->request.standings()) {
-      log.DeleteStandings(owner, scope, Finally(call, [](bool, const auto&) {}));
+      groups.DeleteStandings(owner, scope, Finally(call, [](bool, const auto&) {}));
     } else {
       call->Finish();
     }
     return absl::OkStatus();
   };
   if (!request.heard_songs()) return reset_standings(false);
-  log.DeleteHeardSongs(owner, scope.group_id, Then(call, reset_standings));
+  groups.DeleteHeardSongs(owner, scope.group_id, Then(call, reset_standings));
   return absl::OkStatus();
 }
 

@@ -11,7 +11,7 @@ namespace {
 template <typename AnyCall, typename Action, typename Fill = decltype(kOnlyTheView)>
 absl::Status SubmitAction(const std::shared_ptr<AnyCall>& call, absl::string_view kind, int content,
                           const Action& action, const Fill& fill = {}) {
-  const Requester requester = call->app.admission.AsMember(call->caller);
+  const Requester requester = AsMember(call->caller);
   ASSIGN_OR_RETURN(const Receipt receipt,
                    ReceiptFor(requester, call->request.request_id(), kind, absl::StrCat(content)));
   Submit(call, call->request.match_id(),
@@ -27,7 +27,7 @@ absl::Status SubmitIssue(const std::shared_ptr<AnyCall>& call, absl::string_view
   if (!match_id) return MatchNotFound();
   ASSIGN_OR_RETURN(const std::string secret,
                    SecretRequestId(call->request.request_id(), call->app.shared.scheduler));
-  const Requester requester = call->app.admission.AsMember(call->caller);
+  const Requester requester = AsMember(call->caller);
   // Its key is in the same scope as those of joins, since one id would give both the same token.
   ASSIGN_OR_RETURN(const Receipt receipt, ReceiptFor(AsTrusted(call->caller), secret, kind,
                                                      requester.token_hash + content));
@@ -48,7 +48,7 @@ absl::Status ReassignSeat(const CallPtr<v1::ReassignSeatRequest, v1::ReassignSea
   std::string content = action.player_id != 0 ? absl::StrCat("player ", action.player_id)
                                               : absl::StrCat(action.seat.value_or(-1));
   if (!action.person_id.empty()) {
-    RETURN_IF_ERROR(call->app.admission.RequireApp(call->caller).status());
+    RETURN_IF_ERROR(RequireApp(call->caller));
     content = "person " + action.person_id;
   }
   return SubmitIssue(call, "reassign", content, action);
@@ -67,9 +67,8 @@ absl::Status LockMatch(const CallPtr<v1::LockMatchRequest, v1::LockMatchResponse
 absl::Status ChangeJoinCode(
     const CallPtr<v1::ChangeJoinCodeRequest, v1::ChangeJoinCodeResponse>& call) {
   return SubmitAction(call, "change code", 0, rules::ChangeJoinCode{},
-                      [call](const v1::Update&, const auto& response) {
-                        call->app.admission.NoteRightCode(call->caller,
-                                                          response.match().join_code());
+                      [call](const EncodedUpdate& update, const auto& /*response*/) {
+                        call->app.admission.NoteRightCode(call->caller, update.state().join_code);
                       });
 }
 

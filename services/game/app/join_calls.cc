@@ -16,13 +16,11 @@ absl::Status WithMatchOfCode(const std::shared_ptr<AnyCall>& call, const Next& n
   HandlerContext& app = call->app;
   const TypedCode typed =
       ParseJoinCode(call->request.join_code(), app.shared.id_key).value_or(TypedCode());
-  call->respond = [&app, typed, caller = call->caller, respond = std::move(call->respond)](
-                      absl::Status status, const auto& response) {
+  call->review = [&app, typed, &caller = call->caller](absl::Status& status) {
     // To an app, another app's match does not exist, and so neither does its code.
-    if (status == MatchNotFound()) status = rules::JoinCodeNotFound();
-    if (status == rules::JoinCodeNotFound()) app.admission.CountFailedJoin(caller);
+    if (HasReason(status, REASON_MATCH_NOT_FOUND)) status = rules::JoinCodeNotFound();
+    if (HasReason(status, REASON_JOIN_CODE_NOT_FOUND)) app.admission.CountFailedJoin(caller);
     if (status.ok()) app.admission.NoteRightCode(caller, typed.code);
-    respond(status, response);
   };
   RETURN_IF_ERROR(app.admission.AdmitJoin(call->caller, typed));
   if (typed.code.empty()) return rules::JoinCodeNotFound();
@@ -33,7 +31,7 @@ absl::Status WithMatchOfCode(const std::shared_ptr<AnyCall>& call, const Next& n
     RETURN_IF_ERROR(app.admission.AdmitJoin(call->caller, typed));
     return match_id.empty() ? rules::JoinCodeNotFound() : next(match_id);
   };
-  app.shared.log.FindByJoinCode(call->caller.network, typed.code, Then(call, found));
+  app.shared.directory.FindByJoinCode(call->caller.network, typed.code, Then(call, found));
   return absl::OkStatus();
 }
 
@@ -74,9 +72,10 @@ absl::Status PreviewMatch(const PreviewCall& call) {
 }
 
 absl::Status JoinMatch(const CallPtr<v1::JoinMatchRequest, v1::JoinMatchResponse>& call) {
-  Requester requester = call->app.admission.AsNewcomer(call->caller);
+  Requester requester = AsNewcomer(call->caller);
   if (!call->request.person_ids().empty()) {
-    ASSIGN_OR_RETURN(requester.app, call->app.admission.RequireApp(call->caller));
+    RETURN_IF_ERROR(RequireApp(call->caller));
+    requester.app = *call->caller.app();
   }
   ASSIGN_OR_RETURN(const std::string secret,
                    SecretRequestId(call->request.request_id(), call->app.shared.scheduler));

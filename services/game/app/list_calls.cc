@@ -65,14 +65,13 @@ absl::Status ListPage(const std::shared_ptr<AnyCall>& call, const std::string& o
     }
     if (found > page_size) response.set_next_page_token(PageToken(entries[page_size - 1]));
   };
-  call->app.shared.log.ListMatches(owner, query, Finally(call, fill));
+  call->app.shared.directory.ListMatches(owner, query, Finally(call, fill));
   return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::Status ListMatches(const CallPtr<v1::ListMatchesRequest, v1::ListMatchesResponse>& call) {
-  RETURN_IF_ERROR(call->app.admission.RequireAdmin(call->caller));
   return ListPage(call, kOperator, {}, /*shows_apps=*/true);
 }
 

@@ -20,7 +20,7 @@ class LongPolls::Poll final : public Watcher {
 
   void OnEnd(const absl::Status& why) override {
     if (!match) return;
-    std::exchange(match, nullptr)->Unsubscribe(*this);
+    std::exchange(match, nullptr)->connections().Unsubscribe(*this);
     Scheduler& scheduler = polls_.context_.scheduler;
     scheduler.Cancel(timer);
     // Posted, since the match is in the middle of publishing.
@@ -40,24 +40,26 @@ class LongPolls::Poll final : public Watcher {
   LongPolls& polls_;
 };
 
-absl::Status LongPolls::Await(const CurrentMatch& current, const std::string& network, int seconds,
+absl::Status LongPolls::Await(const CurrentMatch& current, Call& call, int seconds,
                               std::function<void(const absl::Status&)> done) {
   if (rules::RemovalVersion(current.match->state(), current.access_id)) return PlayerRemoved();
   if (draining_) return Draining();
+  if (call.gone()) return absl::CancelledError();
   if (!context_.database_available) return DatabaseUnavailable();
   const auto poll = std::make_shared<Poll>(*this);
-  poll->place = places_.Open(network);
+  poll->place = places_.Open(call.caller().network);
   if (!poll->place.Resize(1)) return ReplicaHasTooManyStreams(places_.capacity());
-  RETURN_IF_ERROR(current.match->Subscribe(poll, current.access_id));
+  RETURN_IF_ERROR(current.match->connections().Subscribe(poll, current.access_id));
   poll->match = current.match->shared_from_this();
   poll->done = std::move(done);
   poll->listing = waiting_.insert(waiting_.end(), poll);
   context_.metrics.waiting_reads.Increment();
+  const auto end = [weak = std::weak_ptr(poll)](const absl::Status& why) {
+    if (const auto self = weak.lock()) self->OnEnd(why);
+  };
   poll->timer = context_.scheduler.After(absl::Seconds(std::min(seconds, kMaxWaitSeconds)),
-                                         [weak = std::weak_ptr(poll)] {
-                                           if (const auto self = weak.lock())
-                                             self->OnEnd(absl::OkStatus());
-                                         });
+                                         std::bind_front(end, absl::OkStatus()));
+  call.WhenGone(std::bind_front(end, absl::CancelledError()));
   return absl::OkStatus();
 }
 

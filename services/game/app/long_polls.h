@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "services/common/server/call.h"
 #include "services/game/match/live_match.h"
 
 namespace yearworm::game {
@@ -18,8 +19,8 @@ class LongPolls {
   LongPolls(MatchContext& context, FairPool& places) : context_(context), places_(places) {}
 
   // Either refuses, or calls `done` once, later: with OK when the match has changed or the time has
-  // passed, or with the refusal that would have ended a stream.
-  absl::Status Await(const CurrentMatch& current, const std::string& network, int seconds,
+  // passed, or with the refusal that would have ended a stream. The wait ends if its caller goes.
+  absl::Status Await(const CurrentMatch& current, Call& call, int seconds,
                      std::function<void(const absl::Status&)> done);
 
   // Ends every wait, now and later, with DRAINING.

@@ -15,44 +15,52 @@ absl::Status NothingToWatch() {
 
 }  // namespace
 
-MatchStream::MatchStream(Streams& streams, Kind kind, Caller caller, StreamTransport& transport)
+MatchStream::MatchStream(Streams& streams, Kind kind, Call& call)
     : Subscription(streams.app().matches),
       streams_(streams),
       app_(streams.app()),
       kind_(kind),
-      caller_(std::move(caller)),
-      transport_(&transport) {}
+      call_(&call) {}
 
-void MatchStream::OnMessage(absl::string_view bytes) {
+void MatchStream::OnOpen() {
+  const absl::Status admitted =
+      streams_.Add(std::static_pointer_cast<MatchStream>(shared_from_this()));
+  admitted.ok() ? Read() : OnEnd(admitted);
+}
+
+void MatchStream::Read() {
   if (ended()) return;
-  if (const absl::Status status = Handle(bytes); !status.ok()) OnEnd(status);
+  kind_ == Kind::kWatch ? call_->Read(*request_.mutable_watch(), opened_)
+                        : call_->Read(request_, opened_);
 }
 
-void MatchStream::OnBadMessage(const absl::Status& why) {
+void MatchStream::OnMessage(const absl::Status& status) {
   if (ended()) return;
-  const bool unreadable = HasReason(why, REASON_UNREADABLE_REQUEST);
-  OnEnd(unreadable ? Refusal(REASON_BAD_STREAM, why.message()) : why);
+  if (status.ok()) {
+    if (const absl::Status handled = Handle(); !handled.ok()) OnEnd(handled);
+  } else if (absl::IsCancelled(status) || absl::IsDeadlineExceeded(status)) {
+    if (!opened_) OnEnd(NothingToWatch());
+  } else {
+    OnEnd(HasReason(status, REASON_UNREADABLE_REQUEST)
+              ? Refusal(REASON_BAD_STREAM, status.message())
+              : status);
+  }
 }
 
-void MatchStream::OnNoMoreMessages() {
-  if (!opened_) OnEnd(NothingToWatch());
-}
-
-void MatchStream::OnWritten(bool ok) {
+void MatchStream::OnWritten() {
   writing_ = false;
-  if (!ok) finishing_ = true;
   OnProgress();
 }
 
 void MatchStream::OnClosed() {
-  transport_ = nullptr;
+  call_ = nullptr;
   Close();
   streams_.Remove(*this);
 }
 
 void MatchStream::OnQuiet() {
   streams_.NoteSent(*this);
-  if (writing_ && ended()) return transport_->Cancel();
+  if ((writing_ || finishing_) && ended()) return call_->Cancel();
   if (!opened_) return OnEnd(NothingToWatch());
   heartbeat_due_ = true;
   OnProgress();
@@ -63,37 +71,23 @@ void MatchStream::OnPresence() {
   OnProgress();
 }
 
-absl::Status MatchStream::Handle(absl::string_view bytes) {
-  if (kind_ == Kind::kWatch) {
-    v1::WatchMatchRequest request;
-    RETURN_IF_ERROR(ParseRequest(bytes, request, REASON_BAD_STREAM));
-    Watch(request);
-    return absl::OkStatus();
-  }
-  RETURN_IF_ERROR(ParseRequest(bytes, request_, REASON_BAD_STREAM));
-  if (opened_ && bytes.empty()) {
-    transport_->Read();
-    return absl::OkStatus();
-  }
-  if (opened_ ? !request_.has_move() : !request_.has_watch()) {
+absl::Status MatchStream::Handle() {
+  if (opened_ ? request_.has_watch() : !request_.has_watch()) {
     return Refusal(REASON_BAD_STREAM,
                    "The first message must say what to watch, and the others must be moves.");
   }
   if (opened_) {
-    SubmitMove();
+    request_.has_move() ? SubmitMove() : Read();
     return absl::OkStatus();
   }
-  match_id_ = request_.watch().match_id();
-  if (!request_.access_token().empty()) caller_.secret = request_.access_token();
-  player_ = app_.admission.AsMember(caller_);
-  Watch(request_.watch());
-  if (!ended()) transport_->Read();
-  return absl::OkStatus();
-}
-
-void MatchStream::Watch(const v1::WatchMatchRequest& request) {
   opened_ = true;
-  Open(request, app_.admission.AsReader(caller_));
+  if (!request_.access_token().empty()) call_->Authenticate(request_.access_token());
+  Open(request_.watch(), AsReader(call_->caller()));
+  if (kind_ == Kind::kWatch) return absl::OkStatus();
+  match_id_ = request_.watch().match_id();
+  player_ = AsMember(call_->caller());
+  Read();
+  return absl::OkStatus();
 }
 
 void MatchStream::SubmitMove() {
@@ -126,37 +120,48 @@ std::string MatchStream::TakeAnswer(const Item* update) {
   const bool in_vain = (update != nullptr && update->snapshot) || ending().has_value();
   if (answer_version_ > sent_version() && !in_vain) return {};
   moving_ = false;
-  if (!ended()) transport_->Read();
+  Read();
   return std::exchange(answer_, {});
 }
 
 void MatchStream::OnProgress() {
-  if (writing_ || finishing_ || transport_ == nullptr) return;
-  std::optional<Item> update = Take();
-  const std::string answer = TakeAnswer(update ? &*update : nullptr);
-  if (update || !answer.empty()) return Send(update ? std::move(update->bytes) : nullptr, answer);
-  if (const std::optional<absl::Status> end = ending()) {
-    if (end->ok() && moving_) return;
-    finishing_ = writing_ = true;
-    code_ = end->code();
-    if (!end->ok()) app_.shared.metrics.CountRefusal(*end);
-    return transport_->Finish(*end);
-  }
-  if (heartbeat_due_ && caught_up()) {
-    heartbeat_due_ = false;
-    v1::WatchMatchResponse message;
-    v1::Heartbeat& heartbeat = *message.mutable_heartbeat();
-    heartbeat.set_version(sent_version());
-    *heartbeat.mutable_server_time() = ToProto(app_.shared.Now());
-    for (const int access_id : away_access_ids()) heartbeat.add_away_access_ids(access_id);
-    Send(nullptr, message.SerializeAsString());
-  }
+  while (!writing_ && !finishing_ && call_ != nullptr && SendNext()) continue;
 }
 
-void MatchStream::Send(UpdateBytes shared, const std::string& own) {
-  writing_ = true;
+bool MatchStream::SendNext() {
+  const std::optional<Item> update = Take();
+  const std::string answer = TakeAnswer(update ? &*update : nullptr);
+  if (update) return Send(update->bytes, answer);
+  if (!answer.empty()) return Send(nullptr, answer);
+  if (const std::optional<absl::Status> end = ending()) {
+    if (!end->ok() || !moving_) Finish(*end);
+    return false;
+  }
+  if (!heartbeat_due_ || !caught_up()) return false;
+  heartbeat_due_ = false;
+  v1::WatchMatchResponse message;
+  v1::Heartbeat& heartbeat = *message.mutable_heartbeat();
+  heartbeat.set_version(sent_version());
+  *heartbeat.mutable_server_time() = ToProto(app_.shared.Now());
+  for (const int access_id : away_access_ids()) heartbeat.add_away_access_ids(access_id);
+  return Send(nullptr, message.SerializeAsString());
+}
+
+bool MatchStream::Send(const SharedBytes& shared, const std::string& own) {
   streams_.NoteSent(*this);
-  transport_->Write(std::move(shared), own);
+  writing_ = !call_->Write(shared, own);
+  return !writing_;
+}
+
+void MatchStream::Finish(const absl::Status& end) {
+  finishing_ = true;
+  if (!call_->has_trailers()) {
+    v1::PlayMatchResponse last;
+    v1::StreamEnd& said = *last.mutable_end();
+    if (!end.ok()) FillRefusal(end, *said.mutable_refusal());
+    std::ignore = call_->Write(nullptr, last.SerializeAsString());
+  }
+  call_->Finish(end);
 }
 
 }  // namespace yearworm::game

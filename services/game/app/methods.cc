@@ -1,79 +1,88 @@
 #include "services/game/app/methods.h"
 
 #include "services/game/app/calls.h"
-#include "services/game/app/requests.h"
 
 namespace yearworm::game {
 namespace {
 
-template <typename AnyCall>
-void StartWith(absl::Status (*function)(const std::shared_ptr<AnyCall>&), HandlerContext& app,
-               Caller caller, absl::string_view request, Method::Respond respond) {
-  const auto call = std::make_shared<AnyCall>(AnyCall{app, std::move(caller), std::move(respond)});
-  absl::Status status = ParseRequest(request, call->request, REASON_UNREADABLE_REQUEST);
-  if (status.ok()) status = function(call);
-  if (!status.ok()) call->Finish(status);
-}
+constexpr RequestLimits kGameRequest = {.bytes = 16 << 10,
+                                        .fields = 1'000,
+                                        .seconds = 10,
+                                        .advice = " A guess has at most 200 characters."};
 
-template <auto Function>
-void Start(HandlerContext& app, Caller caller, absl::string_view request, Method::Respond respond) {
-  StartWith(Function, app, std::move(caller), request, std::move(respond));
-}
+class Table {
+ public:
+  Table(Dispatcher& dispatcher, Streams& streams) : dispatcher_(dispatcher), streams_(streams) {}
 
-constexpr std::pair<const char*, Method::Start> kMethods[] = {
-    {"CreateMatch", Start<CreateMatch>},
-    {"CreateRematch", Start<CreateRematch>},
-    {"PreviewMatch", Start<PreviewMatch>},
-    {"JoinMatch", Start<JoinMatch>},
-    {"SubmitMove", Start<SubmitMove>},
-    {"UpdateLobby", Start<UpdateLobby>},
-    {"StartMatch", Start<StartMatch>},
-    {"ReassignSeat", Start<ReassignSeat>},
-    {"ReissueHostToken", Start<ReissueHostToken>},
-    {"LockMatch", Start<LockMatch>},
-    {"ChangeJoinCode", Start<ChangeJoinCode>},
-    {"RevokeAccess", Start<RevokeAccess>},
-    {"TransferHost", Start<TransferHost>},
-    {"GetMatch", Start<GetMatch>},
-    {"ListUpdates", Start<ListUpdates>},
-    {"GetMedia", Start<GetMedia>},
-    {"ListMatches", Start<ListMatches>},
-    {"FindMatches", Start<FindMatches>},
-    {"ListStandings", Start<ListStandings>},
-    {"ResetGroup", Start<ResetGroup>},
-    {"ErasePerson", Start<ErasePerson>},
-    {"ErasePlayer", Start<ErasePlayer>},
-    {"EndMatch", Start<EndMatch>},
-    {"DeleteMatch", Start<DeleteMatch>},
-    {"ListApps", Start<ListApps>},
-    {"PurgeApp", Start<PurgeApp>},
+  // Without a gate, the function or the match decides who may call.
+  template <typename Request, typename Response>
+  void Add(absl::Status (*function)(const CallPtr<Request, Response>&),
+           Method::Gate gate = nullptr) {
+    const auto start = [&app = streams_.app(), function](const std::shared_ptr<Call>& call,
+                                                         google::protobuf::Message& request) {
+      const auto unary = std::make_shared<UnaryCall<Request, Response>>(app, call);
+      unary->request = std::move(static_cast<Request&>(request));
+      if (absl::Status status = function(unary); !status.ok()) unary->Finish(std::move(status));
+    };
+    const auto& file =
+        gate == RequireAdmin ? *v1::ListMatchesRequest::descriptor()->file() : GameFile();
+    dispatcher_.Add(MethodFor<Request>(
+        file, {.gate = gate, .limits = kGameRequest, .function = Method::OnLoop(start)}));
+  }
+
+  template <typename Request>
+  void AddStream(MatchStream::Kind kind) {
+    const auto open = [&streams = streams_, kind](Call& call) {
+      return std::make_shared<MatchStream>(streams, kind, call);
+    };
+    dispatcher_.Add(
+        MethodFor<Request>(GameFile(), {.limits = kGameRequest, .function = Method::Stream(open)}));
+  }
+
+ private:
+  static const google::protobuf::FileDescriptor& GameFile() {
+    return *v1::SubmitMoveRequest::descriptor()->file();
+  }
+
+  Dispatcher& dispatcher_;
+  Streams& streams_;
 };
 
 }  // namespace
 
-Method::Method(HandlerContext& app, const std::string& name, Start start)
-    : app_(app), start_(start), metrics_(app.shared.metrics.ForMethod(name)) {}
+void AddMethods(Dispatcher& dispatcher, Streams& streams) {
+  dispatcher.CountRefusalsWith(
+      std::bind_front(&GameMetrics::CountRefusal, &streams.app().shared.metrics));
+  Table table(dispatcher, streams);
+  table.Add(CreateMatch);
+  table.Add(CreateRematch);
+  table.Add(PreviewMatch);
+  table.Add(JoinMatch);
+  table.Add(SubmitMove);
+  table.Add(UpdateLobby);
+  table.Add(StartMatch);
+  table.Add(ReassignSeat);
+  table.Add(ReissueHostToken);
+  table.Add(LockMatch);
+  table.Add(ChangeJoinCode);
+  table.Add(RevokeAccess);
+  table.Add(TransferHost);
+  table.Add(GetMatch);
+  table.Add(ListUpdates);
+  table.Add(GetMedia);
+  table.Add(FindMatches);
+  table.Add(ListStandings);
+  table.Add(ResetGroup);
+  table.Add(ErasePerson, RequireApp);
+  table.AddStream<v1::WatchMatchRequest>(MatchStream::Kind::kWatch);
+  table.AddStream<v1::PlayMatchRequest>(MatchStream::Kind::kPlay);
 
-void Method::Run(Caller caller, absl::string_view request, Respond respond) const {
-  MatchContext& shared = app_.shared;
-  start_(app_, std::move(caller), request,
-         [&shared, &metrics = metrics_, arrival = shared.scheduler.Uptime(),
-          respond = std::move(respond)](const absl::Status& status, const auto& response) {
-           metrics.Record(status.code(), shared.scheduler.Uptime() - arrival);
-           if (!status.ok()) shared.metrics.CountRefusal(status);
-           respond(status, response);
-         });
-}
-
-void Method::CountUnread(const absl::Status& why) const {
-  metrics_.Count(why.code());
-  if (!absl::IsCancelled(why)) app_.shared.metrics.CountRefusal(why);
-}
-
-std::map<std::string, Method> MakeMethods(HandlerContext& app) {
-  std::map<std::string, Method> methods;
-  for (const auto& [name, start] : kMethods) methods.try_emplace(name, app, name, start);
-  return methods;
+  table.Add(ListMatches, RequireAdmin);
+  table.Add(EndMatch, RequireAdmin);
+  table.Add(DeleteMatch, RequireAdmin);
+  table.Add(ErasePlayer, RequireAdmin);
+  table.Add(ListApps, RequireAdmin);
+  table.Add(PurgeApp, RequireAdmin);
 }
 
 }  // namespace yearworm::game

@@ -21,7 +21,7 @@ template <typename AnyCall>
 absl::Status WithMatch(const std::shared_ptr<AnyCall>& call, bool admits_removed,
                        absl::Status (*read)(const std::shared_ptr<AnyCall>&, const CurrentMatch&,
                                             const std::string& owner)) {
-  const Requester requester = call->app.admission.AsReader(call->caller);
+  const Requester requester = AsReader(call->caller);
   const auto next = [=](const CurrentMatch& current) {
     return read(call, current, current.match->OwnerOf(requester));
   };
@@ -36,7 +36,7 @@ absl::Status AwaitChange(const std::shared_ptr<AnyCall>& call, const CurrentMatc
                          absl::Status (*function)(const std::shared_ptr<AnyCall>&)) {
   const int seconds = call->request.wait_seconds();
   call->request.clear_wait_seconds();
-  return call->app.long_polls.Await(current, call->caller.network, seconds,
+  return call->app.long_polls.Await(current, *call->call, seconds,
                                     [call, function](absl::Status status) {
                                       if (status.ok()) status = function(call);
                                       if (!status.ok()) call->Finish(status);
@@ -70,16 +70,16 @@ absl::Status ShowVersion(const GetCall& call, const CurrentMatch& current,
   }
   *call->response.mutable_server_time() = ToProto(call->app.shared.Now());
   if (version == head) {
-    for (const int access_id : match.away_access_ids()) {
+    for (const int access_id : match.connections().away_access_ids()) {
       call->response.add_away_access_ids(access_id);
     }
-    rules::FillView(match.state(), *call->response.mutable_match());
+    rules::AppendView(match.state(), call->view);
     call->Finish();
     return absl::OkStatus();
   }
   match.history().ReadUpdate(owner, version, /*receipt_key=*/std::nullopt,
-                             Finally(call, [](v1::Update& update, v1::GetMatchResponse& response) {
-                               response.mutable_match()->Swap(update.mutable_match());
+                             Finally(call, [call](EncodedUpdate* update, const auto& /*response*/) {
+                               call->view = update->View();
                              }));
   return absl::OkStatus();
 }

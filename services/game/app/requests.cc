@@ -1,7 +1,6 @@
 #include "services/game/app/requests.h"
 
 #include "api/refusal.h"
-#include "services/game/app/methods.h"
 #include "services/game/match/identifiers.h"
 
 namespace yearworm::game {
@@ -11,18 +10,6 @@ constexpr size_t kMaxRequestIdBytes = 128;
 constexpr size_t kMinSecretRequestIdBytes = 20;
 
 }  // namespace
-
-absl::Status ParseRequest(absl::string_view bytes, google::protobuf::Message& request,
-                          Reason reason) {
-  if (bytes.size() > kMaxRequestBytes) {
-    return Refusal(
-        REASON_REQUEST_TOO_LARGE,
-        "That is too long: a request may have at most 16 KiB, and a guess 200 characters.");
-  }
-  if (request.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return absl::OkStatus();
-  return Refusal(reason,
-                 absl::StrCat("The message cannot be decoded as a ", request.GetTypeName(), "."));
-}
 
 absl::StatusOr<Receipt> ReceiptFor(const Requester& requester, absl::string_view request_id,
                                    absl::string_view kind, absl::string_view content) {
@@ -53,12 +40,13 @@ absl::StatusOr<CommandRequest> MoveCommand(const Requester& requester, absl::str
 }
 
 std::function<void(const absl::StatusOr<Accepted>&)> WithUpdate(
-    const CommandRequest& command, std::function<void(absl::StatusOr<v1::Update>)> done) {
+    const CommandRequest& command,
+    std::function<void(const absl::StatusOr<EncodedUpdate*>&)> done) {
   return [requester = command.requester, key = command.receipt.key,
           done = std::move(done)](const absl::StatusOr<Accepted>& accepted) {
     if (!accepted.ok()) return done(accepted.status());
     LiveMatch& match = *accepted->match;
-    if (accepted->row != nullptr) return done(UpdateWithView(*accepted->row, match.state()));
+    if (accepted->update != nullptr) return done(accepted->update);
     match.history().ReadUpdate(match.OwnerOf(requester), accepted->version, key, done);
   };
 }

@@ -12,11 +12,6 @@
 
 namespace yearworm::game {
 
-// Refuses bytes that are more than any player would send, without parsing them. Bytes that cannot
-// be parsed are refused with `reason`.
-absl::Status ParseRequest(absl::string_view bytes, google::protobuf::Message& request,
-                          Reason reason);
-
 // The receipt of a command of `requester`. `kind` and `content` are what a retry has to repeat.
 absl::StatusOr<Receipt> ReceiptFor(const Requester& requester, absl::string_view request_id,
                                    absl::string_view kind, absl::string_view content);
@@ -29,10 +24,10 @@ absl::StatusOr<std::string> SecretRequestId(const std::string& request_id, Sched
 absl::StatusOr<CommandRequest> MoveCommand(const Requester& requester, absl::string_view request_id,
                                            const v1::Move& move);
 
-// Makes a command's `done` out of a callback that wants the command's update, with its view. For a
+// Makes a command's `done` out of a callback that wants the command's update. For a
 // retry, that is the first one, rebuilt from the log.
 std::function<void(const absl::StatusOr<Accepted>&)> WithUpdate(
-    const CommandRequest& command, std::function<void(absl::StatusOr<v1::Update>)> done);
+    const CommandRequest& command, std::function<void(const absl::StatusOr<EncodedUpdate*>&)> done);
 
 // Tells `done` of a misspelt deck when it is chosen, and not only at the start. It is a courtesy,
 // so if `owner` has too many checks under way, it is skipped.

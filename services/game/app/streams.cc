@@ -15,26 +15,16 @@ constexpr absl::Duration kDrainPatience = absl::Seconds(1);
 Streams::Streams(HandlerContext& app, absl::Duration heartbeat_interval)
     : app_(app),
       heartbeat_interval_(heartbeat_interval),
-      watch_metrics_(app.shared.metrics.ForMethod("WatchMatch")),
-      play_metrics_(app.shared.metrics.ForMethod("PlayMatch")),
-      move_metrics_(app.shared.metrics.ForMethod("StreamedMove")) {}
+      move_metrics_(app.shared.metrics.registry.ForMethod("StreamedMove")) {}
 
-std::shared_ptr<MatchStream> Streams::Open(MatchStream::Kind kind, Caller caller,
-                                           StreamTransport& transport) {
-  FairPool::Lease place = app_.stream_places.Open(caller.network);
-  auto stream = std::make_shared<MatchStream>(*this, kind, std::move(caller), transport);
-  stream->place_ = std::move(place);
+absl::Status Streams::Add(const std::shared_ptr<MatchStream>& stream) {
+  stream->place_ = app_.stream_places.Open(stream->call_->caller().network);
   stream->listing_ = open_.insert(open_.end(), stream);
   stream->last_sent_ = app_.shared.scheduler.Uptime();
   app_.shared.metrics.streams.Set(open_.size());
-  if (draining_) {
-    stream->OnEnd(Draining());
-  } else if (!stream->place_.Resize(1)) {
-    stream->OnEnd(ReplicaHasTooManyStreams(app_.stream_places.capacity()));
-  } else {
-    transport.Read();
-  }
-  return stream;
+  if (draining_) return Draining();
+  return stream->place_.Resize(1) ? absl::OkStatus()
+                                  : ReplicaHasTooManyStreams(app_.stream_places.capacity());
 }
 
 void Streams::Drain() {
@@ -43,7 +33,7 @@ void Streams::Drain() {
   // A copy, since ending a stream can move it in the list.
   for (const auto& stream : std::vector(open_.begin(), open_.end())) stream->OnEnd(Draining());
   app_.shared.scheduler.After(kDrainPatience, [self = shared_from_this()] {
-    for (const auto& stream : self->open_) stream->transport_->Cancel();
+    for (const auto& stream : self->open_) stream->call_->Cancel();
   });
 }
 
@@ -53,7 +43,6 @@ void Streams::NoteSent(MatchStream& stream) {
 }
 
 void Streams::Remove(MatchStream& stream) {
-  (stream.kind_ == MatchStream::Kind::kWatch ? watch_metrics_ : play_metrics_).Count(stream.code_);
   stream.place_ = {};
   open_.erase(stream.listing_);
   app_.shared.metrics.streams.Set(open_.size());

@@ -21,11 +21,6 @@ class Streams : public std::enable_shared_from_this<Streams> {
   // Begins the heartbeats.
   void Start() { Tick(); }
 
-  // The stream at once asks `transport` to read, or to finish if it is not let in. The transport
-  // has to call its OnClosed() in the end.
-  std::shared_ptr<MatchStream> Open(MatchStream::Kind kind, Caller caller,
-                                    StreamTransport& transport);
-
   // Ends every stream and waiting read, now and later, with DRAINING. Streams whose client does not
   // read are cancelled a second later.
   void Drain();
@@ -34,6 +29,8 @@ class Streams : public std::enable_shared_from_this<Streams> {
   HandlerContext& app() { return app_; }
   // Each move on a PlayMatch stream counts as a call of its own.
   MethodMetrics& move_metrics() { return move_metrics_; }
+  // Lists the stream, and refuses it if there is no room. It has to be removed either way.
+  absl::Status Add(const std::shared_ptr<MatchStream>& stream);
   void NoteSent(MatchStream& stream);
   void Remove(MatchStream& stream);
 
@@ -42,8 +39,6 @@ class Streams : public std::enable_shared_from_this<Streams> {
 
   HandlerContext& app_;
   const absl::Duration heartbeat_interval_;
-  MethodMetrics& watch_metrics_;
-  MethodMetrics& play_metrics_;
   MethodMetrics& move_metrics_;
   // The one that has been quiet for longest is first.
   std::list<std::shared_ptr<MatchStream>> open_;

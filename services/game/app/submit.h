@@ -6,8 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "services/game/app/call.h"
 #include "services/game/app/requests.h"
+#include "services/game/app/unary_call.h"
 
 namespace yearworm::game {
 
@@ -15,18 +15,19 @@ namespace yearworm::game {
 template <typename AnyCall, typename Fill>
 void Submit(const std::shared_ptr<AnyCall>& call, const std::string& match_id,
             CommandRequest command, const Fill& fill) {
-  command.done = WithUpdate(command, Finally(call, [fill](v1::Update& update, auto& response) {
-                              response.mutable_match()->Swap(update.mutable_match());
-                              fill(update, response);
-                            }));
+  command.done = WithUpdate(
+      command, Finally(call, [&view = call->view, fill](EncodedUpdate* update, auto& response) {
+        view = update->View();
+        fill(*update, response);
+      }));
   call->app.matches.Submit(match_id, std::move(command));
 }
 
-inline constexpr auto kOnlyTheView = [](const v1::Update&, const auto&) {};
+inline constexpr auto kOnlyTheView = [](const EncodedUpdate&, const auto&) {};
 
 // Gives the access id of the token that a join, a reassignment or a reissue made.
-inline constexpr auto kNewAccessId = [](const v1::Update& update, auto& response) {
-  for (const v1::Event& event : update.events()) {
+inline constexpr auto kNewAccessId = [](const EncodedUpdate& update, auto& response) {
+  for (const v1::Event& event : update.row().outcome.events()) {
     if (event.has_player_joined()) response.set_access_id(event.player_joined().access_id());
     if (event.has_member_joined()) {
       response.set_access_id(event.member_joined().member().access_id());

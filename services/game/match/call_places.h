@@ -10,7 +10,7 @@
 
 namespace yearworm::game {
 
-// The first 256 places go to anyone. Past those, an owner (see LiveMatch::OwnerOf) gets a place
+// The first 256 places go to anyone. Past those, an owner (see MatchCopy::OwnerOf) gets a place
 // while it has fewer than 8, so that nobody can keep a player out.
 class CallPlaces {
  public:

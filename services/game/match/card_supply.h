@@ -3,40 +3,41 @@
 #ifndef YEARWORM_SERVICES_GAME_MATCH_CARD_SUPPLY_H_
 #define YEARWORM_SERVICES_GAME_MATCH_CARD_SUPPLY_H_
 
+#include <functional>
 #include <memory>
 
-#include "services/game/rules/rules.h"
+#include "services/game/match/match_context.h"
+#include "services/game/match/match_copy.h"
 
 namespace yearworm::game {
 
 class CardSupply {
  public:
+  CardSupply(MatchContext& context, const MatchCopy& copy) : context_(context), copy_(copy) {}
+
   // Null if there are none.
   const rules::Supply* songs() const { return songs_.get(); }
   bool fetching() const { return fetching_; }
   // How the last fetch ended.
   const absl::Status& result() const { return result_; }
 
-  void BeginFetch() {
-    fetching_ = true;
-    outdated_ = false;
-  }
-
-  void EndFetch(absl::StatusOr<rules::Supply> supply) {
-    fetching_ = false;
-    if (outdated_) return;
-    result_ = supply.status();
-    if (supply.ok()) songs_ = std::make_unique<rules::Supply>(*std::move(supply));
-  }
-
+  // Whether the match will need more songs, and none are on their way.
+  bool should_fetch() const { return !fetching_ && rules::NextDeal(copy_.state); }
+  // `done` must keep this object alive.
+  void Fetch(std::function<void()> done);
   // Drops the songs, and those on their way: they are no longer the match's next ones.
-  void Forget() {
-    songs_.reset();
-    result_ = absl::OkStatus();
-    outdated_ = true;
-  }
+  void Forget();
+
+  // Call before a row of that time is committed. Now and then, it tells the deck service that the
+  // match still needs the songs of its decks as they were at its start.
+  void RenewHold(absl::Time time);
 
  private:
+  void Deal(const stored::HeardSongs* heard, std::function<void()> done);
+  void EndFetch(absl::StatusOr<rules::Supply> supply);
+
+  MatchContext& context_;
+  const MatchCopy& copy_;
   std::unique_ptr<rules::Supply> songs_;
   absl::Status result_;
   bool fetching_ = false;

@@ -15,19 +15,16 @@ void FillHead(const Row& row, v1::Update& update) {
 
 }  // namespace
 
-void FillUpdate(const Row& row, v1::Update& update) {
-  FillHead(row, update);
+void AddEvents(const Row& row, google::protobuf::RepeatedPtrField<v1::Event>& events) {
   for (const v1::Event& event : row.outcome.events()) {
     const std::optional<v1::Event> redacted = rules::Redacted(event);
-    *update.add_events() = redacted ? *redacted : event;
+    *events.Add() = redacted ? *redacted : event;
   }
 }
 
-v1::Update UpdateWithView(const Row& row, const rules::State& state) {
-  v1::Update update;
-  FillUpdate(row, update);
-  rules::FillView(state, *update.mutable_match());
-  return update;
+void FillUpdate(const Row& row, v1::Update& update) {
+  FillHead(row, update);
+  AddEvents(row, *update.mutable_events());
 }
 
 EncodedUpdate::EncodedUpdate(const rules::State& state, uint64_t fingerprint, absl::Time now)
@@ -38,14 +35,22 @@ EncodedUpdate::EncodedUpdate(const rules::State& state, uint64_t fingerprint, ab
   snapshot_row_.outcome.set_time_micros(absl::ToUnixMicros(now));
 }
 
-const UpdateBytes& EncodedUpdate::Bytes(bool with_view) {
+const std::string& EncodedUpdate::View() {
+  constexpr size_t kUsualBytes = 2 << 10;
+  if (view_.empty()) {
+    view_.reserve(kUsualBytes);
+    rules::AppendView(state_, view_);
+  }
+  return view_;
+}
+
+const SharedBytes& EncodedUpdate::Bytes(bool with_view) {
   with_view = with_view || snapshot_;
-  UpdateBytes& encoded = encoded_[with_view];
+  SharedBytes& encoded = encoded_[with_view];
   if (encoded) return encoded;
   // Kept from one update to the next, to reuse their memory.
   thread_local v1::Update head;
   thread_local std::string update;
-  thread_local std::string view;
   FillHead(row_, head);
   head.set_snapshot(snapshot_);
   std::ignore = head.SerializeToString(&update);
@@ -53,16 +58,13 @@ const UpdateBytes& EncodedUpdate::Bytes(bool with_view) {
     const std::optional<v1::Event> redacted = rules::Redacted(event);
     rules::AppendField(v1::Update::kEventsFieldNumber, redacted ? *redacted : event, update);
   }
-  view.clear();
-  if (with_view) {
-    rules::AppendView(state_, view);
-    rules::BeginField(v1::Update::kMatchFieldNumber, view.size(), update);
-  }
+  const absl::string_view view = with_view ? absl::string_view(View()) : "";
+  if (with_view) rules::BeginField(v1::Update::kMatchFieldNumber, view.size(), update);
   constexpr size_t kLongestFieldHead = 10;
   std::string bytes;
   bytes.reserve(kLongestFieldHead + update.size() + view.size());
   rules::BeginField(v1::WatchMatchResponse::kUpdateFieldNumber, update.size() + view.size(), bytes);
-  bytes.append(update).append(view);
+  bytes.append(update).append(view.data(), view.size());
   encoded = std::make_shared<std::string>(std::move(bytes));
   return encoded;
 }

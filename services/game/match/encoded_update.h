@@ -6,20 +6,18 @@
 #include <memory>
 #include <string>
 
+#include "services/common/server/wire.h"
 #include "services/game/match/match_log.h"
 #include "services/game/rules/rules.h"
 #include "yearworm/game/v1/game_service.pb.h"
 
 namespace yearworm::game {
 
-// A serialised WatchMatchResponse, which is also a valid PlayMatchResponse.
-using UpdateBytes = std::shared_ptr<const std::string>;
+// Adds the events of `row`, as anyone may see them.
+void AddEvents(const Row& row, google::protobuf::RepeatedPtrField<v1::Event>& events);
 
 // Puts the public part of `row` into a new `update`, without a view.
 void FillUpdate(const Row& row, v1::Update& update);
-
-// The update of `row`, with the view of `state`, which is the one that it led to.
-v1::Update UpdateWithView(const Row& row, const rules::State& state);
 
 // One update, serialised at most once with its view and once without. It borrows its arguments.
 class EncodedUpdate {
@@ -33,14 +31,20 @@ class EncodedUpdate {
 
   const rules::State& state() const { return state_; }
   bool snapshot() const { return snapshot_; }
-  const UpdateBytes& Bytes(bool with_view);
+  const Row& row() const { return row_; }
+
+  // The view alone, as a serialised v1::Match.
+  const std::string& View();
+  // A serialised WatchMatchResponse, which is also a valid PlayMatchResponse.
+  const SharedBytes& Bytes(bool with_view);
 
  private:
   const rules::State& state_;
   Row snapshot_row_;
   const Row& row_;
   const bool snapshot_;
-  std::array<UpdateBytes, 2> encoded_;
+  std::string view_;
+  std::array<SharedBytes, 2> encoded_;
 };
 
 }  // namespace yearworm::game

@@ -23,7 +23,7 @@ constexpr int kMatchesPerLookUp = 100;
 class Erasure : public std::enable_shared_from_this<Erasure> {
  public:
   Erasure(MatchCache& matches, std::string owner, std::string app, rules::ErasureTarget target,
-          MatchLog::Done<int> done)
+          Done<int> done)
       : matches_(matches),
         context_(matches.context()),
         owner_(std::move(owner)),
@@ -55,7 +55,7 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
 
   // Makes a callback that ends the erasure on a failure, and otherwise goes on with `step`.
   template <typename Result>
-  MatchLog::Done<Result> Then(void (Erasure::*step)(const Result&)) {
+  Done<Result> Then(void (Erasure::*step)(const Result&)) {
     return [self = shared_from_this(), step](const absl::StatusOr<Result>& result) {
       result.ok() ? (*self.*step)(*result) : self->done_(result.status());
     };
@@ -63,15 +63,15 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
 
   // Asked again until it finds nothing new, since a rematch may have copied the name meanwhile.
   void FindMoreMatches() {
-    context_.log.ListMatches(owner_, {.scope = PersonScope(), .limit = kMatchesPerLookUp},
-                             Then(&Erasure::OnMatches));
+    context_.directory.ListMatches(owner_, {.scope = PersonScope(), .limit = kMatchesPerLookUp},
+                                   Then(&Erasure::OnMatches));
   }
 
   void OnMatches(const std::vector<DirectoryEntry>& entries) {
     for (const DirectoryEntry& entry : entries) Add(entry.match_id);
     if (!waiting_.empty()) return NextMatch();
     // Standings outlast the matches that they came from.
-    context_.log.DeleteStandings(owner_, PersonScope(), Then(&Erasure::OnStandingsDeleted));
+    context_.groups.DeleteStandings(owner_, PersonScope(), Then(&Erasure::OnStandingsDeleted));
   }
 
   void OnStandingsDeleted(const bool& /*any*/) { done_(changed_.size()); }
@@ -154,7 +154,7 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
   const std::string owner_;
   const std::string app_;
   rules::ErasureTarget target_;
-  const MatchLog::Done<int> done_;
+  const Done<int> done_;
   std::set<std::string> known_;
   std::vector<Visit> waiting_;
   std::set<std::string> changed_;
@@ -168,15 +168,14 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
 }  // namespace
 
 void ErasePersonEverywhere(MatchCache& matches, const std::string& owner, const std::string& app,
-                           const std::string& person_id, MatchLog::Done<int> done) {
+                           const std::string& person_id, Done<int> done) {
   std::make_shared<Erasure>(matches, owner, app, rules::ErasureTarget{.person_id = person_id},
                             std::move(done))
       ->NextMatch();
 }
 
 void EraseNameFromRematches(MatchCache& matches, const std::string& owner,
-                            const std::string& match_id, const std::string& name,
-                            MatchLog::Done<int> done) {
+                            const std::string& match_id, const std::string& name, Done<int> done) {
   const auto erasure = std::make_shared<Erasure>(
       matches, owner, "", rules::ErasureTarget{.name = name}, std::move(done));
   erasure->Add(match_id);

@@ -14,12 +14,11 @@ namespace yearworm::game {
 
 // From all the matches and standings of one of the app's people.
 void ErasePersonEverywhere(MatchCache& matches, const std::string& owner, const std::string& app,
-                           const std::string& person_id, MatchLog::Done<int> done);
+                           const std::string& person_id, Done<int> done);
 
 // From a match, the rematches before and after it, and their group's standings.
 void EraseNameFromRematches(MatchCache& matches, const std::string& owner,
-                            const std::string& match_id, const std::string& name,
-                            MatchLog::Done<int> done);
+                            const std::string& match_id, const std::string& name, Done<int> done);
 
 }  // namespace yearworm::game
 

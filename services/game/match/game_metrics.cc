@@ -68,10 +68,6 @@ void GameMetrics::CountRefusal(const absl::Status& refusal) {
   Refusals(ReasonOf(refusal)).Increment();
 }
 
-MethodMetrics& GameMetrics::ForMethod(const std::string& name) {
-  return methods_.try_emplace(name, registry, name).first->second;
-}
-
 prometheus::Counter& GameMetrics::Refusals(const std::string& reason) {
   prometheus::Counter*& counter = refusals_[reason];
   if (counter == nullptr) {

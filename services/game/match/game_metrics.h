@@ -22,8 +22,6 @@ class GameMetrics {
   void CountEnd(v1::Mode mode) { ends_.at(mode)->Increment(); }
   void CountMove(v1::Move::KindCase kind) { moves_.at(kind)->Increment(); }
   void CountRefusal(const absl::Status& refusal);
-  // Lasts as long as this object.
-  MethodMetrics& ForMethod(const std::string& name);
 
   Metrics& registry;
   prometheus::Gauge& live_matches;
@@ -47,7 +45,6 @@ class GameMetrics {
   absl::flat_hash_map<int, prometheus::Counter*> ends_;
   absl::flat_hash_map<int, prometheus::Counter*> moves_;
   absl::flat_hash_map<std::string, prometheus::Counter*> refusals_;
-  std::map<std::string, MethodMetrics> methods_;
 };
 
 }  // namespace yearworm::game

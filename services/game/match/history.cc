@@ -22,13 +22,14 @@ void History::Read(const std::string& owner, int after, int through, bool with_s
 }
 
 void History::ReadUpdate(const std::string& owner, int version, std::optional<uint64_t> receipt_key,
-                         std::function<void(absl::StatusOr<v1::Update>)> done) {
+                         std::function<void(const absl::StatusOr<EncodedUpdate*>&)> done) {
   Read(owner, version - 1, version, /*with_state=*/true,
        [receipt_key, done = std::move(done)](const absl::StatusOr<Replay*>& replay) {
          if (!replay.ok()) return done(replay.status());
          const Row row = (*replay)->TakeRow();
          if (receipt_key && receipt_key != row.receipt.key) return done(HistoryChanged());
-         done(UpdateWithView(row, (*replay)->state()));
+         EncodedUpdate update((*replay)->state(), row);
+         done(&update);
        });
 }
 

@@ -10,8 +10,8 @@
 #include "absl/status/statusor.h"
 #include "services/common/turn_queue.h"
 #include "services/game/match/call_places.h"
+#include "services/game/match/encoded_update.h"
 #include "services/game/match/match_context.h"
-#include "yearworm/game/v1/game_service.pb.h"
 
 namespace yearworm::game {
 
@@ -24,9 +24,10 @@ class History : public std::enable_shared_from_this<History> {
   History(MatchContext& context, std::string match_id)
       : context_(context), match_id_(std::move(match_id)) {}
 
-  // The update of one version, with its view. With `receipt_key`, the row must be that command's.
+  // The update of one version, valid during the callback. With `receipt_key`, the row must be that
+  // command's.
   void ReadUpdate(const std::string& owner, int version, std::optional<uint64_t> receipt_key,
-                  std::function<void(absl::StatusOr<v1::Update>)> done);
+                  std::function<void(const absl::StatusOr<EncodedUpdate*>&)> done);
 
   // The first page of the rows in (after, through], of which there must be some.
   void ReadRows(const std::string& owner, int after, int through,

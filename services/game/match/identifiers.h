@@ -10,7 +10,7 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
-#include "services/game/match/scheduler.h"
+#include "services/common/server/scheduler.h"
 
 namespace yearworm::game {
 

@@ -6,7 +6,7 @@ namespace yearworm::game {
 namespace {
 
 using MatchIds = std::vector<std::string>;
-using Find = void (MatchLog::*)(absl::Duration, int, MatchLog::Done<MatchIds>);
+using Find = void (MatchDirectory::*)(absl::Duration, int, Done<MatchIds>);
 // Deals with one match, and then calls the function that it is given.
 using Handle = void (*)(MatchCache&, const std::string&, absl::Duration age,
                         const Scheduler::Task&);
@@ -31,33 +31,36 @@ void Repeat(MatchCache& matches, absl::Duration age, Find find, Handle handle) {
     for (const std::string& id : ids) handle(matches, id, age, count_down);
     count_down();
   };
-  (matches.context().log.*find)(age, kMatchesPerRound, on_found);
+  (matches.context().directory.*find)(age, kMatchesPerRound, on_found);
 }
 
-void Erase(MatchCache& matches, const std::string& id, absl::Duration /*age*/,
-           const Scheduler::Task& done) {
-  matches.Erase(id, [done](const auto&) { done(); });
+void Delete(MatchCache& matches, const std::string& id, absl::Duration /*age*/,
+            const Scheduler::Task& done) {
+  matches.Delete(id, [done](const auto&) { done(); });
 }
 
-// A lobby is ended before it is erased, so that nobody can start it meanwhile.
+// A lobby is ended before it is deleted, so that nobody can start it meanwhile.
 void Expire(MatchCache& matches, const std::string& id, absl::Duration age,
             const Scheduler::Task& done) {
-  const auto erase_if_unplayed = [=, &matches](const absl::StatusOr<Accepted>& ended) {
-    ended.ok() && !rules::IsStarted(ended->match->state()) ? Erase(matches, id, age, done) : done();
+  const auto delete_if_unplayed = [=, &matches](const absl::StatusOr<Accepted>& ended) {
+    ended.ok() && !rules::IsStarted(ended->match->state()) ? Delete(matches, id, age, done)
+                                                           : done();
   };
   matches.Submit(id, CommandRequest{.requester = {.trusted = true},
                                     .command = {.action = rules::End{v1::END_REASON_EXPIRED, age}},
-                                    .done = erase_if_unplayed});
+                                    .done = delete_if_unplayed});
 }
 
 }  // namespace
 
 void StartJanitor(MatchCache& matches, const JanitorOptions& options) {
   if (options.idle_match_seconds > 0) {
-    Repeat(matches, absl::Seconds(options.idle_match_seconds), &MatchLog::FindIdleMatches, Expire);
+    Repeat(matches, absl::Seconds(options.idle_match_seconds), &MatchDirectory::FindIdleMatches,
+           Expire);
   }
   if (options.retention_seconds == 0) return;
-  Repeat(matches, absl::Seconds(options.retention_seconds), &MatchLog::FindOldMatches, Erase);
+  Repeat(matches, absl::Seconds(options.retention_seconds), &MatchDirectory::FindOldMatches,
+         Delete);
 }
 
 }  // namespace yearworm::game

@@ -1,4 +1,4 @@
-// Ends matches that nobody plays, and erases lobbies that end so, and finished matches after the
+// Ends matches that nobody plays, and deletes lobbies that end so, and finished matches after the
 // retention.
 #ifndef YEARWORM_SERVICES_GAME_MATCH_JANITOR_H_
 #define YEARWORM_SERVICES_GAME_MATCH_JANITOR_H_

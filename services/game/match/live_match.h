@@ -1,7 +1,8 @@
-// One replica's copy of one match: a cache of its log, its waiting commands and its watchers.
+// One match on one replica. It answers the requests for the match in order, and runs its clocks.
 #ifndef YEARWORM_SERVICES_GAME_MATCH_LIVE_MATCH_H_
 #define YEARWORM_SERVICES_GAME_MATCH_LIVE_MATCH_H_
 
+#include <algorithm>
 #include <list>
 #include <memory>
 #include <optional>
@@ -9,12 +10,12 @@
 
 #include "services/game/match/call_places.h"
 #include "services/game/match/card_supply.h"
-#include "services/game/match/checkpoints.h"
+#include "services/game/match/connections.h"
 #include "services/game/match/history.h"
+#include "services/game/match/log_follower.h"
 #include "services/game/match/match_context.h"
+#include "services/game/match/match_copy.h"
 #include "services/game/match/match_request.h"
-#include "services/game/match/presence.h"
-#include "services/game/match/watchers.h"
 
 namespace yearworm::game {
 
@@ -35,32 +36,21 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   // Stops hearing of other replicas' rows, if nobody has watched for a while.
   void LoseInterestIfQuiet();
 
-  absl::Status Subscribe(const std::shared_ptr<Watcher>& watcher, int access_id);
-  void Unsubscribe(const Watcher& watcher);
-  void EndWatchers(const absl::Status& why) { watchers_.EndAll(why); }
-  EncodedUpdate Snapshot() const { return {state_, position_.fingerprint, context_.Now()}; }
-
-  // Who is connected: streams on this replica, and what other replicas say of theirs.
-  void NoteStreamOpened(int access_id);
-  void NoteStreamClosed(int access_id);
-  void NotePresence(const PresenceSignal& signal);
-  const std::vector<int>& away_access_ids() const { return presence_.away(); }
-
-  // On whose account the requester uses shared pools. Each player has one of their own, a match's
-  // spectators share one, and anyone else goes by their network address.
-  const std::string& OwnerOf(const Requester& requester) const;
-
+  Connections& connections() { return connections_; }
+  const Connections& connections() const { return connections_; }
   History& history();
-  const rules::State& state() const { return state_; }
-  const stored::Ownership& ownership() const { return rules::OwnershipOf(state_); }
-  const Position& position() const { return position_; }
-  bool watched() const { return !watchers_.empty(); }
+  const rules::State& state() const { return copy_.state; }
+  const stored::Ownership& ownership() const { return copy_.ownership(); }
+  const Position& position() const { return copy_.position; }
+  const std::string& OwnerOf(const Requester& requester) const { return copy_.OwnerOf(requester); }
+  EncodedUpdate Snapshot() const { return {state(), position().fingerprint, context_.Now()}; }
+
   bool in_use() const;
   // Whether the copy is one that the watchers know, and not one that is being loaded anew.
-  bool settled() const { return position_.version > 0 && !reloading_; }
-  size_t EstimateBytes() const;
+  bool settled() const { return position().version > 0 && !follower_.reloading(); }
+  size_t EstimateBytes() const { return sizeof(LiveMatch) + copy_.EstimateBytes(); }
   // Both are uptimes. The second is when the database last confirmed the copy.
-  absl::Duration last_use() const { return last_use_; }
+  absl::Duration last_use() const { return std::max(last_request_, connections_.last_departure()); }
   absl::Duration last_check() const { return last_check_; }
 
   // Stops the match for good as it leaves the cache. Those who still wait or watch get `why`.
@@ -88,36 +78,24 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   bool AnswerOnceChecked(Job& job, const Answer& answer);
 
   void RunTimeOut();
-  absl::StatusOr<int> Authenticate(const Requester& requester, bool creating) const;
   absl::StatusOr<stored::Outcome> Decide(rules::Command& command);
   void FetchCards();
-  void Deal(const stored::HeardSongs* heard);
-  void KeepSongsAt(absl::Time time);
   void Commit(stored::Outcome outcome, CommandRequest* request);
   void OnCommit(const absl::Status& status, const Append& append, bool for_job);
   void CatchUp();
-  void OnNewRows(const absl::StatusOr<Page>& page);
-  void SkipToCheckpoint();
-  void StartOver();
   void Confirm();
-  void ApplyRow(const Row& row);
-  void Publish(const Row& row);
-  void SetInterest(Interest interest);
+  absl::Time NoRetryBefore() const;
   void ScheduleWakeUp();
-  void SettlePresence();
   Job TakeJob();
   void FailJobs(const absl::Status& why);
 
   MatchContext& context_;
-  Position position_;
-  rules::State state_;
-  Receipts receipts_;
-  CardSupply supply_;
+  MatchCopy copy_;
+  CardSupply supply_{context_, copy_};
+  Connections connections_{context_, copy_, *this};
+  LogFollower follower_{context_, copy_, supply_, connections_};
   CallPlaces places_;
   std::list<Job> jobs_;
-  Watchers watchers_;
-  Presence presence_;
-  std::optional<Scheduler::Timer> presence_timer_;
   // Null until someone asks for the past.
   std::shared_ptr<History> history_;
 
@@ -127,25 +105,18 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   // The jobs up to this number may be answered from the copy.
   uint64_t jobs_checked_ = 0;
   int rumoured_version_ = 0;
-  Interest interest_ = Interest::kNone;
   // An operation is in flight, or a task has been posted, that will call Advance().
   bool busy_ = false;
   bool advancing_ = false;
-  // The last read filled its page, so the log may have more.
-  bool loading_ = false;
-  // The copy was dropped, and watchers get a snapshot once it is loaded again. It stays set through
-  // failed reads, since only the whole new copy tells an erasure from a lost history.
-  bool reloading_ = false;
-  // How many players the dropped copy knew to be erased.
-  int erased_before_reload_ = 0;
   bool retired_ = false;
 
   // The time of the current step, so that no deadline passes between its check and the decision.
   absl::Time now_;
   std::optional<Scheduler::Timer> timer_;
-  // Keeps the timer from trying again at once after a failure.
-  absl::Time no_retry_before_ = absl::InfinitePast();
-  absl::Duration last_use_;
+  // When the database last failed the match, and at which version.
+  absl::Time failed_at_ = absl::InfinitePast();
+  int failed_version_ = 0;
+  absl::Duration last_request_;
   absl::Duration last_check_;
 };
 

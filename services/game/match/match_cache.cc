@@ -31,10 +31,13 @@ absl::Status TooManyMatches(size_t limit) {
 
 }  // namespace
 
-MatchCache::MatchCache(Scheduler& scheduler, MatchLog& log, CardSource& cards, GameMetrics& metrics,
-                       const MatchLimits& limits)
+MatchCache::MatchCache(Scheduler& scheduler, const Storage& storage, CardSource& cards,
+                       GameMetrics& metrics, const MatchLimits& limits)
     : context_{.scheduler = scheduler,
-               .log = log,
+               .log = storage.log,
+               .news = storage.news,
+               .directory = storage.directory,
+               .groups = storage.groups,
                .cards = cards,
                .metrics = metrics,
                .waiting_calls = FairPool(limits.max_pending_commands, kItemAllowance),
@@ -55,7 +58,7 @@ void MatchCache::Start(std::function<void(bool)> on_availability) {
   context_.forget = [weak = weak_from_this()](const std::string& match_id) {
     if (const auto self = weak.lock()) self->Forget(match_id, MatchNotFound());
   };
-  context_.log.Listen([weak = weak_from_this()](const Change& change) {
+  context_.news.Listen([weak = weak_from_this()](const Change& change) {
     if (const auto self = weak.lock()) self->Note(change);
   });
   Tick();
@@ -69,16 +72,15 @@ void MatchCache::Submit(absl::string_view match_id, MatchRequest request) {
   (*match)->Enqueue(std::move(request));
 }
 
-void MatchCache::Erase(const std::string& match_id, MatchLog::Done<bool> done) {
-  context_.log.Erase(match_id, [self = shared_from_this(), match_id,
-                                done = std::move(done)](const absl::StatusOr<bool>& existed) {
+void MatchCache::Delete(const std::string& match_id, Done<bool> done) {
+  context_.log.Delete(match_id, [self = shared_from_this(), match_id,
+                                 done = std::move(done)](const absl::StatusOr<bool>& existed) {
     self->Note({match_id, kAnyVersion});
     done(existed);
   });
 }
 
-void MatchCache::RewriteMatch(const std::string& owner, Rewrite rewrite,
-                              MatchLog::Done<bool> done) {
+void MatchCache::RewriteMatch(const std::string& owner, Rewrite rewrite, Done<bool> done) {
   const Change change{rewrite.notice.after.match_id, kAnyVersion};
   context_.log.RewriteMatch(owner, std::move(rewrite),
                             [self = shared_from_this(), change,
@@ -124,7 +126,7 @@ LiveMatch* MatchCache::Held(const std::string& match_id) {
 void MatchCache::Note(const Change& change) {
   LiveMatch* match = Held(change.match_id);
   if (match == nullptr) return;
-  if (change.presence) return match->NotePresence(*change.presence);
+  if (change.presence) return match->connections().NotePresence(*change.presence);
   match->NoteVersion(change.version, change.next.get());
 }
 
@@ -202,7 +204,7 @@ void MatchCache::RunProbe(const Slice& slice) {
   std::vector<Position> positions;
   for (const auto& [id, entry] : slice) {
     const LiveMatch& match = *entry.match;
-    if (match.watched() && now - match.last_check() > kSweepInterval / 2 &&
+    if (match.connections().watched() && now - match.last_check() > kSweepInterval / 2 &&
         (rounds == 1 || std::hash<std::string>()(id) / kSlices % rounds == round)) {
       positions.push_back(match.position());
     }
@@ -235,7 +237,8 @@ void MatchCache::SetAvailable(bool available) {
   if (available) return LogInfo("ready");
   LogWarning("not ready: the database takes no writes");
   for (const Slice& slice : slices_) {
-    for (const auto& [id, entry] : slice) entry.match->EndWatchers(DatabaseUnavailable());
+    for (const auto& [id, entry] : slice)
+      entry.match->connections().EndWatchers(DatabaseUnavailable());
   }
 }
 

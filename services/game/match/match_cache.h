@@ -31,7 +31,7 @@ inline constexpr size_t kItemAllowance = 256;
 // fail, the replica takes no calls and has no watchers.
 class MatchCache : public std::enable_shared_from_this<MatchCache> {
  public:
-  MatchCache(Scheduler& scheduler, MatchLog& log, CardSource& cards, GameMetrics& metrics,
+  MatchCache(Scheduler& scheduler, const Storage& storage, CardSource& cards, GameMetrics& metrics,
              const MatchLimits& limits);
   // Only once the scheduler has stopped.
   ~MatchCache();
@@ -42,11 +42,11 @@ class MatchCache : public std::enable_shared_from_this<MatchCache> {
   // Refuses at once while the database is out of reach, and past a limit.
   void Submit(absl::string_view match_id, MatchRequest request);
 
-  // Erases a match from the log and from every replica, and gives whether it was there.
-  void Erase(const std::string& match_id, MatchLog::Done<bool> done);
+  // Deletes a match from the log and from every replica, and gives whether it was there.
+  void Delete(const std::string& match_id, Done<bool> done);
 
   // Erases players from a match, here and on every other replica. See MatchLog::RewriteMatch().
-  void RewriteMatch(const std::string& owner, Rewrite rewrite, MatchLog::Done<bool> done);
+  void RewriteMatch(const std::string& owner, Rewrite rewrite, Done<bool> done);
 
   MatchContext& context() { return context_; }
 

@@ -6,18 +6,30 @@
 #include <string>
 
 #include "services/common/fair_pool.h"
+#include "services/common/server/scheduler.h"
 #include "services/game/match/card_source.h"
 #include "services/game/match/database_clock.h"
 #include "services/game/match/game_metrics.h"
-#include "services/game/match/match_log.h"
+#include "services/game/match/group_records.h"
 #include "services/game/match/match_request.h"
-#include "services/game/match/scheduler.h"
+#include "services/game/match/replica_news.h"
 
 namespace yearworm::game {
+
+// All that the core takes from the database.
+struct Storage {
+  MatchLog& log;
+  ReplicaNews& news;
+  MatchDirectory& directory;
+  GroupRecords& groups;
+};
 
 struct MatchContext {
   Scheduler& scheduler;
   MatchLog& log;
+  ReplicaNews& news;
+  MatchDirectory& directory;
+  GroupRecords& groups;
   CardSource& cards;
   GameMetrics& metrics;
 

@@ -13,6 +13,7 @@
 
 namespace yearworm::game {
 
+class EncodedUpdate;
 class LiveMatch;
 
 // Who asks.
@@ -34,7 +35,7 @@ struct Accepted {
   LiveMatch* match;
   int version = 0;
   // Null for a retry of a command that was committed earlier.
-  const Row* row = nullptr;
+  EncodedUpdate* update = nullptr;
 };
 
 struct CommandRequest {
@@ -43,8 +44,9 @@ struct CommandRequest {
   Receipt receipt;
   // See Append::basis.
   std::optional<Position> basis;
-  // Refuses a command that the rules would accept, though not a retry of a committed one.
-  absl::Status veto;
+  // Unless OK, the command is sent only to find out whether it is a retry. If not, it gets the
+  // rules' refusal, or else this one.
+  absl::Status refusal_unless_retry;
   // Runs exactly once. What `command` borrows must live until then.
   std::function<void(const absl::StatusOr<Accepted>&)> done;
 };

@@ -8,7 +8,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/time/time.h"
-#include "services/game/match/match_log.h"
+#include "services/game/match/replica_news.h"
 
 namespace yearworm::game {
 

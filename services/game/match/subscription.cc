@@ -40,7 +40,7 @@ void Subscription::Open(const v1::WatchMatchRequest& request, Requester requeste
 
 void Subscription::Close() {
   OnEnd(absl::CancelledError());
-  if (match_) match_->NoteStreamClosed(opening_access_id_);
+  if (match_) match_->connections().NoteStreamClosed(opening_access_id_);
 }
 
 void Subscription::Begin(const CurrentMatch& current, std::optional<int> after_version) {
@@ -51,11 +51,11 @@ void Subscription::Begin(const CurrentMatch& current, std::optional<int> after_v
   access_id_ = opening_access_id_ = current.access_id;
   // A removed player's token gets no live update, and so takes nobody's place.
   if (!rules::RemovalVersion(match.state(), access_id_)) {
-    const absl::Status room = match.Subscribe(shared_from_this(), access_id_);
+    const absl::Status room = match.connections().Subscribe(shared_from_this(), access_id_);
     if (!room.ok()) return OnEnd(room);
   }
   // Before `match_` is set, so that this stream sends no heartbeat ahead of its first update.
-  match.NoteStreamOpened(access_id_);
+  match.connections().NoteStreamOpened(access_id_);
   match_ = match.shared_from_this();
   lease_ = context.stream_bytes.Open(match.OwnerOf(requester_));
 
@@ -113,14 +113,14 @@ void Subscription::EndIfOver(const rules::State& state) {
       rules::IsFinished(state) && (!await_rematch_ || !rules::RematchId(state).empty());
   if (!removed && !over) return;
   // It stays subscribed while it has a backlog, to hear of an erasure.
-  if (!behind() && live_.size() <= 1) match_->Unsubscribe(*this);
+  if (!behind() && live_.size() <= 1) match_->connections().Unsubscribe(*this);
   if (!end_) end_ = removed ? PlayerRemoved() : absl::OkStatus();
 }
 
 void Subscription::OnEnd(const absl::Status& why) {
   // The live updates cannot go out without the missed ones, which may be out of reach now.
   if (behind()) return Abort(why);
-  if (match_) match_->Unsubscribe(*this);
+  if (match_) match_->connections().Unsubscribe(*this);
   if (!end_) end_ = why;
   OnProgress();
 }
@@ -131,7 +131,7 @@ void Subscription::Abort(const absl::Status& why) {
 }
 
 void Subscription::Drop(const absl::Status& why) {
-  match_->Unsubscribe(*this);
+  match_->connections().Unsubscribe(*this);
   // This replaces the OK of a match that is over, since the client has not had all of it.
   end_ = why;
   DropQueue();

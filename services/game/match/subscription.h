@@ -18,7 +18,7 @@ namespace yearworm::game {
 class Subscription : public Watcher, public std::enable_shared_from_this<Subscription> {
  public:
   struct Item {
-    UpdateBytes bytes;
+    SharedBytes bytes;
     int version = 0;
     bool snapshot = false;
   };
@@ -43,7 +43,9 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
   bool ended() const { return end_.has_value(); }
   int sent_version() const { return sent_version_; }
   // Only when caught up.
-  const std::vector<int>& away_access_ids() const { return match_->away_access_ids(); }
+  const std::vector<int>& away_access_ids() const {
+    return match_->connections().away_access_ids();
+  }
   MatchCache& matches() { return matches_; }
 
   // Called when Take(), caught_up() or ending() may have changed.

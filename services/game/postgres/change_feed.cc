@@ -46,14 +46,14 @@ size_t BytesOf(const std::vector<Word>& words) {
 
 }  // namespace
 
-ChangeFeed::ChangeFeed(const DatabaseOptions& database, const DatabaseOptions& listening,
-                       GameMetrics& metrics, std::function<void(std::vector<Change>)> on_changes)
+ChangeFeed::ChangeFeed(Scheduler& scheduler, const DatabaseOptions& database,
+                       const DatabaseOptions& listening, GameMetrics& metrics)
     : replica_id_(absl::StrCat("r", std::random_device()(), "_", std::random_device()())),
       metrics_(metrics),
-      on_changes_(std::move(on_changes)),
+      scheduler_(scheduler),
       sender_(database, kMaxWordsAtOnce,
               [this](Connection& connection, const auto& words) { Send(connection, words); }),
-      listener_([this, listening] { Listen(listening); }) {}
+      listener_([this, listening] { KeepListening(listening); }) {}
 
 ChangeFeed::~ChangeFeed() {
   stopping_ = true;
@@ -67,7 +67,7 @@ void ChangeFeed::SetSecret(absl::string_view secret) {
 
 void ChangeFeed::SetInterest(const std::string& match_id, Interest interest) {
   const std::lock_guard lock(mutex_);
-  if (std::optional<Word> word = audiences_.SetInterest(match_id, interest)) Say({*word});
+  if (std::optional<Word> word = subscribers_.SetInterest(match_id, interest)) Say({*word});
 }
 
 void ChangeFeed::AnnounceRows(const std::vector<const Append*>& appends) {
@@ -77,7 +77,7 @@ void ChangeFeed::AnnounceRows(const std::vector<const Append*>& appends) {
     const std::string& match_id = append->after.match_id;
     const int version = append->row.version;
     std::string news;
-    for (std::string& replica : audiences_.NoteCommit(match_id, version)) {
+    for (std::string& replica : subscribers_.NoteCommit(match_id, version)) {
       if (news.empty()) {
         news = absl::StrCat(version) + Word::kRowMark + (seal_ ? seal_->Seal(*append) : "");
       }
@@ -124,7 +124,7 @@ void ChangeFeed::Send(Connection& connection, const std::vector<Word>& words) {
   if (!stopping_) absl::SleepFor(std::min(kRestPerReplica * (other_replicas_ + 1), kLongestRest));
 }
 
-void ChangeFeed::Listen(const DatabaseOptions& listening) {
+void ChangeFeed::KeepListening(const DatabaseOptions& listening) {
   Connection connection(listening);
   const std::vector<std::string> channels = {kCommonChannel, ChannelOf(replica_id_)};
   absl::Duration last_deaf = Uptime();
@@ -144,7 +144,7 @@ void ChangeFeed::Listen(const DatabaseOptions& listening) {
       continue;
     }
     Hear(*payloads, now);
-    alone_ = other_replicas_ == 0 && now - last_deaf > Audiences::kLongestSilence;
+    alone_ = other_replicas_ == 0 && now - last_deaf > Subscribers::kLongestSilence;
   }
 }
 
@@ -156,20 +156,26 @@ void ChangeFeed::Hear(const std::vector<std::string>& payloads, absl::Duration n
     if (sender == replica_id_) continue;
     alone_ = false;
     const std::lock_guard lock(mutex_);
-    audiences_.NoteAlive(sender, now);
+    subscribers_.NoteAlive(sender, now);
     for (const absl::string_view text :
          absl::StrSplit(payload.substr(sender.size()), ' ', absl::SkipEmpty())) {
       std::pair<std::string, std::string> parts = absl::StrSplit(text, ':');
       const Word word{sender, std::move(parts.first), std::move(parts.second)};
-      if (std::optional<Word> answer = audiences_.Hear(word)) answers.push_back(*answer);
+      if (std::optional<Word> answer = subscribers_.Hear(word)) answers.push_back(*answer);
       if (std::optional<Change> change = ChangeIn(word)) changes.push_back(*std::move(change));
     }
   }
   Say(std::move(answers));
-  if (!changes.empty()) on_changes_(std::move(changes));
+  if (!changes.empty()) {
+    scheduler_.Post([this, changes = std::move(changes)] {
+      for (const Change& change : changes) {
+        if (on_change_) on_change_(change);
+      }
+    });
+  }
 
   const std::lock_guard lock(mutex_);
-  other_replicas_ = audiences_.CountOthers(now);
+  other_replicas_ = subscribers_.CountOthers(now);
 }
 
 std::optional<Change> ChangeFeed::ChangeIn(const Word& word) const {

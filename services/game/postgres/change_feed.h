@@ -13,11 +13,12 @@
 #include <vector>
 
 #include "services/common/database.h"
+#include "services/common/server/scheduler.h"
 #include "services/game/match/game_metrics.h"
-#include "services/game/match/match_log.h"
-#include "services/game/postgres/audiences.h"
+#include "services/game/match/replica_news.h"
 #include "services/game/postgres/batcher.h"
 #include "services/game/postgres/row_seal.h"
+#include "services/game/postgres/subscribers.h"
 
 namespace yearworm::game {
 
@@ -25,16 +26,22 @@ namespace yearworm::game {
 // So where a match's players share a replica, its moves cost no notification at all.
 //
 // Replicas greet each other once a second, and one that is alone says nothing else.
-class ChangeFeed {
+class ChangeFeed final : public ReplicaNews {
  public:
-  // `listening` must be a direct connection. `on_changes` runs on the feed's own thread.
-  ChangeFeed(const DatabaseOptions& database, const DatabaseOptions& listening,
-             GameMetrics& metrics, std::function<void(std::vector<Change>)> on_changes);
-  ~ChangeFeed();
+  // `listening` must be a direct connection. The listener hears on `scheduler`.
+  ChangeFeed(Scheduler& scheduler, const DatabaseOptions& database,
+             const DatabaseOptions& listening, GameMetrics& metrics);
+  ~ChangeFeed() override;
 
   // Until it has the replicas' common secret, the feed tells of rows without carrying them.
   void SetSecret(absl::string_view secret);
-  void SetInterest(const std::string& match_id, Interest interest);
+  void Listen(std::function<void(const Change&)> listener) override {
+    on_change_ = std::move(listener);
+  }
+  void SetInterest(const std::string& match_id, Interest interest) override;
+  void Announce(const std::string& match_id, PresenceSignal signal) override {
+    AnnounceToAll({.match_id = match_id, .presence = signal});
+  }
   // For rows that are durable.
   void AnnounceRows(const std::vector<const Append*>& appends);
   // For what is rare: a signal of presence, or an erasure.
@@ -43,17 +50,19 @@ class ChangeFeed {
  private:
   void Say(std::vector<Word> words);
   void Send(Connection& connection, const std::vector<Word>& words);
-  void Listen(const DatabaseOptions& listening);
+  void KeepListening(const DatabaseOptions& listening);
   void Hear(const std::vector<std::string>& payloads, absl::Duration now);
   std::optional<Change> ChangeIn(const Word& word) const;
 
   const std::string replica_id_;
   GameMetrics& metrics_;
-  const std::function<void(std::vector<Change>)> on_changes_;
+  Scheduler& scheduler_;
+  // For the scheduler's thread.
+  std::function<void(const Change&)> on_change_;
 
   std::mutex mutex_;
   // These two are guarded by `mutex_`.
-  Audiences audiences_;
+  Subscribers subscribers_;
   std::optional<RowSeal> seal_;
 
   std::atomic<bool> alone_ = false;

@@ -116,9 +116,11 @@ absl::StatusOr<std::vector<std::string>> FindByAge(Connection& connection, const
 
 // What this finds only leads to a match, whose rows are then read, so it need not vouch.
 absl::StatusOr<std::string> SelectByJoinCode(Connection& connection, const std::string& join_code) {
-  ASSIGN_OR_RETURN(const Rows rows,
-                   connection.Query(kFindByCode, {join_code, absl::StrCat(absl::ToInt64Seconds(
-                                                                 MatchLog::kCodeLifeAfterEnd))}));
+  ASSIGN_OR_RETURN(
+      const Rows rows,
+      connection.Query(
+          kFindByCode,
+          {join_code, absl::StrCat(absl::ToInt64Seconds(MatchDirectory::kCodeLifeAfterEnd))}));
   return rows.empty() ? "" : std::string{rows.Text(0, 0)};
 }
 

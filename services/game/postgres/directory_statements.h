@@ -1,5 +1,5 @@
 // The statements that find matches by something other than their id, and those that erase them.
-// Each blocks on its connection, and fails as Connection does. MatchLog says what they mean.
+// Each blocks on its connection, and fails as Connection does. MatchDirectory says what they mean.
 #ifndef YEARWORM_SERVICES_GAME_POSTGRES_DIRECTORY_STATEMENTS_H_
 #define YEARWORM_SERVICES_GAME_POSTGRES_DIRECTORY_STATEMENTS_H_
 
@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "services/common/database.h"
-#include "services/game/match/match_log.h"
+#include "services/game/match/match_directory.h"
 
 namespace yearworm::game {
 

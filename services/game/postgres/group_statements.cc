@@ -83,7 +83,8 @@ stored::HeardSongs ParseSongs(const Rows& rows) {
 stored::HeardSongs WithoutRepeats(const stored::HeardSongs& songs) {
   stored::HeardSongs kept;
   absl::flat_hash_set<uint64_t> seen;
-  for (int i = songs.keys_size() - 1; i >= 0 && kept.keys_size() < MatchLog::kMaxHeardSongs; --i) {
+  for (int i = songs.keys_size() - 1; i >= 0 && kept.keys_size() < GroupRecords::kMaxHeardSongs;
+       --i) {
     if (!seen.insert(songs.keys(i)).second) continue;
     kept.add_keys(songs.keys(i));
     kept.add_song_ids(songs.song_ids(i));

@@ -1,5 +1,5 @@
 // The statements on groups' standings and their memory of songs. Each blocks on its connection, and
-// fails as Connection does. MatchLog says what they mean.
+// fails as Connection does. GroupRecords says what they mean.
 #ifndef YEARWORM_SERVICES_GAME_POSTGRES_GROUP_STATEMENTS_H_
 #define YEARWORM_SERVICES_GAME_POSTGRES_GROUP_STATEMENTS_H_
 
@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "services/common/database.h"
-#include "services/game/match/match_log.h"
+#include "services/game/match/group_records.h"
 
 namespace yearworm::game {
 

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
-#include "services/game/match/match_log.h"
+#include "services/game/match/replica_news.h"
 
 namespace yearworm::game {
 

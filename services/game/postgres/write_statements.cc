@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/substitute.h"
 #include "api/refusal.h"
 #include "services/game/postgres/log_statements.h"
@@ -134,7 +133,7 @@ class Batch {
     if (append.records) AddRecords(id, *append.records);
   }
 
-  absl::StatusOr<Rows> Run(Connection& connection, bool expects_race) const {
+  Statement Finish(bool expects_race) const {
     Parameters parameters;
     const auto part = [&](absl::string_view sql, const InputRows& input) {
       return input.empty() ? "" : absl::Substitute(sql, input.As("new", parameters));
@@ -150,7 +149,7 @@ class Batch {
     rest += part(kAddSongs, songs_);
     rest += part(kAddStandings, standings_);
     if (!rest.empty()) sql = absl::StrCat("WITH added AS (", sql, ")", rest, " TABLE added");
-    return connection.Query(sql.c_str(), parameters.values);
+    return {std::move(sql), std::move(parameters.values)};
   }
 
  private:
@@ -209,33 +208,17 @@ class Batch {
                        {"challenges_won", kSqlInt}};
 };
 
-absl::StatusOr<Rows> RunAppend(Connection& connection, std::vector<const Append*> appends) {
-  // Replicas that take their keys in the same order cannot deadlock.
-  std::sort(appends.begin(), appends.end(), [](const Append* left, const Append* right) {
-    return left->after.match_id < right->after.match_id;
-  });
-  Batch batch;
-  for (const Append* append : appends) batch.Add(*append);
-  // Rows without a request id are mostly time-outs, which fall due on all replicas at once.
-  const bool expects_race = std::ranges::any_of(appends, [](const Append* append) {
-    return append->row.receipt.key == 0 || append->row.version == 1;
-  });
-  absl::StatusOr<Rows> added = batch.Run(connection, expects_race);
-  if (expects_race || !absl::IsAlreadyExists(added.status())) return added;
-  return batch.Run(connection, /*expects_race=*/true);
-}
-
-absl::Status Conflict() { return absl::AbortedError("Another row came first."); }
-
 absl::Status RunRewrite(Connection& connection, const Rewrite& rewrite) {
   const Position& last = rewrite.notice.after;
-  RETURN_IF_ERROR(InsertRows(connection, {&rewrite.notice})[0]);
+  const Statement insert = InsertStatement({&rewrite.notice}, /*expects_race=*/true);
+  ASSIGN_OR_RETURN(const Rows added, connection.Query(insert.sql.c_str(), insert.parameters));
+  if (added.empty()) return RowCameSecond();
   ASSIGN_OR_RETURN(
       const Rows changed,
       connection.Query(kChangeFingerprints, {last.match_id, absl::StrCat(last.version),
                                              absl::StrCat(static_cast<int64_t>(rewrite.salt))}));
   // The match has just been deleted.
-  if (changed.empty()) return Conflict();
+  if (changed.empty()) return RowCameSecond();
 
   InputRows rows{{"version", kSqlInt}, {"outcome", kSqlBytea}, {"drops_digest", kSqlInt}};
   for (const Rewrite::Replacement& row : rewrite.rows) {
@@ -255,27 +238,10 @@ absl::Status RunRewrite(Connection& connection, const Rewrite& rewrite) {
 
 }  // namespace
 
-std::vector<absl::Status> InsertRows(Connection& connection,
-                                     const std::vector<const Append*>& appends) {
-  const absl::StatusOr<Rows> added = RunAppend(connection, appends);
-  std::vector<absl::Status> results;
-  results.reserve(appends.size());
-  if (added.ok()) {
-    absl::flat_hash_set<absl::string_view> ids;
-    for (int i = 0; i < added->size(); ++i) ids.insert(added->Text(i, 0));
-    for (const Append* append : appends) {
-      results.push_back(ids.contains(append->after.match_id) ? absl::OkStatus() : Conflict());
-    }
-  } else if (absl::IsUnavailable(added.status())) {
-    results.assign(appends.size(), added.status());
-  } else if (appends.size() > 1) {
-    // Some row is bad, and must not fail the rest.
-    for (const Append* append : appends) results.push_back(InsertRows(connection, {append})[0]);
-  } else {
-    // A duplicate key is a join code that another match has. The next try draws another.
-    results.push_back(absl::IsAlreadyExists(added.status()) ? Conflict() : added.status());
-  }
-  return results;
+Statement InsertStatement(const std::vector<const Append*>& appends, bool expects_race) {
+  Batch batch;
+  for (const Append* append : appends) batch.Add(*append);
+  return batch.Finish(expects_race);
 }
 
 absl::StatusOr<bool> RewriteRows(Connection& connection, const Rewrite& rewrite) {

@@ -1,5 +1,5 @@
-// The statements that write rows of game.log, with all that has to be in the same commit. Each
-// blocks on its connection, and fails as Connection does. MatchLog says what they mean.
+// The statements that write rows of game.log, with all that has to be in the same commit.
+// MatchLog says what they mean.
 #ifndef YEARWORM_SERVICES_GAME_POSTGRES_WRITE_STATEMENTS_H_
 #define YEARWORM_SERVICES_GAME_POSTGRES_WRITE_STATEMENTS_H_
 
@@ -11,10 +11,20 @@
 
 namespace yearworm::game {
 
-// Commits rows of different matches in one statement.
-std::vector<absl::Status> InsertRows(Connection& connection,
-                                     const std::vector<const Append*>& appends);
+struct Statement {
+  std::string sql;
+  std::vector<Parameter> parameters;
+};
 
+// Commits rows of different matches, and gives the match id of each that went in. Unless it
+// `expects_race`, it fails with DUPLICATE_KEY if another replica writes the same row at that
+// moment.
+Statement InsertStatement(const std::vector<const Append*>& appends, bool expects_race);
+
+// What MatchLog::Commit() gives for a row that did not go in.
+inline absl::Status RowCameSecond() { return absl::AbortedError("Another row came first."); }
+
+// Blocks on its connection, and fails as Connection does.
 absl::StatusOr<bool> RewriteRows(Connection& connection, const Rewrite& rewrite);
 
 }  // namespace yearworm::game

@@ -6,7 +6,6 @@
 #include "services/game/rules/rules.h"
 #include "services/game/rules/seating.h"
 #include "services/game/rules/settings.h"
-#include "services/game/rules/wire.h"
 
 namespace yearworm::game::rules {
 namespace {
@@ -305,17 +304,6 @@ void PreviewStart(State& state) {
 }
 
 }  // namespace
-
-void EncodeTimeline(Player& player) {
-  player.timeline_bytes.clear();
-  v1::Card shown;
-  for (const Card& card : player.timeline) {
-    shown.set_title(card.title);
-    shown.set_artist(card.artist);
-    shown.set_year(card.year);
-    AppendField(v1::Player::kTimelineFieldNumber, shown, player.timeline_bytes);
-  }
-}
 
 void Apply(const stored::Outcome& outcome, State& state) {
   ++state.version;

@@ -28,11 +28,11 @@ bool Creates(const Command& command);
 // Moves `state` on by one version. Judges nothing, so a change to the rules leaves old logs alone.
 void Apply(const stored::Outcome& outcome, State& state);
 
-// Overwrites `view` with all that anyone may see. Reusing one message saves allocations.
-void FillView(const State& state, v1::Match& view);
-
-// Adds that same view to `out`, in binary Protobuf. It is quicker than serialising the message.
+// Adds all that anyone may see to `out`, as a v1::Match in binary Protobuf.
 void AppendView(const State& state, std::string& out);
+
+// The same, parsed.
+void FillView(const State& state, v1::Match& view);
 
 // A stored event may hold a seed, or a link that spells out a face-down song. Nothing if this one
 // can be published as it is, and otherwise what to publish in its place.

@@ -76,8 +76,13 @@ struct Player : Person {
   }
 };
 
+// The cards as a view has them, in binary Protobuf. Only a finished match shows their links.
+std::string EncodeTimeline(const Timeline& timeline, bool with_links);
+
 // Call it after each change to the timeline, to bring `timeline_bytes` up to date.
-void EncodeTimeline(Player& player);
+inline void EncodeTimeline(Player& player) {
+  player.timeline_bytes = EncodeTimeline(player.timeline, false);
+}
 
 struct Challenge {
   int seat = 0;

@@ -1,4 +1,4 @@
-// FillView(), AppendView() and Redacted() of rules.h: the way to what people see. It runs for
+// AppendView(), FillView() and Redacted() of rules.h: the way to what people see. It runs for
 // every move, so it overwrites messages in place: clearing them would free their parts.
 #include <bit>
 
@@ -109,18 +109,6 @@ void FillPlayer(const State& state, int seat, v1::Player& view) {
   }
 }
 
-void FillTimeline(const State& state, int seat, v1::Player& view) {
-  Overwriter cards(view.mutable_timeline());
-  for (const Card& card : state.players[seat].timeline) {
-    v1::Card& shown = cards.Next();
-    shown.set_title(card.title);
-    shown.set_artist(card.artist);
-    shown.set_year(card.year);
-    shown.set_link(state.finished() ? card.link : "");
-    shown.set_song_key(state.finished() ? card.song_key : "");
-  }
-}
-
 void FillTurn(const State& state, v1::Turn& turn) {
   const Draw& draw = state.draw;
   turn.Clear();
@@ -217,33 +205,42 @@ std::optional<v1::Event> Redacted(const v1::Event& event) {
   return shown;
 }
 
-void FillView(const State& state, v1::Match& view) {
-  FillMatch(state, view);
-  Overwriter players(view.mutable_players());
-  for (int seat = 0; seat < state.seats(); ++seat) {
-    v1::Player& player = players.Next();
-    FillPlayer(state, seat, player);
-    FillTimeline(state, seat, player);
+std::string EncodeTimeline(const Timeline& timeline, bool with_links) {
+  std::string bytes;
+  v1::Card shown;
+  for (const Card& card : timeline) {
+    shown.set_title(card.title);
+    shown.set_artist(card.artist);
+    shown.set_year(card.year);
+    if (with_links) {
+      shown.set_link(card.link);
+      shown.set_song_key(card.song_key);
+    }
+    AppendField(v1::Player::kTimelineFieldNumber, shown, bytes);
   }
+  return bytes;
 }
 
 // The timelines are most of a view and seldom change, so their bytes are kept in the state.
 void AppendView(const State& state, std::string& out) {
-  if (state.finished()) {
-    v1::Match whole;
-    FillView(state, whole);
-    std::ignore = whole.AppendToString(&out);
-    return;
-  }
   // Kept from one view to the next, to reuse their memory.
   thread_local v1::Match match;
-  thread_local v1::Player player;
+  thread_local v1::Player shown;
   FillMatch(state, match);
   std::ignore = match.AppendToString(&out);
   for (int seat = 0; seat < state.seats(); ++seat) {
-    FillPlayer(state, seat, player);
-    AppendField(v1::Match::kPlayersFieldNumber, player, out, state.players[seat].timeline_bytes);
+    const Player& player = state.players[seat];
+    FillPlayer(state, seat, shown);
+    const std::string with_links = state.finished() ? EncodeTimeline(player.timeline, true) : "";
+    AppendField(v1::Match::kPlayersFieldNumber, shown, out,
+                state.finished() ? with_links : player.timeline_bytes);
   }
+}
+
+void FillView(const State& state, v1::Match& view) {
+  std::string bytes;
+  AppendView(state, bytes);
+  std::ignore = view.ParseFromString(bytes);
 }
 
 }  // namespace yearworm::game::rules

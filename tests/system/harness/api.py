@@ -1,6 +1,6 @@
 """The public API in Python, generated from proto/ when this module is first imported.
 
-`game`, `deck` and `health` each hold every message, enum value and stub of their package:
+`common`, `game`, `deck` and `health` each hold every message, enum value and stub of their package:
 
     stub = game.GameServiceStub(open_channel(address))
     stub.GetMatch(game.GetMatchRequest(match_id=match_id), metadata=bearer(token))
@@ -40,6 +40,7 @@ def _generate(root: Path, pattern: str) -> Any:
     return types.SimpleNamespace(**names)
 
 
+common = _generate(ROOT / "proto", "yearworm/common/v1/*.proto")
 game = _generate(ROOT / "proto", "yearworm/game/v1/*.proto")
 deck = _generate(ROOT / "proto", "yearworm/deck/v1/*.proto")
 health = _generate(ROOT / "api/grpc/health/v1", "health.proto")

@@ -1,0 +1,73 @@
+#include "services/common/server/dispatcher.h"
+
+#include <algorithm>
+
+#include "services/common/server/call.h"
+#include "services/common/server/lane.h"
+
+namespace yearworm {
+namespace {
+
+constexpr size_t kMaxUploads = 2;
+
+bool AreOfOneApp(const Call& first, const Call& second) {
+  const std::string* app = first.caller().app();
+  return app != nullptr && second.caller().app() != nullptr && *app == *second.caller().app();
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(Scheduler& scheduler, const Credentials& credentials, Metrics& metrics,
+                       const DatabaseOptions* database)
+    : scheduler_(scheduler), credentials_(credentials), metrics_(metrics), database_(database) {}
+
+Dispatcher::~Dispatcher() { Stop(); }
+
+const Route& Dispatcher::Add(Method method) {
+  std::unique_ptr<Lane>& lane = lanes_[method.lane];
+  if (!lane) {
+    lane = std::make_unique<Lane>(*method.lane);
+    if (method.lane->threads > 0) lane->queue.emplace(*database_, method.lane->threads);
+  }
+  MethodMetrics* metrics = method.name.empty() ? nullptr : &metrics_.ForMethod(method.name);
+  return routes_.emplace_back(Route{std::move(method), lane.get(), metrics});
+}
+
+void Dispatcher::Serve(const Route& route, Caller caller, const std::shared_ptr<Wire>& wire) {
+  credentials_.Authenticate(caller);
+  const auto call = std::make_shared<Call>(*this, route, std::move(caller), wire);
+  wire->Listen(call);
+  call->Begin();
+}
+
+void Dispatcher::Stop() {
+  for (const auto& [limits, lane] : lanes_) lane->queue.reset();
+}
+
+void Dispatcher::AwaitUploadTurn(Call& call) {
+  waiting_uploads_.push_back(&call);
+  GrantUploadTurn();
+}
+
+void Dispatcher::EndUploadTurn(const Call& call) {
+  std::erase(waiting_uploads_, &call);
+  if (std::erase(uploading_, &call) == 0) return;
+  // Whoever has just had a turn goes behind the others.
+  std::ranges::stable_partition(waiting_uploads_,
+                                [&](const Call* waiting) { return !AreOfOneApp(*waiting, call); });
+  GrantUploadTurn();
+}
+
+void Dispatcher::GrantUploadTurn() {
+  const auto first = std::ranges::find_if(waiting_uploads_, [&](const Call* waiting) {
+    return std::ranges::none_of(uploading_,
+                                [&](const Call* other) { return AreOfOneApp(*waiting, *other); });
+  });
+  if (uploading_.size() == kMaxUploads || first == waiting_uploads_.end()) return;
+  Call& call = **first;
+  waiting_uploads_.erase(first);
+  uploading_.push_back(&call);
+  call.ReadMessage(/*may_wait=*/false);
+}
+
+}  // namespace yearworm

@@ -1,0 +1,120 @@
+// What runs a service: its settings, ports, health, and orderly start and stop.
+//
+//   ServerOptions options{.grpc = {.listen = ...}, .metrics_listen = ...};
+//   AddServerFlags(flags, options);
+//   Server server("yearworm-x", options);  // before any thread starts
+//   XService service(server);              // adds its methods
+//   return ExitStatus(server.Run({&service}));
+#ifndef YEARWORM_SERVICES_COMMON_SERVER_SERVER_H_
+#define YEARWORM_SERVICES_COMMON_SERVER_SERVER_H_
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "services/common/credentials.h"
+#include "services/common/database.h"
+#include "services/common/flags.h"
+#include "services/common/metrics.h"
+#include "services/common/server/event_loop.h"
+#include "services/common/server/grpc/grpc_port.h"
+#include "services/common/server/health.h"
+#include "services/common/server/http/http_server.h"
+
+namespace yearworm {
+
+struct ServerOptions {
+  GrpcOptions grpc;
+  std::string metrics_listen;
+  http::HttpOptions http;
+  DatabaseOptions database;
+  // Its keys and `remote_admin` follow from the other options: see CompleteOptions().
+  Credentials credentials;
+  std::string app_keys;
+  std::string public_app_keys;
+  std::string address_header;
+  std::string tls_cert;
+  std::string tls_key;
+  std::string log_level = "info";
+  int drain_delay_seconds = 0;
+  int drain_seconds = 10;
+};
+
+void AddServerFlags(Flags& flags, ServerOptions& options);
+
+// Checks the options that the flags have set, and works out the rest. Fails with a sentence for the
+// operator.
+absl::Status CompleteOptions(ServerOptions& options);
+
+// What a server asks of a service, in this order, on the program's main thread. The service adds
+// its methods to the dispatcher when it is constructed.
+class Service {
+ public:
+  virtual ~Service() = default;
+  // Migrates its schema. Called again for as long as it gives UNAVAILABLE, so that a service may
+  // start before its database.
+  virtual absl::Status Prepare(Connection& database) = 0;
+  // `set_ready` is thread-safe, and is for each change of readiness.
+  virtual void Start(std::function<void(bool)> set_ready) = 0;
+  // About once a second. It may block.
+  virtual void Tick() {}
+  // Ends the streams, and whatever else calls could wait for without end.
+  virtual void Drain() = 0;
+  // The calls have ended, and the event loop is about to.
+  virtual void Stop() = 0;
+};
+
+// Serves gRPC's health and reflection beside the services' methods.
+class Server {
+ public:
+  // Starts logging, and blocks SIGINT and SIGTERM for Run(). Construct it before any thread starts.
+  Server(const std::string& name, ServerOptions options);
+
+  const ServerOptions& options() const { return options_; }
+  Metrics& metrics() { return metrics_; }
+  EventLoop& loop() { return loop_; }
+  Dispatcher& dispatcher() { return dispatcher_; }
+  GrpcPort& grpc() { return grpc_; }
+  // It listens only if the options say where.
+  http::HttpServer& http() { return http_; }
+  // Known from Service::Prepare() on. Empty without HTTP.
+  const std::string& http_url() const { return http_url_; }
+
+  // Serves until SIGINT or SIGTERM. Once every service has said whether it is ready, it prints
+  // {"address", "metrics_url"} as a line on standard output, with "http_url" if there is one. To
+  // stop, it reports not ready, serves on for the drain delay, and gives the calls in flight until
+  // the drain's limit. Fails with a sentence for the operator.
+  absl::Status Run(const std::vector<Service*>& services);
+
+ private:
+  absl::Status Listen();
+  absl::Status Serve(const std::vector<Service*>& services);
+  void NoteReady(size_t service, bool ready);
+  void Drain(const std::vector<Service*>& services);
+  // Whether SIGINT or SIGTERM has come, or comes within `timeout`.
+  bool AwaitStopSignal(absl::Duration timeout);
+
+  const ServerOptions options_;
+  // Setting it also blocks the signals, so it stands before all that has threads.
+  const bool has_randomness_;
+  Metrics metrics_;
+  EventLoop loop_;
+  Dispatcher dispatcher_;
+  Health health_;
+  GrpcPort grpc_;
+  http::HttpServer http_;
+  std::string address_;
+  std::string metrics_url_;
+  std::string http_url_;
+  bool stop_signalled_ = false;
+  // For the event loop: what each service has said last.
+  std::vector<std::optional<bool>> ready_;
+};
+
+// Logs why a service cannot run, and returns its exit status: 0 for OK and for CANCELLED.
+int ExitStatus(const absl::Status& status);
+
+}  // namespace yearworm
+
+#endif  // YEARWORM_SERVICES_COMMON_SERVER_SERVER_H_

@@ -1,0 +1,69 @@
+// Who follows one match on this replica, and which of its players have lost their connection.
+#ifndef YEARWORM_SERVICES_GAME_MATCH_CONNECTIONS_H_
+#define YEARWORM_SERVICES_GAME_MATCH_CONNECTIONS_H_
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "services/game/match/match_context.h"
+#include "services/game/match/match_copy.h"
+#include "services/game/match/presence.h"
+#include "services/game/match/watchers.h"
+
+namespace yearworm::game {
+
+class LiveMatch;
+
+class Connections {
+ public:
+  // `owner` has this object as a member.
+  Connections(MatchContext& context, const MatchCopy& copy,
+              const std::enable_shared_from_this<LiveMatch>& owner)
+      : context_(context), copy_(copy), owner_(owner) {}
+
+  absl::Status Subscribe(const std::shared_ptr<Watcher>& watcher, int access_id);
+  void Unsubscribe(const Watcher& watcher);
+  bool watched() const { return !watchers_.empty(); }
+  // The uptime at which a watcher last left.
+  absl::Duration last_departure() const { return last_departure_; }
+
+  // The copy has just applied the update's row.
+  void Publish(EncodedUpdate& update);
+  // The copy has been replaced.
+  void PublishSnapshot(EncodedUpdate snapshot) { watchers_.Publish(snapshot); }
+  void EndWatchers(const absl::Status& why) { watchers_.EndAll(why); }
+
+  // Who is connected: streams on this replica, and what other replicas say of theirs.
+  void NoteStreamOpened(int access_id);
+  void NoteStreamClosed(int access_id);
+  void NotePresence(const PresenceSignal& signal);
+  const std::vector<int>& away_access_ids() const { return presence_.away(); }
+
+  // How much this replica wants to hear of other replicas' rows follows from who watches.
+  void NoteHeld();
+  // Other replicas did not tell of a row, so they may not know that the match is watched here.
+  void RepeatInterest();
+  void LoseInterestIfUnwatched();
+
+  // For good.
+  void Close(const absl::Status& why);
+
+ private:
+  void SetInterest(Interest interest);
+  void SettlePresence();
+
+  MatchContext& context_;
+  const MatchCopy& copy_;
+  const std::enable_shared_from_this<LiveMatch>& owner_;
+  Watchers watchers_;
+  absl::Duration last_departure_;
+  Presence presence_;
+  std::optional<Scheduler::Timer> presence_timer_;
+  Interest interest_ = Interest::kNone;
+  bool closed_ = false;
+};
+
+}  // namespace yearworm::game
+
+#endif  // YEARWORM_SERVICES_GAME_MATCH_CONNECTIONS_H_

@@ -1,0 +1,48 @@
+// Threads on which the game's blocking statements run, for callers on the scheduler.
+#ifndef YEARWORM_SERVICES_GAME_POSTGRES_STATEMENT_POOL_H_
+#define YEARWORM_SERVICES_GAME_POSTGRES_STATEMENT_POOL_H_
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "services/common/server/scheduler.h"
+#include "services/common/worker_pool.h"
+#include "services/game/match/match_log.h"
+
+namespace yearworm::game {
+
+// Destroy it once the scheduler has stopped.
+class StatementPool {
+ public:
+  StatementPool(Scheduler& scheduler, const DatabaseOptions& database, int threads,
+                size_t max_waiting = 4096)
+      : scheduler_(scheduler), workers_(database, threads, max_waiting) {}
+
+  // Runs `statement(Connection&, arguments...)` in the owner's turn, and then `done` on the
+  // scheduler.
+  template <typename Result, typename Statement, typename... Arguments>
+  void Run(const std::string& owner, Done<Result> done, Statement statement,
+           Arguments... arguments) {
+    // What `done` holds must be released on the scheduler's thread, so it is moved out when it
+    // runs.
+    const auto finish = [&scheduler = scheduler_, held = std::make_shared<Done<Result>>(std::move(
+                                                      done))](absl::StatusOr<Result> result) {
+      scheduler.Post([done = std::exchange(*held, nullptr), result = std::move(result)]() mutable {
+        done(std::move(result));
+      });
+    };
+    const absl::Status queued = workers_.Submit(
+        owner, [finish, statement = std::move(statement), ... arguments = std::move(arguments)](
+                   Connection& connection) { finish(statement(connection, arguments...)); });
+    if (!queued.ok()) finish(queued);
+  }
+
+ private:
+  Scheduler& scheduler_;
+  WorkerPool workers_;
+};
+
+}  // namespace yearworm::game
+
+#endif  // YEARWORM_SERVICES_GAME_POSTGRES_STATEMENT_POOL_H_
