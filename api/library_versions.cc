@@ -40,46 +40,26 @@ util::JsonPrintOptions WithDefaultValues() {
 #endif
 }
 
-util::TypeResolver* LinkedTypes() {
-  static util::TypeResolver* const types = util::NewTypeResolverForDescriptorPool(
-      kTypeUrlPrefix, google::protobuf::DescriptorPool::generated_pool());
-  return types;
-}
-
-std::string UrlOf(const google::protobuf::Descriptor& type) {
-  return absl::StrCat(kTypeUrlPrefix, "/", type.full_name());
-}
-
-// Before release 22, Protobuf has a status type of its own.
-template <typename ProtobufStatus>
-absl::StatusOr<std::string> ResultOf(const ProtobufStatus& status, std::string& output) {
-  if (status.ok()) return std::move(output);
-  return absl::InvalidArgumentError({status.message().data(), status.message().size()});
-}
-
 }  // namespace
 
-std::string ProtoToJson(const google::protobuf::Message& message) {
+std::string ProtoToJson(const google::protobuf::Message& message, bool camel_case) {
   util::JsonPrintOptions options = WithDefaultValues();
-  options.preserve_proto_field_names = true;
+  options.preserve_proto_field_names = !camel_case;
   std::string json;
   return util::MessageToJsonString(message, &json, options).ok() ? json : "";
 }
 
-absl::StatusOr<std::string> BinaryToJson(const google::protobuf::Descriptor& type,
-                                         const std::string& binary) {
-  std::string json;
-  return ResultOf(
-      util::BinaryToJsonString(LinkedTypes(), UrlOf(type), binary, &json, WithDefaultValues()),
-      json);
-}
-
 absl::StatusOr<std::string> JsonToBinary(const google::protobuf::Descriptor& type,
                                          absl::string_view json) {
+  static util::TypeResolver* const linked_types = util::NewTypeResolverForDescriptorPool(
+      kTypeUrlPrefix, google::protobuf::DescriptorPool::generated_pool());
   std::string binary;
-  return ResultOf(
-      util::JsonToBinaryString(LinkedTypes(), UrlOf(type), {json.data(), json.size()}, &binary),
-      binary);
+  // Before release 22, Protobuf has a status type of its own.
+  const auto status =
+      util::JsonToBinaryString(linked_types, absl::StrCat(kTypeUrlPrefix, "/", type.full_name()),
+                               {json.data(), json.size()}, &binary);
+  if (status.ok()) return binary;
+  return absl::InvalidArgumentError({status.message().data(), status.message().size()});
 }
 
 void RedirectLibraryLogs(LibraryLogSink sink) {

@@ -15,14 +15,12 @@ class Message;
 
 namespace yearworm {
 
-// Proto3 JSON with the proto's own field names, and with the fields that have their default value.
-// Empty only for a message that could not have been parsed.
-std::string ProtoToJson(const google::protobuf::Message& message);
+// Proto3 JSON with the fields that have their default value. Names are the proto's own, or in
+// lowerCamelCase. Empty only for a message that could not have been parsed.
+std::string ProtoToJson(const google::protobuf::Message& message, bool camel_case = false);
 
-// The same for a serialised message of a type that is linked in, but with names in lowerCamelCase,
-// and back. Both fail with INVALID_ARGUMENT and Protobuf's own words.
-absl::StatusOr<std::string> BinaryToJson(const google::protobuf::Descriptor& type,
-                                         const std::string& binary);
+// Gives a serialised message of a type that is linked in. Fails with INVALID_ARGUMENT and
+// Protobuf's own words.
 absl::StatusOr<std::string> JsonToBinary(const google::protobuf::Descriptor& type,
                                          absl::string_view json);
 

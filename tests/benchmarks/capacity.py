@@ -1,6 +1,7 @@
 """Measures the figures of docs/performance.md that concern capacity.
 
-    python3 tests/benchmarks/capacity.py peak [--peer COMMAND] | replicas | many | restart
+    python3 tests/benchmarks/capacity.py peak | steady | replicas | many | restart
+        [--peer COMMAND]... [--beside FOLDER]
 
 Each run has new services and a PostgreSQL of its own, with the settings of `yearworm serve`, and
 with its write-ahead log's files made beforehand. Runs alternate, and the last lines give the
@@ -9,6 +10,7 @@ medians. YEARWORM_BIN_DIR names the programs' folder.
 
 import argparse
 import contextlib
+import functools
 import json
 import statistics
 import subprocess
@@ -24,6 +26,7 @@ from harness.programs import BIN_DIR, children_of, environment  # noqa: E402
 from harness.stack import Stack  # noqa: E402
 
 Figures = dict[str, float]
+LOG_FILES = 48
 LATENCIES = ("commands_per_second", "p50_ms", "p99_ms")
 # Of the matches that were being played at the given time: how many have had no row since, their
 # rows until then, and the median and the longest wait for the next.
@@ -39,22 +42,25 @@ FIRST_MOVES_AFTER = """
     GROUP BY match_id) waits"""
 
 
-def make_log_files(postgres: Postgres, count: int) -> None:
-    """A server in use reuses the 16 MB files of its write-ahead log. A new one has to make each,
-    and all commits wait meanwhile."""
-    for _ in range(count):
+def start_postgres(services: contextlib.ExitStack) -> Postgres:
+    postgres = services.enter_context(Postgres({
+        "shared_buffers": "256MB", "min_wal_size": "1GB", "max_wal_size": "2GB", "jit": "off"}))
+    # A server in use reuses the 16 MB files of its write-ahead log. A new one has to make each, and
+    # all commits wait meanwhile.
+    for _ in range(LOG_FILES):
         postgres.query("SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()")
     postgres.query("CHECKPOINT")
+    return postgres
 
 
 class Run:
     """`yearworm load` on new services. Constructed when its matches have been set up."""
 
-    def __init__(self, services: contextlib.ExitStack, replicas: int, flags: str) -> None:
-        self.postgres = services.enter_context(Postgres({
-            "shared_buffers": "256MB", "min_wal_size": "1GB", "max_wal_size": "2GB", "jit": "off"}))
-        make_log_files(self.postgres, 48)
-        self.stack = services.enter_context(Stack(self.postgres.create_database(), replicas))
+    def __init__(self, services: contextlib.ExitStack, replicas: int, flags: str,
+                 game_flags: str) -> None:
+        self.postgres = start_postgres(services)
+        self.stack = services.enter_context(
+            Stack(self.postgres.create_database(), replicas, game_flags.split()))
         urls = ",".join(replica.http_url for replica in self.stack.games)
         start = time.monotonic()
         self.load = services.enter_context(subprocess.Popen(
@@ -98,10 +104,10 @@ class Run:
 
 
 @contextlib.contextmanager
-def run(flags: str, replicas: int = 1) -> Iterator[Run]:
+def run(flags: str, replicas: int = 1, game_flags: str = "") -> Iterator[Run]:
     # The services print the ends of their logs as they close.
     with contextlib.redirect_stdout(None), contextlib.ExitStack() as services:
-        yield Run(services, replicas, flags)
+        yield Run(services, replicas, flags, game_flags)
 
 
 def cost(flags: str, replicas: int = 1) -> Callable[[], Figures]:
@@ -113,12 +119,23 @@ def cost(flags: str, replicas: int = 1) -> Callable[[], Figures]:
 
 
 def peer(command: str) -> Figures:
-    report = json.loads(subprocess.check_output(command, shell=True).splitlines()[-1])
-    return {name: report[name] for name in LATENCIES}
+    with contextlib.ExitStack() as services:
+        url = start_postgres(services).create_database()
+        output = subprocess.check_output(command, shell=True, env=environment({"DATABASE_URL": url}))
+    return {name: value for name, value in json.loads(output.splitlines()[-1]).items()
+            if not isinstance(value, str)}
+
+
+def other_build(folder: str, what: str) -> Figures:
+    output = subprocess.check_output([sys.executable, __file__, what, "--runs", "1"], text=True,
+                                     env=environment({"YEARWORM_BIN_DIR": folder}))
+    words = output.splitlines()[-1].split(": ")[-1].split()
+    return dict(zip(words[::2], map(float, words[1::2])))
 
 
 def many() -> Figures:
-    with run("--matches 30000 --connections 64 --rate 3000 --seconds 20") as load:
+    with run("--matches 50000 --connections 64 --rate 5000 --seconds 20",
+             game_flags="--max-matches 100000 --max-streams 400000") as load:
         time.sleep(1)
         figures = load.cpu_per_move(18)
         megabytes = load.stack.game.metrics()["process_resident_memory_bytes"] / 1e6
@@ -142,23 +159,30 @@ def restart() -> Figures:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("peak", "replicas", "many", "restart"))
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--peer", help="a command that measures another server, and prints JSON")
+    parser.add_argument("what", choices=("peak", "steady", "replicas", "many", "restart"))
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--peer", action="append", default=[],
+                        help="a command that measures another server, and prints JSON. It finds a "
+                             "new database in DATABASE_URL")
+    parser.add_argument("--beside", help="the programs of another build, for steady or many")
     options = parser.parse_args()
-    steady = "--matches 200 --rate 1000 --connections 200"
+    fourfold = "--matches 400 --rate 2000 --connections 200"
     suites: dict[str, dict[str, Callable[[], Figures]]] = {
         "peak": {"WebSocket": cost("--matches 50 --closed-loop --transport websocket"),
                  "gRPC": cost("--matches 50 --closed-loop")},
-        "replicas": {"1 replica": cost(steady), "4, by match": cost(f"{steady} --routing match", 4),
-                     "4, at random": cost(steady, 4)},
-        "many": {"30,000 matches": many}, "restart": {"restart": restart}}
+        "steady": {"1,000 a second": cost("--matches 200 --rate 1000 --connections 200")},
+        "replicas": {"1 replica": cost("--matches 100 --rate 500 --connections 200"),
+                     "4, by match": cost(f"{fourfold} --routing match", 4),
+                     "4, at random": cost(fourfold, 4)},
+        "many": {"50,000 matches": many}, "restart": {"restart": restart}}
     cases = suites[options.what]
-    if options.peer:
-        cases["peer"] = lambda: peer(options.peer)
+    for command in options.peer:
+        cases[command] = functools.partial(peer, command)
+    if options.beside:
+        cases[options.beside] = functools.partial(other_build, options.beside, options.what)
 
     def show(name: str, figures: Figures) -> None:
-        print(f"{name:24}", *(f"{key} {value:.1f} " for key, value in figures.items()), flush=True)
+        print(f"{name:24}: ", *(f"{key} {value:.1f} " for key, value in figures.items()), flush=True)
 
     results: dict[str, list[Figures]] = {name: [] for name in cases}
     for _ in range(options.runs):

@@ -58,7 +58,9 @@ def load() -> ModuleType:
     and uses those messages. Programs that python() runs use the wheel's own.
     """
     [path] = home().glob("yearworm-env/lib/*/site-packages/yearworm/__init__.py")
-    importlib.import_module("harness.api")
+    api = importlib.import_module("harness.api")
+    for package in ("game", "deck"):
+        vars(sys.modules[f"yearworm.{package}.v1"]).update(vars(getattr(api, package)))
     spec = importlib.util.spec_from_file_location("installed_yearworm", path)
     sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -14,6 +14,8 @@ import pytest
 import python_sdk
 from app_keys import APP_KEY, OTHER_APP_KEY, PUBLIC_KEY
 from faults.certificate import make_certificate
+from faults.ledger import use_up_wrong_codes
+from faults.meters import calls_served, moves_by_path
 from harness.api import deck, game
 from harness.programs import PREFIX, ROOT, free_port, wait_until
 from harness.routing import listed_for
@@ -99,6 +101,7 @@ async def test_a_refusal_has_its_code_reason_message_and_delay(sdk, stack, refus
             await bo.move(Move.Place(slot=0))
         assert (caught.value.code, caught.value.retry_delay) == (sdk.Code.FAILED_PRECONDITION, None)
         assert "Ann" in caught.value.message == str(caught.value)
+        assert caught.value.parameters == {"player": "Ann"}
         await ann.move(Move.Place(slot=0))
         with refused("CHALLENGE_WINDOW_OPEN") as caught:
             await ann.move(Move.Reveal())
@@ -584,3 +587,40 @@ async def test_a_take_back_means_the_turn_in_its_view_and_a_pause_any_card(sdk, 
             await ann.move(Move.Place(slot=0))
         await ann.move(Move.Resume())
         assert not ann.view.paused
+
+
+@asynchronous
+async def test_a_move_goes_on_the_open_stream_and_as_a_call_if_that_breaks(
+        sdk, start_stack, start_proxy, refused):
+    stack = start_stack()
+    proxy = start_proxy(stack.game)
+    async with sdk.Yearworm(proxy.url) as client:
+        ann, _ = await started(client)
+        updates = ann.updates()
+        await anext(updates)
+        placed = await ann.move(Move.Place(slot=0))
+        assert placed.match.turn.HasField("slot") and placed.events
+        with refused("BAD_SLOT"):
+            await ann.move(Move.Place(slot=9))
+        assert moves_by_path(stack.game) == (2, 0)
+
+        with refused("REQUEST_TOO_LARGE"):
+            await ann.move(game.Guess(title="x" * 100_000))
+        proxy.lose_answer(b"Ann", question=b"PlayMatch")
+        assert (await ann.move(Move.Place(slot=1))).match.version == placed.match.version + 1
+        assert proxy.cuts == 1 and moves_by_path(stack.game) == (3, 2)
+        assert [(await anext(updates)).version - placed.match.version for _ in range(2)] == [0, 1]
+
+
+@asynchronous
+async def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(
+        sdk, start_stack):
+    stack = start_stack(replicas=2, game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
+    first, second = stack.games
+    async with sdk.Yearworm([first.http_url, second.http_url]) as client:
+        code = use_up_wrong_codes(first)
+        ann = await client.join_match(code, "Cy")
+        assert calls_served(second) == 0
+    async with sdk.Yearworm([first.http_url, second.http_url]) as client:
+        streams = [(await client.open_match(ann.credentials)).updates() for _ in range(2)]
+        assert [(await anext(stream)).snapshot for stream in streams] == [True, True]

@@ -9,6 +9,8 @@ import time
 import pytest
 
 from app_keys import APP_KEY, OTHER_APP_KEY, PUBLIC_KEY
+from faults.ledger import use_up_wrong_codes
+from faults.meters import calls_served, moves_by_path
 from harness import api
 from harness.postgres import program
 from harness.programs import ROOT, environment, free_port, read_line, wait_until
@@ -212,6 +214,7 @@ def test_a_refusal_has_its_code_reason_sentence_and_delay(node, stack):
     error = node.error("bo.move({place: {slot: 0}})")
     assert (error["name"], error["code"], error["reason"]) == ("Refusal", 9, "NOT_YOUR_TURN")
     assert "Ann" in error["message"] and "retryDelayMs" not in error
+    assert error["parameters"] == {"player": "Ann"}
     node.run("await ann.move({place: {slot: 0}})")
     error = node.error("ann.move({reveal: {}})")
     assert error["reason"] == "CHALLENGE_WINDOW_OPEN" and 500_000 < error["retryDelayMs"] <= 600_000
@@ -550,3 +553,35 @@ def test_a_take_back_means_the_turn_in_its_view_and_a_pause_any_card(node, stack
     assert node.error("ann.move({place: {slot: 0}})")["reason"] == "MATCH_PAUSED"
     node.run("await ann.move({resume: {}})")
     assert not node.value("ann.view.paused")
+
+
+def test_a_move_goes_on_the_open_stream_and_as_a_call_if_that_breaks(node, start_stack, network_to):
+    stack = start_stack()
+    network = network_to(stack.game)
+    node.connect("yearworm", network.url)
+    node.start_match("yearworm", "yearworm")
+    node.follow("ann")
+    placed = node.value("ann.move({place: {slot: 0}})")
+    assert placed["match"]["turn"]["slot"] == 0 and placed["events"]
+    assert node.error("ann.move({place: {slot: 9}})")["reason"] == "BAD_SLOT"
+    assert moves_by_path(stack.game) == (2, 0)
+
+    error = node.error("ann.move({guess: {title: 'x'.repeat(100000)}})")
+    assert error["reason"] == "REQUEST_TOO_LARGE"
+    network.lose_answer(b"Ann", question=b"PlayMatch")
+    version = placed["match"]["version"]
+    assert node.value("ann.move({place: {slot: 1}})")["match"]["version"] == version + 1
+    assert network.cuts == 1 and moves_by_path(stack.game) == (3, 2)
+    node.wait_for("seen.length === 3")
+    assert node.value("seen.map((update) => update.version)") == [version - 1, version, version + 1]
+
+
+def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(node, start_stack):
+    stack = start_stack(replicas=2, game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
+    first, second = stack.games
+    node.connect("yearworm", [first.http_url, second.http_url])
+    node.run(f"cy = await yearworm.joinMatch('{use_up_wrong_codes(first)}', ['Cy'])")
+    assert calls_served(second) == 0
+    node.run("again = await yearworm.openMatch(cy.credentials)")
+    for session in ("cy", "again"):
+        node.follow(session)

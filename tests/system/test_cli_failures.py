@@ -4,6 +4,8 @@ import uuid
 
 import pytest
 
+from faults.ledger import use_up_wrong_codes
+from faults.meters import calls_served
 from harness.programs import free_port
 from harness.script_match import ScriptMatch, import_deck
 
@@ -100,3 +102,13 @@ def test_a_watch_waits_for_its_only_server_to_come_back(start_stack, new_cli):
     cli.run("match", "start", match_id)
     assert watch.read_json()["version"] == 2
     assert "reconnecting" in watch.log()
+
+
+def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(start_stack, new_cli):
+    stack = start_stack(replicas=2, game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
+    first, second = stack.games
+    cli = new_cli({**stack.client_env, "YEARWORM_SERVER": f"{first.address},{second.address}"})
+    joined = cli.json("match", "join", use_up_wrong_codes(first), "--name", "Cy")
+    assert calls_served(second) == 0
+    for _ in range(2):
+        assert cli.start("match", "watch", joined["match_id"], "--json").read_json()["snapshot"]

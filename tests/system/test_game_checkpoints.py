@@ -20,7 +20,7 @@ def test_a_new_replica_loads_a_long_match_without_its_earlier_rows(start_stack):
     stack = start_stack()
     table = play_past_a_checkpoint(Table(Caller(stack.games)).start())
     [(version, _)] = checkpoints(stack)
-    assert table.view.version - 64 <= version < table.view.version
+    assert table.view.version - 128 <= version < table.view.version
     # Whoever reads this row fails.
     stack.query(r"UPDATE game.log SET outcome = '\xff' WHERE version = %s", [version - 1])
     assert table.get(stack.add_game()) == table.view

@@ -3,7 +3,8 @@
 import grpc
 import pytest
 
-from harness.api import game, reason_of, refused
+from faults.ledger import Caller, Table
+from harness.api import bearer, game, reason_of, refused
 from harness.apps import AppMatch, call, unique
 
 
@@ -89,3 +90,18 @@ def test_an_evening_of_200_people_behind_one_address_meets_no_limit(start_stack)
                          {"next": {}}):
                 table.move(tokens[turn % 20], **move)
         assert table.move(finish={}).rematch().start().view.turn.number == 1
+
+
+def test_a_code_that_a_replica_remembers_stops_working_when_another_changes_it(start_stack):
+    first, second = start_stack(replicas=2).games
+    table = Table(Caller([first]))
+    changed = second.stub.ChangeJoinCode(game.ChangeJoinCodeRequest(match_id=table.id),
+                                         metadata=bearer(table.tokens[0]))
+    with refused("JOIN_CODE_NOT_FOUND"):
+        table.join("Cy")
+    table.code = changed.match.join_code
+    table.join("Cy")
+    second.stub.ChangeJoinCode(game.ChangeJoinCodeRequest(match_id=table.id),
+                               metadata=bearer(table.tokens[0]))
+    with refused("JOIN_CODE_NOT_FOUND"):
+        first.stub.PreviewMatch(game.PreviewMatchRequest(join_code=table.code))

@@ -102,3 +102,14 @@ def test_waiting_reads_count_as_streams_and_a_drain_ends_them(start_stack, threa
     for call in calls:
         with refused("DRAINING", grpc.StatusCode.UNAVAILABLE):
             call.result()
+
+
+def test_a_waiting_read_gives_its_place_up_when_its_caller_goes(start_stack):
+    stack = start_stack()
+    table = Table(Caller(stack.games)).start()
+    request = game.GetMatchRequest(match_id=table.id, after_version=table.view.version,
+                                   wait_seconds=30)
+    call = stack.game.stub.GetMatch.future(request, metadata=bearer(table.tokens[0]))
+    wait_until(lambda: waiting_reads(stack.game) == 1, what="the read to wait")
+    call.cancel()
+    wait_until(lambda: waiting_reads(stack.game) == 0, timeout=15, what="the read to end")

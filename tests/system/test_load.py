@@ -118,3 +118,10 @@ def test_matches_can_be_played_to_a_version_before_the_run(start_stack, new_cli)
                                             1, "--seconds", 1, "--warm-up-seconds", 0)
     assert report["commands"] <= 2
     assert stack.query("SELECT count(*) FROM game.log WHERE version = 40") == [(2,)]
+
+
+@pytest.mark.parametrize("flag", ["--max-matches", "--max-streams"])
+def test_a_run_that_meets_a_limit_of_the_server_names_it(start_stack, new_cli, flag):
+    cli = new_cli(start_stack(game_flags=[flag, 8]).client_env)
+    error = cli.refusal("load", "--matches", 20, "--seconds", 1, "--closed-loop")
+    assert "of 20 matches could be set up" in error["message"] and flag in error["message"]

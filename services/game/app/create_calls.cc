@@ -64,13 +64,14 @@ void Create(const CreateCall& call, const stored::Ownership& ownership, const st
       .team = request.team()};
   CommandRequest command{
       .requester = AsNewcomer(call->caller), .command = {.action = action}, .receipt = receipt};
-  command.done =
-      WithUpdate(command, Finally(call, [call](EncodedUpdate* update, auto& response) {
-                   call->app.admission.NoteRightCode(call->caller, update->state().join_code);
-                   response.set_join_code(update->state().join_code);
-                   response.set_access_id(update->state().host_access_id);
-                   call->view = update->View();
-                 }));
+  command.done = WithUpdate(
+      command, Finally(call, [call](EncodedUpdate* update, auto& response) {
+        call->app.admission.NoteRightCode(call->caller, update->state().join_code);
+        call->app.join_codes.Remember(update->state().join_code, update->state().match_id);
+        response.set_join_code(update->state().join_code);
+        response.set_access_id(update->state().host_access_id);
+        call->view = update->View();
+      }));
   SubmitFirstCommand(call->app, call->caller, match_id, ownership, request.settings(),
                      std::move(command));
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "services/game/app/admission_control.h"
+#include "services/game/app/join_codes.h"
 #include "services/game/app/long_polls.h"
 #include "services/game/match/match_cache.h"
 
@@ -27,6 +28,7 @@ struct HandlerContext {
   MatchCache& matches;
   MatchContext& shared;
   AdmissionControl admission;
+  JoinCodes join_codes{matches};
 
   // A place for each stream and each waiting read, by network address.
   FairPool stream_places;

@@ -19,7 +19,10 @@ absl::Status WithMatchOfCode(const std::shared_ptr<AnyCall>& call, const Next& n
   call->review = [&app, typed, &caller = call->caller](absl::Status& status) {
     // To an app, another app's match does not exist, and so neither does its code.
     if (HasReason(status, REASON_MATCH_NOT_FOUND)) status = rules::JoinCodeNotFound();
-    if (HasReason(status, REASON_JOIN_CODE_NOT_FOUND)) app.admission.CountFailedJoin(caller);
+    if (HasReason(status, REASON_JOIN_CODE_NOT_FOUND)) {
+      app.admission.CountFailedJoin(caller);
+      app.join_codes.Forget(typed.code);
+    }
     if (status.ok()) app.admission.NoteRightCode(caller, typed.code);
   };
   RETURN_IF_ERROR(app.admission.AdmitJoin(call->caller, typed));
@@ -31,7 +34,7 @@ absl::Status WithMatchOfCode(const std::shared_ptr<AnyCall>& call, const Next& n
     RETURN_IF_ERROR(app.admission.AdmitJoin(call->caller, typed));
     return match_id.empty() ? rules::JoinCodeNotFound() : next(match_id);
   };
-  app.shared.directory.FindByJoinCode(call->caller.network, typed.code, Then(call, found));
+  app.join_codes.Find(call->caller.network, typed.code, Then(call, found));
   return absl::OkStatus();
 }
 

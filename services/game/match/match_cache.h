@@ -18,7 +18,7 @@ struct MatchLimits {
   int max_pending_commands = 2048;
   int max_stream_megabytes = 128;
   absl::Duration keep_songs_interval = absl::Hours(24);
-  int checkpoint_rows = 64;
+  int checkpoint_rows = 128;
 };
 
 // What one owner may hold of a pool of items before it has to leave some for others.
@@ -47,6 +47,12 @@ class MatchCache : public std::enable_shared_from_this<MatchCache> {
 
   // Erases players from a match, here and on every other replica. See MatchLog::RewriteMatch().
   void RewriteMatch(const std::string& owner, Rewrite rewrite, Done<bool> done);
+
+  // By this replica's copy, which is at most a few minutes behind.
+  bool HoldsUnfinished(const std::string& match_id) {
+    const LiveMatch* match = Held(match_id);
+    return match != nullptr && match->settled() && !rules::IsFinished(match->state());
+  }
 
   MatchContext& context() { return context_; }
 

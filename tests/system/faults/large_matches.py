@@ -52,7 +52,10 @@ def match_of_short_rows(stack: Stack, table: Table, rows: int) -> Table:
 
 
 def play_past_a_checkpoint(table: Table) -> Table:
-    """Places the card of a started match so often that the service stores a checkpoint."""
+    """Makes so many moves on the card in play that the service stores a checkpoint."""
+    for _ in range(65):
+        table.move(0, pause={})
+        table.move(0, resume={})
     for _ in range(130):
         table.move(table.view.active_seat, place={"slot": 0})
     return table

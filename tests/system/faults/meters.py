@@ -1,5 +1,6 @@
 """What a service has used and what it reports: memory, calls, and lines of its log."""
 
+import contextlib
 import json
 import re
 from pathlib import Path
@@ -16,6 +17,24 @@ def peak_memory(service: Service) -> int:
     """The most resident bytes that the process has had."""
     [kib] = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{service.pid}/status").read_text())
     return int(kib) << 10
+
+
+def thread_times(service: Service) -> dict[str, int]:
+    """The nanoseconds of processor time that each thread has used, by its id."""
+    times = {}
+    for thread in Path(f"/proc/{service.pid}/task").iterdir():
+        with contextlib.suppress(OSError):
+            times[thread.name] = int((thread / "schedstat").read_text().split()[0])
+    return times
+
+
+def moves_by_path(service: Service) -> tuple[int, int]:
+    """How many moves have come on a stream, and how many as a call."""
+    streamed, called = (
+        int(sum(count for name, count in service.metrics().items()
+                if name.startswith("yearworm_rpc_calls_total") and f'"{method}"' in name))
+        for method in ("StreamedMove", "SubmitMove"))
+    return streamed, called
 
 
 def calls_served(service: Service) -> int:

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from google.protobuf import symbol_database
 from google.protobuf.message import Message
 
-import yearworm.deck.v1 as deck
-import yearworm.game.v1 as game
 from yearworm.common.v1 import reason_pb2
-from yearworm.deck.v1 import deck_service_pb2
-from yearworm.game.v1 import admin_service_pb2, game_service_pb2
+from yearworm.deck.v1 import deck_options_pb2, deck_service_pb2
+from yearworm.game.v1 import admin_service_pb2, game_options_pb2, game_service_pb2
 
 _LONGEST_WAIT_SECONDS = 30
 
@@ -34,18 +33,19 @@ class Method:
         return self.usual_work_seconds + min(max(wait, 0), _LONGEST_WAIT_SECONDS)
 
 
-def _method(package: Any, method: Any) -> Method:
+def _method(marks: Any, method: Any) -> Method:
+    """`marks` is the module with the options of the method's package."""
     options = method.GetOptions().Extensions
     return Method(method.name, f"/{method.containing_service.full_name}/{method.name}",
-                  getattr(package, method.output_type.name), package is deck,
-                  options[package.read_only] or options[package.idempotent],
-                  options[package.work_seconds])
+                  symbol_database.Default().GetSymbol(method.output_type.full_name),
+                  marks is deck_options_pb2, options[marks.read_only] or options[marks.idempotent],
+                  options[marks.work_seconds])
 
 
 _BY_REQUEST = {
-    method.input_type.full_name: _method(package, method)
-    for package, file in ((game, game_service_pb2), (game, admin_service_pb2),
-                          (deck, deck_service_pb2))
+    method.input_type.full_name: _method(marks, method)
+    for marks, file in ((game_options_pb2, game_service_pb2), (game_options_pb2, admin_service_pb2),
+                        (deck_options_pb2, deck_service_pb2))
     for service in file.DESCRIPTOR.services_by_name.values()
     for method in service.methods if method.name not in ("WatchMatch", "PlayMatch")}
 

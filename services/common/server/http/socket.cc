@@ -20,8 +20,6 @@ constexpr absl::Duration kLongestStall = absl::Seconds(30);
 // How long sent bytes may go unacknowledged. Every stream has heartbeats, so this finds a client
 // that has vanished.
 constexpr int kLongestSilenceMs = 45'000;
-// So much is covered by a connection's place, and never refused.
-constexpr size_t kFreeBytes = size_t{16} << 10;
 
 }  // namespace
 
@@ -70,10 +68,21 @@ void Socket::ReadOverTls(asio::mutable_buffer buffer, Done done) {
   tls_->async_read_some(buffer, std::move(done));
 }
 
-void Socket::SendQueued() {
+void Socket::FlushSoon() {
+  asio::post(get_executor(), [self = shared_from_this()] { self->Flush(); });
+}
+
+void Socket::Flush() {
+  if (sending() || queued_.empty()) return;
   // A quiet connection keeps no memory.
-  sending_ = std::exchange(queued_, {});
-  if (!sending()) return;
+  std::string bytes = std::exchange(queued_, {});
+  if (!tls_) {
+    // There is nearly always room, and then nothing is waited for or called back.
+    error_code found_again_later;
+    bytes.erase(0, tcp_.write_some(asio::buffer(bytes), found_again_later));
+    if (bytes.empty()) return;
+  }
+  sending_ = std::move(bytes);
   write_deadline_ = Uptime() + kLongestStall;
   Done sent = std::bind_front(&Socket::OnSent, shared_from_this());
   const asio::const_buffer buffer(sending_.data(), sending_.size());
@@ -85,7 +94,7 @@ void Socket::OnSent(error_code error, size_t count) {
   write_deadline_ = absl::InfiniteDuration();
   queued_ = std::move(std::exchange(sending_, {}).erase(0, count).append(queued_));
   if (error) Close();
-  if (!error && !queued_.empty()) SendQueued();
+  if (!error) Flush();
   if (sending()) return;
   for (const auto& sent : std::exchange(when_sent_, {})) sent(error);
 }

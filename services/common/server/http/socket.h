@@ -11,8 +11,6 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core/buffers_prefix.hpp>
-#include <boost/beast/core/buffers_suffix.hpp>
-#include <boost/beast/core/buffers_to_string.hpp>
 #include <functional>
 #include <memory>
 #include <string>
@@ -62,17 +60,23 @@ class Socket : public std::enable_shared_from_this<Socket> {
   template <typename Buffers, typename Handler>
   void async_write_some(const Buffers& buffers, Handler&& handler) {
     const size_t size = std::min(boost::asio::buffer_size(buffers), kLargestWrite);
-    Queue(buffers, size);
+    Queue(boost::beast::buffers_prefix(size, buffers), size);
+    Flush();
     WhenSent([size, done = Copyable(std::forward<Handler>(handler))](
                  boost::system::error_code error) { done(error, size); });
   }
   // Never blocks or fails: it takes all the bytes, and sends later what the connection has no room
   // for. So each write goes out whole and in order, even beside one of async_write_some().
+  //
+  // A small write goes out after the loop's current task. All the updates of a commit are then made
+  // first and sent together, which keeps each kind of work in the processor's caches.
   template <typename Buffers>
   size_t write_some(const Buffers& buffers, boost::system::error_code& error) {
     error = {};
     const size_t size = boost::asio::buffer_size(buffers);
+    if (queued_.empty()) FlushSoon();
     Queue(buffers, size);
+    if (queued_.size() > kFreeBytes) Flush();
     return size;
   }
   // Beast wants to see these three before it uses write_some(), and never calls them.
@@ -83,7 +87,7 @@ class Socket : public std::enable_shared_from_this<Socket> {
   template <typename Buffers>
   size_t read_some(const Buffers& buffers, boost::system::error_code& error);
 
-  // Whether some bytes of a write have not been handed to the system yet.
+  // Whether some bytes of a write wait for room on the connection.
   bool sending() const { return !sending_.empty(); }
   // Runs `done`, later, when they all have been, or when the connection has failed.
   void WhenSent(std::function<void(boost::system::error_code)> done);
@@ -109,6 +113,8 @@ class Socket : public std::enable_shared_from_this<Socket> {
  private:
   struct Tls;
   static constexpr size_t kLargestWrite = size_t{64} << 10;
+  // So much may wait unsent. It is covered by a connection's place, and never refused.
+  static constexpr size_t kFreeBytes = size_t{16} << 10;
 
   template <typename Handler>
   static Done Copyable(Handler&& handler) {
@@ -118,18 +124,12 @@ class Socket : public std::enable_shared_from_this<Socket> {
   void ReadOverTls(boost::asio::mutable_buffer buffer, Done done);
   template <typename Buffers>
   void Queue(const Buffers& buffers, size_t size) {
-    boost::beast::buffers_suffix rest(boost::beast::buffers_prefix(size, buffers));
-    if (!tls_ && !sending()) {
-      // There is nearly always room, and then nothing is copied, waited for or called back.
-      boost::system::error_code found_again_later;
-      const size_t sent = tcp_.write_some(rest, found_again_later);
-      if (sent == size) return;
-      rest.consume(sent);
-    }
-    queued_ += boost::beast::buffers_to_string(rest);
-    if (!sending()) SendQueued();
+    queued_.resize(queued_.size() + size);
+    boost::asio::buffer_copy(boost::asio::buffer(queued_.data() + queued_.size() - size, size),
+                             buffers);
   }
-  void SendQueued();
+  void FlushSoon();
+  void Flush();
   void OnSent(boost::system::error_code error, size_t count);
 
   TcpSocket tcp_;
