@@ -1,7 +1,5 @@
 #include "tools/load/network.h"
 
-#include <thread>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "api/routing.h"
@@ -16,10 +14,7 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr char kService[] = "/yearworm.game.v1.GameService/";
-// Both count Asio's handlers, of which a message takes about two.
-constexpr size_t kTrickle = 16;
 constexpr size_t kMostHandlersAtOnce = 128;
-constexpr auto kGatheringPause = std::chrono::microseconds(100);
 constexpr absl::Duration kFirstPause = absl::Milliseconds(40);
 constexpr absl::Duration kLongestPause = absl::Milliseconds(400);
 constexpr auto kTryTimeout = seconds(10);
@@ -82,12 +77,8 @@ void Network::RunUntil(Instant deadline, const std::function<bool()>& done) {
 }
 
 void Network::Poll(Instant deadline) {
-  // A server on the same machine pays for each time that it wakes the driver, so a trickle of
-  // messages is left to gather. The pause counts toward the latencies.
-  if (trickling_) std::this_thread::sleep_for(kGatheringPause);
   size_t count = io_->run_one_until(deadline);
   while (count > 0 && count < kMostHandlersAtOnce && io_->poll_one() > 0) ++count;
-  trickling_ = count > 0 && count < kTrickle;
 }
 
 const std::shared_ptr<GrpcLink>& Network::LinkWithRoom(size_t connection) {

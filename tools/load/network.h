@@ -103,7 +103,6 @@ class Network {
   const std::string run_id_;
   uint64_t requests_ = 0;
   bool ever_answered_ = false;
-  bool trickling_ = false;
 };
 
 }  // namespace yearworm::client
