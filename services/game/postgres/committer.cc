@@ -13,7 +13,7 @@ constexpr size_t kMaxRowsPerCommit = 512;
 constexpr absl::Duration kRecentTime = absl::Milliseconds(100);
 constexpr size_t kBusyBits = 24;
 // A busy replica waits this long after a row for others, or until it has this many.
-constexpr absl::Duration kGatheringTime = absl::Milliseconds(2);
+constexpr absl::Duration kGatheringTime = absl::Milliseconds(4);
 constexpr size_t kEnoughRows = 8;
 
 }  // namespace
