@@ -30,6 +30,8 @@ void MatchStream::OnOpen() {
 
 void MatchStream::Read() {
   if (ended()) return;
+  // The next message may be long in coming.
+  request_.Clear();
   kind_ == Kind::kWatch ? call_->Read(*request_.mutable_watch(), opened_)
                         : call_->Read(request_, opened_);
 }
@@ -85,7 +87,6 @@ absl::Status MatchStream::Handle() {
   Open(request_.watch(), AsReader(call_->caller()));
   if (kind_ == Kind::kWatch) return absl::OkStatus();
   match_id_ = request_.watch().match_id();
-  player_ = AsMember(call_->caller());
   Read();
   return absl::OkStatus();
 }
@@ -93,7 +94,9 @@ absl::Status MatchStream::Handle() {
 void MatchStream::SubmitMove() {
   moving_ = true;
   move_arrival_ = app_.shared.scheduler.Uptime();
-  auto command = MoveCommand(player_, request_.move().request_id(), request_.move().move());
+  // An operator may watch any match, but not play.
+  auto command = MoveCommand(requester().trusted ? AsMember(call_->caller()) : requester(),
+                             request_.move().request_id(), request_.move().move());
   if (!command.ok()) return OnAnswer(command.status());
   command->done = [self = std::static_pointer_cast<MatchStream>(shared_from_this())](
                       const absl::StatusOr<Accepted>& result) { self->OnAnswer(result); };

@@ -63,7 +63,6 @@ class MatchStream final : public Subscription, public StreamHandler {
   // The last message, from which a move in flight borrows.
   v1::PlayMatchRequest request_;
   std::string match_id_;
-  Requester player_;
   bool moving_ = false;
   absl::Duration move_arrival_;
   std::string answer_;

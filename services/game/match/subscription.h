@@ -46,6 +46,7 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
   const std::vector<int>& away_access_ids() const {
     return match_->connections().away_access_ids();
   }
+  const Requester& requester() const { return requester_; }
   MatchCache& matches() { return matches_; }
 
   // Called when Take(), caught_up() or ending() may have changed.

@@ -68,11 +68,9 @@ class GrpcService::GrpcWire final : public Wire, public std::enable_shared_from_
   GrpcWire(GrpcService& service, int index)
       : Wire(/*json=*/false),
         service_(service),
-        thread_(service.thread_),
         index_(index),
-        method_(service.entries_[index].route->method),
-        queue_(thread_.PickQueue(std::holds_alternative<Method::Stream>(method_.function))),
-        read_unasked_(method_.limits.bytes <= kUnaskedBytes) {}
+        queue_(thread().PickQueue(std::holds_alternative<Method::Stream>(route().method.function))),
+        read_unasked_(route().method.limits.bytes <= kUnaskedBytes) {}
 
   void Await() {
     self_ = shared_from_this();
@@ -129,11 +127,14 @@ class GrpcService::GrpcWire final : public Wire, public std::enable_shared_from_
     int weight;
   };
 
+  GrpcThread& thread() const { return service_.thread_; }
+  const Route& route() const { return *service_.entries_[index_].route; }
+
   // Runs `step` on gRPC's thread, unless the call is over by then.
   template <typename Step>
   void Order(Step step) {
-    thread_.FromLoop([self = shared_from_this(), step = std::move(step)]() mutable {
-      if (!self->done_ && !self->thread_.stopping()) step(*self);
+    thread().FromLoop([self = shared_from_this(), step = std::move(step)]() mutable {
+      if (!self->done_ && !self->thread().stopping()) step(*self);
     });
   }
 
@@ -142,7 +143,7 @@ class GrpcService::GrpcWire final : public Wire, public std::enable_shared_from_
     if (!ok) return Release();
     ++queue_.calls;
     arrived_ = true;
-    if (thread_.stopping()) return ReleaseIfIdle();
+    if (thread().stopping()) return ReleaseIfIdle();
     service_.AwaitCall(index_);
     // A call that is cancelled at once can be reported done before it is reported at all.
     if (done_) return ReleaseIfIdle();
@@ -151,31 +152,30 @@ class GrpcService::GrpcWire final : public Wire, public std::enable_shared_from_
       if (first == last) return absl::string_view();
       return absl::string_view(std::prev(last)->second.data(), std::prev(last)->second.size());
     };
-    thread_.ToLoop([self = self_, caller = CallerOf(call_->context.peer(), header,
-                                                    service_.address_header_)]() mutable {
-      self->service_.dispatcher_.Serve(*self->service_.entries_[self->index_].route,
-                                       std::move(caller), self);
+    thread().ToLoop([self = self_, caller = CallerOf(call_->context.peer(), header,
+                                                     service_.address_header_)]() mutable {
+      self->service_.dispatcher_.Serve(self->route(), std::move(caller), self);
     });
-    if (method_.limits.bytes <= kUnaskedBytes)
-      StartRead(ReadLimitsOf(method_, /*json=*/false, /*trusted=*/false));
+    if (route().method.limits.bytes <= kUnaskedBytes)
+      StartRead(ReadLimitsOf(route().method, /*json=*/false, /*trusted=*/false));
   }
 
   void StartRead(const ReadLimits& limits) {
     reading_ = owes_message_ = true;
     max_bytes_ = limits.bytes;
     if (limits.time != absl::InfiniteDuration()) {
-      watched_ =
-          thread_.arrivals().Begin({call_->context.peer(), limits, [this](const absl::Status& why) {
-                                      watched_.reset();
-                                      Report(why);
-                                    }});
+      watched_ = thread().arrivals().Begin(
+          {call_->context.peer(), limits, [this](const absl::Status& why) {
+             watched_.reset();
+             Report(why);
+           }});
     }
     call_->stream.Read(&call_->incoming, &on_read_);
   }
 
   void OnRead(bool ok) {
     reading_ = false;
-    if (watched_) thread_.arrivals().End(*std::exchange(watched_, std::nullopt));
+    if (watched_) thread().arrivals().End(*std::exchange(watched_, std::nullopt));
     Report(ok ? TakeMessage(call_->incoming, max_bytes_)
               : absl::CancelledError("No request came."));
     ReleaseIfIdle();
@@ -183,14 +183,14 @@ class GrpcService::GrpcWire final : public Wire, public std::enable_shared_from_
 
   void Report(absl::StatusOr<Incoming> message) {
     if (!std::exchange(owes_message_, false)) return;
-    thread_.ToLoop([self = self_, message = std::move(message)]() mutable {
+    thread().ToLoop([self = self_, message = std::move(message)]() mutable {
       self->TellRead(std::move(message));
     });
   }
 
   // gRPC takes one write at a time.
   void Pump() {
-    if (writing_ || done_ || thread_.stopping()) return;
+    if (writing_ || done_ || thread().stopping()) return;
     if (!unwritten_.empty()) {
       Outgoing next = std::move(unwritten_.front());
       unwritten_.erase(unwritten_.begin());
@@ -212,7 +212,7 @@ class GrpcService::GrpcWire final : public Wire, public std::enable_shared_from_
     writing_ = false;
     const int weight = std::exchange(weight_being_written_, 0);
     if (const int before = unsent_.fetch_sub(weight); ok && before >= 2 && before - weight < 2) {
-      thread_.ToLoop([self = self_] { self->TellWritten(); });
+      thread().ToLoop([self = self_] { self->TellWritten(); });
     }
     Pump();
     ReleaseIfIdle();
@@ -220,7 +220,7 @@ class GrpcService::GrpcWire final : public Wire, public std::enable_shared_from_
 
   void OnDone() {
     done_ = true;
-    if (arrived_) thread_.ToLoop([self = self_] { self->TellClosed(); });
+    if (arrived_) thread().ToLoop([self = self_] { self->TellClosed(); });
     ReleaseIfIdle();
   }
 
@@ -235,10 +235,10 @@ class GrpcService::GrpcWire final : public Wire, public std::enable_shared_from_
     self_.reset();
   }
 
+  // Every open stream has one of these, and all of it just fits a block of 3 KiB.
   GrpcService& service_;
-  GrpcThread& thread_;
   const int index_;
-  const Method& method_;
+  int weight_being_written_ = 0;
   GrpcThread::Queue& queue_;
   // For the event loop. The first message is being read already.
   bool read_unasked_;
@@ -251,7 +251,6 @@ class GrpcService::GrpcWire final : public Wire, public std::enable_shared_from_
   size_t max_bytes_ = 0;
   std::vector<Outgoing> unwritten_;
   std::optional<absl::Status> outcome_;
-  int weight_being_written_ = 0;
   bool arrived_ = false;
   bool reading_ = false;
   bool owes_message_ = false;
