@@ -4,7 +4,7 @@
 yearworm_protos(yearworm_reasons ROOT ${PROJECT_SOURCE_DIR}/proto
                 PROTOS yearworm/common/v1/reason.proto)
 yearworm_library(yearworm_api
-  SOURCES refusal.cc routing.cc timestamp.cc year_vote.cc
+  SOURCES refusal.cc routing.cc year_vote.cc
   DEPS yearworm_reasons)
 
 find_package(ZXing QUIET)

@@ -22,16 +22,8 @@ namespace {
 // Until then, gRPC's own waits between look-ups are shorter than this.
 constexpr auto kRenewalAge = std::chrono::seconds(4);
 
-}  // namespace
-
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
                                                            const TlsOptions& tls) {
-  return OpenChannel(address, tls, grpc::ChannelArguments());
-}
-
-absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
-                                                           const TlsOptions& tls,
-                                                           grpc::ChannelArguments arguments) {
   auto credentials = grpc::InsecureChannelCredentials();
   if (tls.enabled || !tls.ca_file.empty()) {
     grpc::SslCredentialsOptions ssl;
@@ -40,6 +32,7 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
     }
     credentials = grpc::SslCredentials(ssl);
   }
+  grpc::ChannelArguments arguments;
   arguments.SetLoadBalancingPolicyName("round_robin");
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
@@ -60,6 +53,8 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
   arguments.SetMaxReceiveMessageSize(64 << 20);
   return grpc::CreateCustomChannel(address, credentials, arguments);
 }
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<RenewingChannel>> RenewingChannel::Open(const std::string& address,
                                                                        const TlsOptions& tls) {

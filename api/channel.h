@@ -11,7 +11,6 @@
 
 namespace grpc {
 class Channel;
-class ChannelArguments;
 }  // namespace grpc
 
 namespace yearworm {
@@ -23,23 +22,13 @@ struct TlsOptions {
   std::string ca_file;
 };
 
-// `address` is HOST:PORT or any gRPC target. If it resolves to several servers, calls go to each in
-// turn. Every channel has connections of its own, made at its first call. Fails only if `ca_file`
-// cannot be read.
-absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
-                                                           const TlsOptions& tls);
-
-// The same, with further arguments.
-absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
-                                                           const TlsOptions& tls,
-                                                           grpc::ChannelArguments arguments);
-
 // A channel that is opened anew while it cannot connect. Once a name has had no address, as a
 // headless Kubernetes Service has none without a ready pod, gRPC waits up to two minutes between
 // look-ups. No argument or call shortens that wait, but a new channel looks at once. Thread-safe.
 class RenewingChannel {
  public:
-  // As OpenChannel().
+  // `address` is HOST:PORT or any gRPC target. If it resolves to several servers, calls go to each
+  // in turn. It connects at its first call. Fails only if `ca_file` cannot be read.
   static absl::StatusOr<std::unique_ptr<RenewingChannel>> Open(const std::string& address,
                                                                const TlsOptions& tls);
 

@@ -10,7 +10,7 @@ yearworm_library(yearworm_client_text
 
 yearworm_library(yearworm_client_rpc GRPC
   SOURCES rpc/replicas.cc rpc/game_client.cc rpc/player_ids.cc rpc/watch.cc
-  DEPS yearworm_api_grpc yearworm::game_grpc yearworm_library_versions PkgConfig::SODIUM)
+  DEPS yearworm_api_grpc yearworm::game_messages yearworm_library_versions PkgConfig::SODIUM)
 
 # Starts and stops the local PostgreSQL and services, for `yearworm serve` and `play`.
 yearworm_library(yearworm_launcher

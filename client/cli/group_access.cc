@@ -14,7 +14,7 @@ namespace {
 absl::Status CheckSecretKey(const GameClient& app) {
   game::v1::FindMatchesRequest request;
   request.set_page_size(1);
-  return app.FindMatches(request).status();
+  return app.Call(request).status();
 }
 
 absl::Status NoSuchGroup(const std::string& name, const std::map<std::string, std::string>& known) {

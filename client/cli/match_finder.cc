@@ -48,7 +48,7 @@ absl::StatusOr<Ids> AmongApps(const std::string& start, const GameClient& app) {
   v1::FindMatchesRequest request;
   request.set_match_id_prefix(start);
   request.set_page_size(kCandidatesNamed + 1);
-  const auto page = app.FindMatches(request);
+  const auto page = app.Call(request);
   Ids ids;
   // A public key finds nothing, and its holder may still mean a code.
   if (IsShutOut(page.status())) return ids;
@@ -62,7 +62,7 @@ absl::StatusOr<Ids> AmongAll(const std::string& start, const GameClient& admin) 
   request.set_page_size(1000);
   Ids ids;
   do {
-    ASSIGN_OR_RETURN(const auto page, admin.ListMatches(request));
+    ASSIGN_OR_RETURN(const auto page, admin.Call(request));
     for (const v1::MatchSummary& match : page.matches()) {
       if (absl::StartsWith(match.match_id(), start)) ids.push_back(match.match_id());
     }
@@ -74,7 +74,7 @@ absl::StatusOr<Ids> AmongAll(const std::string& start, const GameClient& admin) 
 absl::StatusOr<Ids> ByCode(const std::string& code, const GameClient& game) {
   v1::PreviewMatchRequest request;
   request.set_join_code(code);
-  const auto preview = game.PreviewMatch(request);
+  const auto preview = game.Call(request);
   if (absl::IsNotFound(preview.status())) return Ids();
   RETURN_IF_ERROR(preview.status());
   return Ids{preview->match_id()};

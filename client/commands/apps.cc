@@ -23,7 +23,8 @@ struct StoredByApp {
 absl::StatusOr<std::map<std::string, StoredByApp>> StoredByApps(const GameClient& games,
                                                                 const DeckClient& decks) {
   std::map<std::string, StoredByApp> apps;
-  ASSIGN_OR_RETURN(const game::v1::ListAppsResponse listed, games.ListApps());
+  ASSIGN_OR_RETURN(const game::v1::ListAppsResponse listed,
+                   games.Call(game::v1::ListAppsRequest()));
   for (const game::v1::AppSummary& app : listed.apps()) apps[app.name()].summary = app;
   deck::v1::ListDecksRequest request;
   request.set_of_apps(true);
@@ -74,7 +75,7 @@ absl::Status PurgeApp(const Arguments& arguments, Environment& environment) {
   request.set_app(name);
   int matches = 0;
   for (int erased = 1; erased > 0; matches += erased) {
-    ASSIGN_OR_RETURN(const game::v1::PurgeAppResponse purged, games.PurgeApp(request));
+    ASSIGN_OR_RETURN(const game::v1::PurgeAppResponse purged, games.Call(request));
     erased = purged.matches();
   }
   const std::vector<std::string>& owned = apps.at(name).decks;

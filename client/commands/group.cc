@@ -27,7 +27,7 @@ absl::Status Reset(const Arguments& arguments, Environment& environment,
                    v1::ResetGroupRequest request, absl::string_view outcome) {
   ASSIGN_OR_RETURN(const GroupAccess access, Open(arguments, environment));
   request.set_group(access.group);
-  ASSIGN_OR_RETURN(const auto response, access.client.ResetGroup(request));
+  ASSIGN_OR_RETURN(const auto response, access.client.Call(request));
   const std::string name = SafeText(arguments.Text("NAME", kDefaultGroup));
   environment.output().Print(response, absl::StrCat("The group \"", name, "\" ", outcome));
   return absl::OkStatus();

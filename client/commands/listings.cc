@@ -16,14 +16,14 @@ namespace v1 = game::v1;
 
 constexpr int64_t kLargestPage = 1000;
 
-template <typename Request, typename Call>
-absl::Status PrintMatches(const GameClient& client, Call call, Request request,
-                          const Arguments& arguments, const Output& output) {
+template <typename Request>
+absl::Status PrintMatches(const GameClient& client, Request request, const Arguments& arguments,
+                          const Output& output) {
   if (arguments.Has("--state")) request.set_finished(arguments.Text("--state") == "finished");
   int64_t left = arguments.Integer("--limit").value_or(std::numeric_limits<int64_t>::max());
   do {
     request.set_page_size(std::min(left, kLargestPage));
-    ASSIGN_OR_RETURN(const auto page, (client.*call)(request));
+    ASSIGN_OR_RETURN(const auto page, client.Call(request));
     for (const v1::MatchSummary& match : page.matches()) {
       const std::string owner =
           absl::StrCat(match.app(), match.group().empty() ? "" : ", group ", match.group());
@@ -71,12 +71,12 @@ void PrintSummary(const v1::MatchSummary& match, const std::string& remark, cons
 
 absl::Status PrintAllMatches(const GameClient& admin, const Arguments& arguments,
                              const Output& output) {
-  return PrintMatches(admin, &GameClient::ListMatches, v1::ListMatchesRequest(), arguments, output);
+  return PrintMatches(admin, v1::ListMatchesRequest(), arguments, output);
 }
 
 absl::Status PrintFoundMatches(const GameClient& client, v1::FindMatchesRequest request,
                                const Arguments& arguments, const Output& output) {
-  return PrintMatches(client, &GameClient::FindMatches, std::move(request), arguments, output);
+  return PrintMatches(client, std::move(request), arguments, output);
 }
 
 absl::Status PrintStandings(const GameClient& client, v1::ListStandingsRequest request,
@@ -84,7 +84,7 @@ absl::Status PrintStandings(const GameClient& client, v1::ListStandingsRequest r
   request.set_page_size(kLargestPage);
   bool any = false;
   do {
-    ASSIGN_OR_RETURN(const auto page, client.ListStandings(request));
+    ASSIGN_OR_RETURN(const auto page, client.Call(request));
     for (const v1::Standing& standing : page.standings()) {
       if (!std::exchange(any, true) && !output.json()) {
         output.Line("WINS  MATCHES  PLACED RIGHT   NAMED RIGHT  CHALLENGES WON  PLAYER");

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "absl/strings/str_cat.h"
-#include "api/refusal.h"
 #include "client/cli/environment.h"
 #include "client/cli/load_flags.h"
 #include "client/commands/commands.h"

@@ -53,7 +53,7 @@ absl::Status Create(const Arguments& arguments, Environment& environment) {
                      OpenGroup(arguments.Text("--group"), IfNew::kAdd, client, environment));
     request.set_group(access.group);
   }
-  const auto response = client.WithToken(environment.app_key()).CreateMatch(request);
+  const auto response = client.WithToken(environment.app_key()).Call(request);
   RETURN_IF_ERROR(WithSongAdvice(response.status(), request.settings(), environment));
   Welcome(*response, environment);
   return absl::OkStatus();
@@ -71,7 +71,7 @@ absl::Status Join(const Arguments& arguments, Environment& environment) {
   RETURN_IF_ERROR(AddPeople(arguments, request));
   ASSIGN_OR_RETURN(GameClient client, environment.Game(IfStopped::kFail));
   if (arguments.Has("--person")) client = client.WithToken(environment.app_key());
-  ASSIGN_OR_RETURN(const auto response, client.JoinMatch(request));
+  ASSIGN_OR_RETURN(const auto response, client.Call(request));
   Welcome(response, environment);
   return absl::OkStatus();
 }
@@ -80,7 +80,7 @@ absl::Status Preview(const Arguments& arguments, Environment& environment) {
   v1::PreviewMatchRequest request;
   request.set_join_code(arguments.Text("CODE"));
   ASSIGN_OR_RETURN(const GameClient client, environment.Game(IfStopped::kFail));
-  ASSIGN_OR_RETURN(const auto preview, client.PreviewMatch(request));
+  ASSIGN_OR_RETURN(const auto preview, client.Call(request));
   environment.output().Print(preview, DescribePreview(preview));
   return absl::OkStatus();
 }
@@ -92,7 +92,7 @@ absl::Status Rematch(const Arguments& arguments, Environment& environment) {
   // A spectator's token is refused, as is a revoked one, so each gets its try.
   absl::StatusOr<v1::CreateRematchResponse> response;
   for (const SavedToken& token : access.tokens()) {
-    response = access.As(token.access_id).CreateRematch(request);
+    response = access.As(token.access_id).Call(request);
     if (!IsShutOut(response.status())) break;
   }
   RETURN_IF_ERROR(response.status());

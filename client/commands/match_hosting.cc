@@ -53,11 +53,11 @@ absl::StatusOr<GameClient> Prepare(const Arguments& arguments, Environment& envi
 }
 
 // Sends the request with `call`, and prints the view after it, under `headline` if there is one.
-template <typename Request, typename Call>
+template <typename Request>
 absl::Status SendAndShow(const Arguments& arguments, Environment& environment, Request request,
-                         Call call, absl::string_view headline = "") {
+                         absl::string_view headline = "") {
   ASSIGN_OR_RETURN(const GameClient host, Prepare(arguments, environment, request));
-  ASSIGN_OR_RETURN(const auto response, (host.*call)(request));
+  ASSIGN_OR_RETURN(const auto response, host.Call(request));
   environment.output().Print(response, absl::StrCat(headline, headline.empty() ? "" : "\n\n",
                                                     DescribeMatch(response.match())));
   return absl::OkStatus();
@@ -82,14 +82,14 @@ absl::Status Update(const Arguments& arguments, Environment& environment) {
     if (!request.settings().has_max_year()) mask.add_paths("max_year");
   }
   if (mask.paths().empty()) return UsageError("Name a setting to change, such as --target 5.");
-  return WithSongAdvice(SendAndShow(arguments, environment, request, &GameClient::UpdateLobby),
-                        request.settings(), environment);
+  return WithSongAdvice(SendAndShow(arguments, environment, request), request.settings(),
+                        environment);
 }
 
 absl::Status Start(const Arguments& arguments, Environment& environment) {
   v1::StartMatchRequest request;
   ASSIGN_OR_RETURN(const GameClient host, Prepare(arguments, environment, request));
-  const auto response = host.StartMatch(request);
+  const auto response = host.Call(request);
   if (!response.ok()) {
     const auto lobby = absl::IsUnavailable(response.status()) ? response.status()
                                                               : host.GetMatch(request.match_id());
@@ -103,19 +103,18 @@ absl::Status Start(const Arguments& arguments, Environment& environment) {
 }
 
 absl::Status Lock(const Arguments& arguments, Environment& environment) {
-  return SendAndShow(arguments, environment, v1::LockMatchRequest(), &GameClient::LockMatch);
+  return SendAndShow(arguments, environment, v1::LockMatchRequest());
 }
 
 absl::Status Unlock(const Arguments& arguments, Environment& environment) {
   v1::LockMatchRequest request;
   request.set_unlock(true);
-  return SendAndShow(arguments, environment, request, &GameClient::LockMatch,
-                     "The match is unlocked.");
+  return SendAndShow(arguments, environment, request, "The match is unlocked.");
 }
 
 absl::Status ChangeCode(const Arguments& arguments, Environment& environment) {
   return SendAndShow(arguments, environment, v1::ChangeJoinCodeRequest(),
-                     &GameClient::ChangeJoinCode, "The match has a new join code.");
+                     "The match has a new join code.");
 }
 
 absl::Status Revoke(const Arguments& arguments, Environment& environment) {
@@ -123,7 +122,7 @@ absl::Status Revoke(const Arguments& arguments, Environment& environment) {
   v1::RevokeAccessRequest request;
   request.set_access_id(arguments.Integer("--access-id").value_or(0));
   return SendAndShow(
-      arguments, environment, request, &GameClient::RevokeAccess,
+      arguments, environment, request,
       "The token is revoked. Any seats that it held stay, to be reassigned or removed.");
 }
 
@@ -131,8 +130,7 @@ absl::Status TransferHost(const Arguments& arguments, Environment& environment) 
   RETURN_IF_ERROR(RequireNameOr("--access-id", arguments));
   v1::TransferHostRequest request;
   request.set_access_id(arguments.Integer("--access-id").value_or(0));
-  return SendAndShow(arguments, environment, request, &GameClient::TransferHost,
-                     "The host's role is handed on.");
+  return SendAndShow(arguments, environment, request, "The host's role is handed on.");
 }
 
 // Saves and prints a token that the host has asked for.
@@ -150,7 +148,7 @@ absl::Status Reassign(const Arguments& arguments, Environment& environment) {
   v1::ReassignSeatRequest request;
   request.set_person_id(arguments.Text("--person"));
   ASSIGN_OR_RETURN(const GameClient host, Prepare(arguments, environment, request));
-  ASSIGN_OR_RETURN(const auto response, host.ReassignSeat(request));
+  ASSIGN_OR_RETURN(const auto response, host.Call(request));
   std::string owner = "The seat";
   for (const Named& someone : EveryoneIn(response.match())) {
     if (someone.access_ids == std::vector{response.access_id()}) owner = SafeText(someone.name);
@@ -162,7 +160,7 @@ absl::Status Reassign(const Arguments& arguments, Environment& environment) {
 absl::Status ReissueHostToken(const Arguments& arguments, Environment& environment) {
   v1::ReissueHostTokenRequest request;
   ASSIGN_OR_RETURN(const GameClient host, Prepare(arguments, environment, request));
-  ASSIGN_OR_RETURN(const auto response, host.ReissueHostToken(request));
+  ASSIGN_OR_RETURN(const auto response, host.Call(request));
   HandOut(response, "The host", environment);
   // If `play --resume` would use the token that was just revoked, it is to use the new one.
   const SavedMatches saved = environment.saved();

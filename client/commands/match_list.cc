@@ -22,7 +22,7 @@ absl::StatusOr<google::protobuf::Timestamp> TimeOfVersion(const OpenedMatch& mat
   request.set_match_id(match.view.match_id());
   request.set_after_version(version - 1);
   request.set_page_size(1);
-  ASSIGN_OR_RETURN(const auto page, match.client.ListUpdates(request));
+  ASSIGN_OR_RETURN(const auto page, match.client.Call(request));
   return page.updates().empty() ? google::protobuf::Timestamp() : page.updates(0).time();
 }
 

@@ -47,7 +47,7 @@ absl::Status Show(const Arguments& arguments, Environment& environment) {
   v1::GetMatchRequest request;
   request.set_match_id(access.match_id());
   if (const auto version = arguments.Integer("--at")) request.set_version(*version);
-  ASSIGN_OR_RETURN(const auto response, client.GetMatch(request));
+  ASSIGN_OR_RETURN(const auto response, client.Call(request));
   environment.output().Line(environment.output().json() ? ViewAsJson(response)
                                                         : ViewAsText(response));
   return absl::OkStatus();
@@ -98,7 +98,7 @@ absl::Status History(const Arguments& arguments, Environment& environment) {
   request.set_match_id(access.match_id());
   request.set_page_size(500);
   do {
-    ASSIGN_OR_RETURN(const auto page, client.ListUpdates(request));
+    ASSIGN_OR_RETURN(const auto page, client.Call(request));
     for (const v1::Update& update : page.updates()) {
       environment.output().Print(update, DescribeUpdate(update, *match));
     }
@@ -113,7 +113,7 @@ absl::Status Media(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient client, access.AsAnyone());
   v1::GetMediaRequest request;
   request.set_match_id(access.match_id());
-  ASSIGN_OR_RETURN(const auto media, client.GetMedia(request));
+  ASSIGN_OR_RETURN(const auto media, client.Call(request));
   environment.output().Print(
       media,
       absl::StrCat(

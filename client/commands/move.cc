@@ -196,7 +196,7 @@ absl::Status Run(const Arguments& arguments, Environment& environment) {
     ASSIGN_OR_RETURN(access_id, ResolveRepeatably(arguments, environment.saved(), access.match_id(),
                                                   names, move, resolve));
   }
-  ASSIGN_OR_RETURN(const auto response, access.As(access_id).SubmitMove(request));
+  ASSIGN_OR_RETURN(const auto response, access.As(access_id).Call(request));
   std::string text;
   for (const v1::Event& event : response.events()) {
     const std::string sentence = DescribeEvent(event, response.match());

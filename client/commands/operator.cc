@@ -70,7 +70,7 @@ absl::Status End(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment));
   v1::EndMatchRequest request;
   request.set_match_id(arguments.Text("MATCH"));
-  ASSIGN_OR_RETURN(const auto response, client.EndMatch(request));
+  ASSIGN_OR_RETURN(const auto response, client.Call(request));
   environment.output().Print(response, DescribeMatch(response.match()));
   return absl::OkStatus();
 }
@@ -79,7 +79,7 @@ absl::Status Delete(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment));
   v1::DeleteMatchRequest request;
   request.set_match_id(arguments.Text("MATCH"));
-  ASSIGN_OR_RETURN(const auto response, client.DeleteMatch(request));
+  ASSIGN_OR_RETURN(const auto response, client.Call(request));
   environment.output().Print(response, "The match is deleted.");
   return absl::OkStatus();
 }
@@ -89,7 +89,7 @@ absl::Status ErasePlayer(const Arguments& arguments, Environment& environment) {
   v1::ErasePlayerRequest request;
   request.set_match_id(arguments.Text("MATCH"));
   request.set_name(arguments.Text("NAME"));
-  ASSIGN_OR_RETURN(const auto response, client.ErasePlayer(request));
+  ASSIGN_OR_RETURN(const auto response, client.Call(request));
   environment.output().Print(response, DescribeErasure(response.matches()));
   return absl::OkStatus();
 }

@@ -1,5 +1,4 @@
 // `yearworm person`.
-#include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "client/commands/commands.h"
 #include "client/commands/listings.h"
@@ -43,7 +42,7 @@ absl::Status ErasePerson(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient app, AppClient(arguments, environment));
   v1::ErasePersonRequest request;
   request.set_person_id(arguments.Text("ID"));
-  ASSIGN_OR_RETURN(const auto response, app.ErasePerson(request));
+  ASSIGN_OR_RETURN(const auto response, app.Call(request));
   environment.output().Print(response,
                              response.matches() == 0
                                  ? "No match has that person: the id is unknown, or erased already."

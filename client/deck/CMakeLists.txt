@@ -1,7 +1,7 @@
 # The `yearworm deck` commands.
 yearworm_library(yearworm_client_deck_calls GRPC
   SOURCES deck_client.cc
-  DEPS yearworm::deck_grpc yearworm_client_cli)
+  DEPS yearworm::deck_messages yearworm_client_cli)
 
 yearworm_library(yearworm_client_deck
   SOURCES accept_command.cc card_sheets.cc cards_command.cc check_command.cc deck_commands.cc

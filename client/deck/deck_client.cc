@@ -3,34 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "api/grpc_status.h"
 #include "api/refusal.h"
-#include "grpcpp/channel.h"
-#include "yearworm/deck/v1/deck_service.grpc.pb.h"
 
 namespace yearworm::client {
-namespace {
 
 namespace v1 = deck::v1;
-using Stub = v1::DeckService::Stub;
-
-template <typename Request, typename Response>
-absl::StatusOr<Response> Send(Replicas& replicas, const std::string& token,
-                              grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                           Response*),
-                              const Request& request) {
-  const CallOptions options = ForMethod({.token = token, .try_timeout = absl::Seconds(5)},
-                                        *MethodOf<v1::DeckService, Request>(), v1::read_only,
-                                        v1::idempotent, v1::work_seconds);
-  Response response;
-  RETURN_IF_ERROR(replicas.Call(
-      options, [&](const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context) {
-        return FromGrpc((Stub(channel).*method)(&context, request, &response));
-      }));
-  return response;
-}
-
-}  // namespace
 
 absl::StatusOr<DeckClient> DeckClient::Open(Environment& environment) {
   ASSIGN_OR_RETURN(std::shared_ptr<Replicas> replicas, environment.Deck(IfStopped::kStart));
@@ -39,65 +16,6 @@ absl::StatusOr<DeckClient> DeckClient::Open(Environment& environment) {
 
 DeckClient::DeckClient(std::shared_ptr<Replicas> replicas, std::string token)
     : replicas_(std::move(replicas)), token_(std::move(token)) {}
-
-absl::StatusOr<v1::ListDecksResponse> DeckClient::Call(const v1::ListDecksRequest& request) const {
-  return Send(*replicas_, token_, &Stub::ListDecks, request);
-}
-
-absl::StatusOr<v1::GetDeckResponse> DeckClient::Call(const v1::GetDeckRequest& request) const {
-  return Send(*replicas_, token_, &Stub::GetDeck, request);
-}
-
-absl::StatusOr<v1::CreateDeckResponse> DeckClient::Call(
-    const v1::CreateDeckRequest& request) const {
-  return Send(*replicas_, token_, &Stub::CreateDeck, request);
-}
-
-absl::StatusOr<v1::ImportDeckResponse> DeckClient::Call(
-    const v1::ImportDeckRequest& request) const {
-  return Send(*replicas_, token_, &Stub::ImportDeck, request);
-}
-
-absl::StatusOr<v1::ExportDeckResponse> DeckClient::Call(
-    const v1::ExportDeckRequest& request) const {
-  return Send(*replicas_, token_, &Stub::ExportDeck, request);
-}
-
-absl::StatusOr<v1::DeleteDeckResponse> DeckClient::Call(
-    const v1::DeleteDeckRequest& request) const {
-  return Send(*replicas_, token_, &Stub::DeleteDeck, request);
-}
-
-absl::StatusOr<v1::ListSongsResponse> DeckClient::Call(const v1::ListSongsRequest& request) const {
-  return Send(*replicas_, token_, &Stub::ListSongs, request);
-}
-
-absl::StatusOr<v1::AddSongResponse> DeckClient::Call(const v1::AddSongRequest& request) const {
-  return Send(*replicas_, token_, &Stub::AddSong, request);
-}
-
-absl::StatusOr<v1::UpdateSongResponse> DeckClient::Call(
-    const v1::UpdateSongRequest& request) const {
-  return Send(*replicas_, token_, &Stub::UpdateSong, request);
-}
-
-absl::StatusOr<v1::EditSongsResponse> DeckClient::Call(const v1::EditSongsRequest& request) const {
-  return Send(*replicas_, token_, &Stub::EditSongs, request);
-}
-
-absl::StatusOr<v1::CheckAudioFilesResponse> DeckClient::Call(
-    const v1::CheckAudioFilesRequest& request) const {
-  return Send(*replicas_, token_, &Stub::CheckAudioFiles, request);
-}
-
-absl::StatusOr<v1::LookUpSongsResponse> DeckClient::Call(
-    const v1::LookUpSongsRequest& request) const {
-  return Send(*replicas_, token_, &Stub::LookUpSongs, request);
-}
-
-absl::StatusOr<v1::RenderQrResponse> DeckClient::Call(const v1::RenderQrRequest& request) const {
-  return Send(*replicas_, token_, &Stub::RenderQr, request);
-}
 
 absl::StatusOr<v1::ListSongsResponse> DeckClient::AllSongs(v1::ListSongsRequest request) const {
   request.set_page_size(1000);

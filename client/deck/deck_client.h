@@ -2,7 +2,6 @@
 #ifndef YEARWORM_CLIENT_DECK_DECK_CLIENT_H_
 #define YEARWORM_CLIENT_DECK_DECK_CLIENT_H_
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -22,26 +21,13 @@ class DeckClient {
   // Starts the local servers if none is named and they are not running.
   static absl::StatusOr<DeckClient> Open(Environment& environment);
 
-  absl::StatusOr<deck::v1::ListDecksResponse> Call(const deck::v1::ListDecksRequest& request) const;
-  absl::StatusOr<deck::v1::GetDeckResponse> Call(const deck::v1::GetDeckRequest& request) const;
-  absl::StatusOr<deck::v1::CreateDeckResponse> Call(
-      const deck::v1::CreateDeckRequest& request) const;
-  absl::StatusOr<deck::v1::ImportDeckResponse> Call(
-      const deck::v1::ImportDeckRequest& request) const;
-  absl::StatusOr<deck::v1::ExportDeckResponse> Call(
-      const deck::v1::ExportDeckRequest& request) const;
-  absl::StatusOr<deck::v1::DeleteDeckResponse> Call(
-      const deck::v1::DeleteDeckRequest& request) const;
-  absl::StatusOr<deck::v1::ListSongsResponse> Call(const deck::v1::ListSongsRequest& request) const;
-  absl::StatusOr<deck::v1::AddSongResponse> Call(const deck::v1::AddSongRequest& request) const;
-  absl::StatusOr<deck::v1::UpdateSongResponse> Call(
-      const deck::v1::UpdateSongRequest& request) const;
-  absl::StatusOr<deck::v1::EditSongsResponse> Call(const deck::v1::EditSongsRequest& request) const;
-  absl::StatusOr<deck::v1::CheckAudioFilesResponse> Call(
-      const deck::v1::CheckAudioFilesRequest& request) const;
-  absl::StatusOr<deck::v1::LookUpSongsResponse> Call(
-      const deck::v1::LookUpSongsRequest& request) const;
-  absl::StatusOr<deck::v1::RenderQrResponse> Call(const deck::v1::RenderQrRequest& request) const;
+  template <typename Request>
+  absl::StatusOr<ResponseOf<Request>> Call(const Request& request) const {
+    return replicas_->Send(
+        ForMethod({.token = token_, .try_timeout = absl::Seconds(5)}, MethodOf<Request>(),
+                  deck::v1::read_only, deck::v1::idempotent, deck::v1::work_seconds),
+        request);
+  }
 
   // Calls `visit` for each page of a request's answer, until one of them fails.
   template <typename Request, typename Visit>

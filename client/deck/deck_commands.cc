@@ -6,7 +6,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "api/refusal.h"
 #include "api/timestamp.h"
 #include "client/cli/settings_flags.h"

@@ -1,7 +1,6 @@
 #include "client/deck/look_up.h"
 
 #include <algorithm>
-#include <string>
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"

@@ -35,7 +35,7 @@ absl::StatusOr<Corrections> CorrectionsIn(const GameClient& game, const std::str
   request.set_match_id(match_id);
   request.set_page_size(500);
   do {
-    ASSIGN_OR_RETURN(const game::v1::ListUpdatesResponse page, game.ListUpdates(request));
+    ASSIGN_OR_RETURN(const game::v1::ListUpdatesResponse page, game.Call(request));
     for (const game::v1::Update& update : page.updates()) {
       for (const game::v1::Event& event : update.events()) {
         if (!event.has_year_corrected()) continue;

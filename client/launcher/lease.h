@@ -13,7 +13,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"

@@ -11,7 +11,6 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/output.h"
-#include "client/play/table.h"
 #include "client/play/timeline_picture.h"
 #include "client/text/describe.h"
 #include "client/text/safe_text.h"

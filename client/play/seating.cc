@@ -146,7 +146,7 @@ std::optional<SavedSeat> FindOwnSeat(const GameClient& game, const Environment& 
                                      const v1::JoinMatchRequest& join) {
   v1::PreviewMatchRequest request;
   request.set_join_code(join.join_code());
-  const auto preview = game.PreviewMatch(request);
+  const auto preview = game.Call(request);
   if (!preview.ok()) return std::nullopt;
   for (const client::SavedToken& token : environment.saved().Tokens(preview->match_id())) {
     const absl::StatusOr<SavedSeat> seat = OpenSeat(game, environment, preview->match_id(), token);
@@ -177,7 +177,7 @@ absl::StatusOr<Seating> Create(const Arguments& arguments, v1::Settings settings
   *request.mutable_settings() = std::move(settings);
   request.set_team(arguments.Text("--team"));
   ASSIGN_OR_RETURN(*request.mutable_group(), GroupOf(arguments, game, environment));
-  const auto created = game.WithToken(environment.app_key()).CreateMatch(request);
+  const auto created = game.WithToken(environment.app_key()).Call(request);
   RETURN_IF_ERROR(client::WithSongAdvice(created.status(), request.settings(), environment));
   ASSIGN_OR_RETURN(Seating seating, Remember(environment, game, *created));
   if (request.settings().has_seed()) seating.seed = request.settings().seed();
@@ -185,8 +185,8 @@ absl::StatusOr<Seating> Create(const Arguments& arguments, v1::Settings settings
   if (!seating.online) {
     v1::StartMatchRequest start;
     start.set_match_id(created->match_id());
-    RETURN_IF_ERROR(client::WithSongAdvice(seating.client.StartMatch(start).status(),
-                                           request.settings(), environment));
+    RETURN_IF_ERROR(client::WithSongAdvice(seating.client.Call(start).status(), request.settings(),
+                                           environment));
   }
   return seating;
 }
@@ -202,7 +202,7 @@ absl::StatusOr<Seating> Join(const Arguments& arguments, Questions& questions,
   request.set_join_code(arguments.Text("--join"));
   request.mutable_player_names()->Add(names.begin(), names.end());
   request.set_team(arguments.Text("--team"));
-  const auto joined = game.JoinMatch(request);
+  const auto joined = game.Call(request);
   if (!names.empty() &&
       (absl::IsAlreadyExists(joined.status()) || absl::IsFailedPrecondition(joined.status()))) {
     if (const std::optional<SavedSeat> own = FindOwnSeat(game, environment, request)) {

@@ -23,7 +23,7 @@ constexpr absl::Duration kBotRetryDelay = absl::Milliseconds(500);
 absl::StatusOr<v1::Match> StartMatch(const client::GameClient& client, const std::string& id) {
   v1::StartMatchRequest request;
   request.set_match_id(id);
-  ASSIGN_OR_RETURN(const v1::StartMatchResponse started, client.StartMatch(request));
+  ASSIGN_OR_RETURN(const v1::StartMatchResponse started, client.Call(request));
   return started.match();
 }
 
@@ -93,7 +93,7 @@ void Session::Rematch() {
         if (last.match_id.empty()) {
           v1::CreateRematchRequest request;
           request.set_match_id(table.view.match_id());
-          ASSIGN_OR_RETURN(const auto created, client.CreateRematch(request));
+          ASSIGN_OR_RETURN(const auto created, client.Call(request));
           last.match_id = created.match().match_id();
         }
         RETURN_IF_ERROR(seating.saved.CarryOver(table.view.match_id(), last.match_id));
@@ -115,7 +115,7 @@ v1::GetMediaRequest Session::MediaRequest() const {
 v1::GetMediaResponse Session::FetchMedia(const v1::GetMediaRequest& request,
                                          const std::stop_token& stop) const {
   v1::GetMediaResponse media =
-      seating_.client.WithStop(stop).GetMedia(request).value_or(v1::GetMediaResponse());
+      seating_.client.WithStop(stop).Call(request).value_or(v1::GetMediaResponse());
   media.set_draw(request.draw());
   return media;
 }

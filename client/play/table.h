@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "client/play/bot_levels.h"
 #include "yearworm/game/v1/match.pb.h"

@@ -11,10 +11,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
+#include "api/grpc_status.h"
 #include "api/library_versions.h"
 #include "api/refusal.h"
 #include "api/routing.h"
+#include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/grpcpp.h"
+#include "grpcpp/impl/codegen/proto_utils.h"
 
 namespace yearworm::client {
 namespace {
@@ -64,6 +67,22 @@ std::string NewRequestId() {
   std::string bytes(16, '\0');
   randombytes_buf(bytes.data(), bytes.size());
   return absl::BytesToHexString(bytes);
+}
+
+absl::Status CallOnce(const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context,
+                      const std::string& path, const google::protobuf::MessageLite& request,
+                      google::protobuf::MessageLite& response) {
+  using Message = google::protobuf::MessageLite;
+  grpc::CompletionQueue queue;
+  grpc::Status status;
+  const auto call = grpc::TemplatedGenericStub<Message, Message>(channel).PrepareUnaryCall(
+      &context, path, request, &queue);
+  call->StartCall();
+  call->Finish(&response, &status, &queue);
+  void* tag = nullptr;
+  bool ok = false;
+  std::ignore = queue.Next(&tag, &ok);
+  return FromGrpc(status);
 }
 
 absl::StatusOr<std::shared_ptr<Replicas>> Replicas::Open(std::string service,

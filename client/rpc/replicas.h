@@ -11,9 +11,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "absl/time/time.h"
+#include "api/calls.h"
 #include "api/channel.h"
 #include "google/protobuf/descriptor.pb.h"
 
@@ -60,13 +59,10 @@ CallOptions ForMethod(CallOptions options, const google::protobuf::MethodDescrip
   return options;
 }
 
-// The method of `Service` whose request is a `Request`: FooRequest belongs to Foo.
-template <typename Service, typename Request>
-const google::protobuf::MethodDescriptor* MethodOf() {
-  return google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
-      absl::StrCat(Service::service_full_name(), ".",
-                   absl::StripSuffix(Request::descriptor()->name(), "Request")));
-}
+// One blocking try at the call of that path.
+absl::Status CallOnce(const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context,
+                      const std::string& path, const google::protobuf::MessageLite& request,
+                      google::protobuf::MessageLite& response);
 
 // Thread-safe. A match's calls go to the replica that it hashes to, unless that has failed lately.
 // Other calls stay with one replica until that fails, and then move to the next.
@@ -89,6 +85,17 @@ class Replicas {
   // until a server gives an answer that waiting would not change. If nothing has ever answered on
   // this connection and nothing listens, it gives up within two seconds.
   absl::Status Call(const CallOptions& options, const Try& attempt);
+
+  // The same for the call that takes `request`.
+  template <typename Request>
+  absl::StatusOr<ResponseOf<Request>> Send(const CallOptions& options, const Request& request) {
+    ResponseOf<Request> response;
+    absl::Status status = Call(options, [&](const auto& channel, grpc::ClientContext& context) {
+      return CallOnce(channel, context, PathOf(MethodOf<Request>()), request, response);
+    });
+    if (!status.ok()) return status;
+    return response;
+  }
 
   std::vector<std::string> addresses() const;
 

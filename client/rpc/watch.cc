@@ -28,21 +28,12 @@ constexpr size_t kMaxStreamedBytes = 8 << 10;
 
 // An empty message is a valid health check, and any answer will do.
 bool IsAlive(const std::shared_ptr<grpc::Channel>& channel, const CallOptions& options) {
-  using google::protobuf::Empty;
-  grpc::CompletionQueue queue;
   grpc::ClientContext context;
   context.set_deadline(absl::ToChronoTime(absl::Now() + options.try_timeout));
   const std::stop_callback cancel(options.stop, [&context] { context.TryCancel(); });
-  Empty answer;
-  grpc::Status status;
-  const auto call = grpc::TemplatedGenericStub<Empty, Empty>(channel).PrepareUnaryCall(
-      &context, "/grpc.health.v1.Health/Check", Empty(), &queue);
-  call->StartCall();
-  call->Finish(&answer, &status, &queue);
-  void* tag = nullptr;
-  bool ok = false;
-  std::ignore = queue.Next(&tag, &ok);
-  return status.error_code() != grpc::StatusCode::DEADLINE_EXCEEDED;
+  google::protobuf::Empty empty;
+  return !absl::IsDeadlineExceeded(
+      CallOnce(channel, context, "/grpc.health.v1.Health/Check", empty, empty));
 }
 
 }  // namespace

@@ -30,11 +30,6 @@ std::vector<v1::Member> PeopleIn(const v1::Player& player) {
   return {single};
 }
 
-bool Holds(int access_id, const v1::Player& player) {
-  return player.access_id() == access_id ||
-         std::ranges::count(player.members(), access_id, &v1::Member::access_id) > 0;
-}
-
 std::vector<Named> EveryoneIn(const v1::Match& match) {
   std::vector<Named> everyone;
   for (int seat = 0; seat < match.players_size(); ++seat) {

@@ -14,9 +14,6 @@ namespace yearworm::client {
 // A team's members, or the single player as if they were one.
 std::vector<game::v1::Member> PeopleIn(const game::v1::Player& player);
 
-// Whether the token with this access id may move for the seat.
-bool Holds(int access_id, const game::v1::Player& player);
-
 // A player, a whole team, or one member of a team.
 struct Named {
   int seat = 0;

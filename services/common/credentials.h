@@ -1,7 +1,7 @@
 // The secrets by which a server knows its operator, the other service, and each app: a product that
 // owns decks, matches and groups.
-#ifndef YEARWORM_SERVICES_COMMON_APP_KEYS_H_
-#define YEARWORM_SERVICES_COMMON_APP_KEYS_H_
+#ifndef YEARWORM_SERVICES_COMMON_CREDENTIALS_H_
+#define YEARWORM_SERVICES_COMMON_CREDENTIALS_H_
 
 #include <string>
 #include <vector>
@@ -43,4 +43,4 @@ struct Credentials {
 
 }  // namespace yearworm
 
-#endif  // YEARWORM_SERVICES_COMMON_APP_KEYS_H_
+#endif  // YEARWORM_SERVICES_COMMON_CREDENTIALS_H_

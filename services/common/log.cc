@@ -46,10 +46,6 @@ void StartLogging(const std::string& service, const std::string& level) {
   });
 }
 
-void LogDebug(absl::string_view message, LogFields fields) {
-  Write(spdlog::level::debug, message, fields);
-}
-
 void LogInfo(absl::string_view message, LogFields fields) {
   Write(spdlog::level::info, message, fields);
 }

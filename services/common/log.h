@@ -17,7 +17,6 @@ using LogFields = std::initializer_list<std::pair<absl::string_view, absl::strin
 // `level` is debug, info, warning or error. Also routes gRPC's and protobuf's own messages here.
 void StartLogging(const std::string& service, const std::string& level);
 
-void LogDebug(absl::string_view message, LogFields fields = {});
 void LogInfo(absl::string_view message, LogFields fields = {});
 void LogWarning(absl::string_view message, LogFields fields = {});
 void LogError(absl::string_view message, LogFields fields = {});

@@ -5,7 +5,6 @@
 #include <libpq-fe.h>
 
 #include <pqxx/pqxx>
-#include <string>
 #include <vector>
 
 #include "services/common/sql_parameters.h"

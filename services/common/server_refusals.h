@@ -2,7 +2,6 @@
 #ifndef YEARWORM_SERVICES_COMMON_SERVER_REFUSALS_H_
 #define YEARWORM_SERVICES_COMMON_SERVER_REFUSALS_H_
 
-#include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 
 namespace yearworm {

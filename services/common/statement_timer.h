@@ -4,7 +4,6 @@
 
 #include <libpq-fe.h>
 
-#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <thread>

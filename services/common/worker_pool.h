@@ -1,4 +1,4 @@
-// Threads for work that blocks, so that no gRPC thread has to.
+// Threads for work that blocks, so that the event loop does not have to.
 #ifndef YEARWORM_SERVICES_COMMON_WORKER_POOL_H_
 #define YEARWORM_SERVICES_COMMON_WORKER_POOL_H_
 
@@ -24,26 +24,41 @@ class WorkerPool {
  public:
   using Job = std::function<void(Connection&)>;
 
+  struct Sender {
+    std::string owner;
+    // The clients of one owner take turns too.
+    std::string client;
+    // The owner gets one thread at a time, so that its slow jobs never take them all.
+    bool one_at_a_time = false;
+  };
+
   WorkerPool(const DatabaseOptions& database, int threads, size_t max_waiting_jobs);
   // Runs the waiting jobs first.
   ~WorkerPool();
 
   // Fails with Overloaded(), and drops `job`, if too many are waiting.
-  absl::Status Submit(const std::string& owner, Job job);
+  absl::Status Submit(const Sender& sender, Job job);
 
  private:
   struct Waiting {
     Job job;
     FairPool::Lease place;
   };
+  struct Owner {
+    bool one_at_a_time;
+    TurnQueue<Waiting> jobs;
+  };
+  using Owners = std::map<std::string, Owner>;
 
+  void EndTurn(Owners::iterator owner);
   void Work(const DatabaseOptions& database);
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  // These three are guarded by `mutex_`.
+  // These four are guarded by `mutex_`.
   FairPool places_;
-  TurnQueue<Waiting> jobs_;
+  Owners owners_;
+  std::deque<Owners::iterator> turns_;
   bool stopping_ = false;
 
   std::vector<std::thread> threads_;

@@ -2,10 +2,8 @@
 #ifndef YEARWORM_SERVICES_DECK_FINDINGS_H_
 #define YEARWORM_SERVICES_DECK_FINDINGS_H_
 
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"

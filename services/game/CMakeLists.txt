@@ -26,6 +26,6 @@ yearworm_embed(yearworm_game_postgres yearworm::game::MatchLogMigrations ${migra
 
 yearworm_library(yearworm_game_service GRPC
   SOURCES cards/deck_client.cc service.cc
-  DEPS yearworm::deck_grpc yearworm_game_app yearworm_game_postgres yearworm_server)
+  DEPS yearworm::deck_messages yearworm_game_app yearworm_game_postgres yearworm_server)
 
 yearworm_program(yearworm-game SOURCES main.cc DEPS yearworm_game_service ${YEARWORM_ALLOCATOR})

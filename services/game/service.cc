@@ -2,7 +2,7 @@
 
 #include "api/refusal.h"
 #include "services/common/log.h"
-#include "services/game/app/methods.h"
+#include "services/game/app/calls.h"
 #include "services/game/cards/deck_client.h"
 #include "services/game/postgres/log_statements.h"
 #include "services/game/postgres/postgres_log.h"

@@ -39,16 +39,16 @@ TEST(WorkerPool, OwnersTakeTurnsAndNoneFillsTheQueue) {
   {
     std::promise<void> started, release;
     WorkerPool pool({}, /*threads=*/1, /*max_waiting_jobs=*/8);
-    ASSERT_TRUE(pool.Submit("first",
+    ASSERT_TRUE(pool.Submit({"first"},
                             [&](Connection&) {
                               started.set_value();
                               release.get_future().wait();
                             })
                     .ok());
     started.get_future().wait();
-    while (pool.Submit("Ann", [&](Connection&) { order += 'a'; }).ok()) {
+    while (pool.Submit({"Ann"}, [&](Connection&) { order += 'a'; }).ok()) {
     }
-    EXPECT_TRUE(pool.Submit("Bo", [&](Connection&) { order += 'b'; }).ok());
+    EXPECT_TRUE(pool.Submit({"Bo"}, [&](Connection&) { order += 'b'; }).ok());
     release.set_value();
   }
   EXPECT_EQ(order, "abaaaaa");

@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/common/server/event_loop.h"
-#include "services/common/server/lane.h"
+#include "services/common/worker_pool.h"
 #include "services/deck/app/limits.h"
 #include "services/deck/app/methods.h"
 #include "yearworm/deck/v1/deck_service.pb.h"
@@ -102,16 +102,16 @@ TEST(MemoryBudget, AGreedyClientLeavesRoomAtItsAddressAndAGreedyAddressForOthers
   EXPECT_EQ(take_all(From("home", "first")), 300U);
 }
 
-TEST(LaneQueue, NetworksTakeTurnsAndSoDoTheClientsOfEach) {
+TEST(WorkerPool, NetworksTakeTurnsAndSoDoTheClientsOfEach) {
   std::vector<std::string> order;
   {
     std::promise<void> all_queued;
     const std::shared_future<void> start = all_queued.get_future();
-    LaneQueue queue({}, /*threads=*/1);
-    ASSERT_TRUE(queue.Submit(From("gate", ""), [start](Connection&) { start.wait(); }).ok());
+    WorkerPool queue({}, /*threads=*/1, /*max_waiting_jobs=*/100);
+    ASSERT_TRUE(queue.Submit({"gate", ""}, [start](Connection&) { start.wait(); }).ok());
     for (const std::string name : {"a1", "a1", "a1", "a2", "b1", "b1"}) {
       EXPECT_TRUE(queue
-                      .Submit(From(name.substr(0, 1), name),
+                      .Submit({name.substr(0, 1), name},
                               [&order, name](Connection&) { order.push_back(name); })
                       .ok());
     }
@@ -120,16 +120,14 @@ TEST(LaneQueue, NetworksTakeTurnsAndSoDoTheClientsOfEach) {
   EXPECT_THAT(order, ElementsAre("a1", "b1", "a2", "b1", "a1", "a1"));
 }
 
-TEST(LaneQueue, AnAppLeavesAThreadForOthersAndStillGetsAllItsJobsDone) {
+TEST(WorkerPool, AnAppLeavesAThreadForOthersAndStillGetsAllItsJobsDone) {
   std::atomic<int> done = 0;
   {
     std::promise<void> other_ran;
     const std::shared_future<void> go_on = other_ran.get_future();
     std::promise<void> first_began;
-    LaneQueue queue({}, /*threads=*/2);
-    Caller app = From("quiz", "first");
-    const AppKey key{"quiz"};
-    app.key = &key;
+    WorkerPool queue({}, /*threads=*/2, /*max_waiting_jobs=*/100);
+    const WorkerPool::Sender app{"quiz", "first", /*one_at_a_time=*/true};
     for (int job = 0; job < 5; ++job) {
       const auto wait = [&, go_on, job](Connection&) {
         if (job == 0) first_began.set_value();
@@ -139,7 +137,7 @@ TEST(LaneQueue, AnAppLeavesAThreadForOthersAndStillGetsAllItsJobsDone) {
       ASSERT_TRUE(queue.Submit(app, wait).ok());
     }
     first_began.get_future().wait();
-    ASSERT_TRUE(queue.Submit(From("home", ""), [&](Connection&) { other_ran.set_value(); }).ok());
+    ASSERT_TRUE(queue.Submit({"home", ""}, [&](Connection&) { other_ran.set_value(); }).ok());
     go_on.wait();
   }
   EXPECT_EQ(done, 5);

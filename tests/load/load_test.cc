@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "tools/load/envelope.h"
 #include "tools/load/latencies.h"
 #include "yearworm/game/v1/game_service.pb.h"
 
@@ -17,26 +16,6 @@ TEST(Latencies, PercentilesAreNeverTooLowAndAtMostOnePercentTooHigh) {
 }
 
 TEST(Latencies, NoneGiveZero) { EXPECT_EQ(Latencies().Milliseconds(0.99), 0); }
-
-TEST(Envelope, AnUpdateAndAnAnswerThatFollowEachOtherAreOneMessage) {
-  game::v1::WatchMatchResponse shared;
-  shared.mutable_update()->set_version(300);
-  shared.mutable_update()->set_fingerprint(0xfedcba9876543210);
-  shared.mutable_update()->add_events()->mutable_passed()->set_seat(1);
-  shared.mutable_update()->mutable_match()->set_cards_left(7);
-  game::v1::PlayMatchResponse own;
-  own.mutable_answer()->set_version(300);
-  const std::string message = shared.SerializeAsString() + own.SerializeAsString();
-
-  const std::optional<Envelope> envelope = ReadEnvelope(message);
-  ASSERT_TRUE(envelope);
-  EXPECT_EQ(envelope->version, 300);
-  EXPECT_EQ(envelope->fingerprint, 0xfedcba9876543210);
-  EXPECT_EQ(envelope->view, shared.update().match().SerializeAsString());
-  EXPECT_EQ(envelope->answer, own.answer().SerializeAsString());
-  EXPECT_FALSE(envelope->heartbeat);
-  EXPECT_FALSE(ReadEnvelope(message.substr(0, 10)));
-}
 
 }  // namespace
 }  // namespace yearworm::client

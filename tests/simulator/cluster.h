@@ -10,7 +10,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "services/game/app/methods.h"
+#include "services/game/app/calls.h"
 #include "services/game/app/streams.h"
 #include "tests/simulator/auditor.h"
 #include "tests/simulator/marked_deck.h"

@@ -1,9 +1,10 @@
 #include "tools/load/bot_match.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/str_cat.h"
-#include "api/refusal.h"
+#include "api/stream_refusal.h"
 #include "client/bots/bot.h"
 
 namespace yearworm::client {
@@ -143,13 +144,21 @@ void BotMatch::OnMessage(int seat, absl::string_view message) {
   if (abandoned_) return;
   seats_[seat].silent_seconds = seats_[seat].overdue_seconds = 0;
   seats_[seat].failures = 0;
-  const std::optional<Envelope> envelope = ReadEnvelope(message);
-  if (!envelope) return Fail(Garbled());
+  // An arena makes parsing quicker, and one block for all matches stays in the processor's cache.
+  alignas(std::max_align_t) static std::array<char, 32 << 10> block;
+  google::protobuf::Arena arena(block.data(), block.size());
+  auto& response = *v1::PlayMatchResponse::default_instance().New(&arena);
+  if (!Parse(message, response)) return Fail(Garbled());
+  if (response.has_end()) {
+    // A WebSocket has no trailers, so its last message says how it ends.
+    seats_[seat].end =
+        response.end().has_refusal() ? StatusOf(response.end().refusal()) : absl::OkStatus();
+    return network_.Cancel(*seats_[seat].stream);
+  }
   const bool was_watching = std::exchange(seats_[seat].watching, true);
-  if (envelope->version > 0) OnUpdate(seats_[seat], *envelope);
-  if (envelope->answer && move_ && move_->on_stream) {
-    v1::MoveAnswer answer;
-    if (!Parse(*envelope->answer, answer)) return Fail(Garbled());
+  if (response.has_update()) OnUpdate(seats_[seat], response.update());
+  if (response.has_answer() && move_ && move_->on_stream) {
+    const v1::MoveAnswer& answer = response.answer();
     const absl::Status status =
         answer.has_refusal() ? StatusOf(answer.refusal()) : absl::OkStatus();
     if (!absl::IsUnavailable(status)) return OnAnswer(status, answer.version());
@@ -157,30 +166,28 @@ void BotMatch::OnMessage(int seat, absl::string_view message) {
     return network_.At(network_.RetryTime(status, 0),
                        [self = shared_from_this()] { self->Submit(); });
   }
-  if (!envelope->heartbeat || !was_watching) Settle();
+  if (!response.has_heartbeat() || !was_watching) Settle();
 }
 
-void BotMatch::OnUpdate(Seat& seat, const Envelope& update) {
-  if (update.snapshot || update.version != seat.version + 1) {
-    result_.lost_updates += std::max(update.version - seat.version - 1, 1);
+void BotMatch::OnUpdate(Seat& seat, const v1::Update& update) {
+  if (update.snapshot() || update.version() != seat.version + 1) {
+    result_.lost_updates += std::max(update.version() - seat.version - 1, 1);
     return Fail(Refusal(absl::StatusCode::kDataLoss, "BROKEN_SEQUENCE",
                         "A stream skipped or repeated an update."));
   }
-  seat.version = update.version;
-  if (update.version > newest_version_) {
-    newest_version_ = update.version;
-    fingerprint_ = update.fingerprint;
-  } else if (update.version == newest_version_ && update.fingerprint != fingerprint_) {
+  seat.version = update.version();
+  if (update.version() > newest_version_) {
+    newest_version_ = update.version();
+    fingerprint_ = update.fingerprint();
+  } else if (update.version() == newest_version_ && update.fingerprint() != fingerprint_) {
     ++result_.lost_updates;
   }
-  if (update.version <= view_.version || update.view.empty()) return;
-  // One message for all matches stays in the processor's cache, where one for each would not.
-  static v1::Match view;
-  Parse(update.view, view) ? Study(view) : Fail(Garbled());
+  if (update.version() > view_.version && update.has_match()) Study(update.match());
 }
 
-void BotMatch::OnClose(int seat, const absl::Status& status) {
+void BotMatch::OnClose(int seat, const absl::Status& closure) {
   Seat& closed = seats_[seat];
+  const absl::Status status = std::exchange(closed.end, std::nullopt).value_or(closure);
   closed.stream.reset();
   if (abandoned_) return;
   if (move_ && move_->on_stream && move_->seat == seat) {

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "tools/load/envelope.h"
 #include "tools/load/network.h"
 #include "yearworm/game/v1/game_service.pb.h"
 
@@ -52,6 +51,7 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
     Route route;
     std::optional<CallHandle> stream;
     bool watching = false;
+    std::optional<absl::Status> end;
     int version = 0;
     // Streams that have closed since the last message.
     int failures = 0;
@@ -87,8 +87,8 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
   void CheckStream(Seat& seat);
   bool HasSeenTheEnd(const Seat& seat) const;
   void OnMessage(int seat, absl::string_view message);
-  void OnUpdate(Seat& seat, const Envelope& update);
-  void OnClose(int seat, const absl::Status& status);
+  void OnUpdate(Seat& seat, const game::v1::Update& update);
+  void OnClose(int seat, const absl::Status& closure);
   void Send(int seat, game::v1::Move move);
   void Submit();
   void OnAnswer(const absl::Status& status, int version);

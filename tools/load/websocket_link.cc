@@ -7,7 +7,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "api/routing.h"
-#include "tools/load/envelope.h"
 
 namespace yearworm::client {
 
@@ -102,7 +101,6 @@ class WebSocketLink final : public Link, public std::enable_shared_from_this<Web
   void OnMessage() {
     const absl::string_view message(static_cast<const char*>(incoming_.data().data()),
                                     incoming_.size());
-    if (const std::optional<absl::Status> end = ReadStreamEnd(message)) return Close(*end);
     handlers_.on_message(message);
     incoming_.clear();
     ReadNext();

@@ -6,8 +6,6 @@
 #include <functional>
 #include <string>
 
-#include "absl/status/statusor.h"
-
 namespace yearworm::client {
 
 struct ListedFile {

@@ -23,7 +23,7 @@ const NOT_ABOUT_A_CARD: (KindName | undefined)[] = ["finish", "leave", "remove",
 /** The number of the card that is in play in `view`. Undefined in a lobby. */
 export const drawOf = (view: Match) => view.turn?.draw || undefined;
 
-/** 0, which leaves it to the seat, if `view` lacks that seat or its server has no player ids. */
+/** 0, which leaves it to the seat, if `view` lacks that seat. */
 export const playerIdAt = (seat: number | undefined, view: Match) =>
   view.players[seat ?? -1]?.playerId ?? 0;
 

@@ -1,6 +1,6 @@
 # The table of methods and the dispatcher, which the simulator runs too.
 yearworm_library(yearworm_dispatcher
-  SOURCES call.cc dispatcher.cc inflate.cc json.cc json_printer.cc lane_queue.cc memory_budget.cc
+  SOURCES call.cc dispatcher.cc inflate.cc json.cc json_printer.cc memory_budget.cc
           request_limits.cc
   DEPS yearworm_common)
 target_link_libraries(yearworm_dispatcher PRIVATE

@@ -4,8 +4,8 @@
 
 #include "api/refusal.h"
 #include "services/common/server/json.h"
-#include "services/common/server/lane.h"
 #include "services/common/server_refusals.h"
+#include "services/common/worker_pool.h"
 
 namespace yearworm {
 namespace {
@@ -120,8 +120,8 @@ absl::Status Call::Run(Incoming message) {
   }
   RETURN_IF_ERROR(memory_->Resize(message.bytes.size()));
   Scheduler& scheduler = dispatcher_.scheduler_;
-  RETURN_IF_ERROR(route_.lane->queue->Submit(
-      caller_,
+  RETURN_IF_ERROR(route_.lane->workers->Submit(
+      {AccountOf(caller_), caller_.client, /*one_at_a_time=*/caller_.app() != nullptr},
       [&scheduler, self = shared_from_this(), memory = memory_, message = std::move(message),
        queued = scheduler.Uptime()](Connection& database) mutable {
         absl::StatusOr<std::string> response =

@@ -3,7 +3,6 @@
 #define YEARWORM_SERVICES_COMMON_SERVER_CALL_H_
 
 #include <atomic>
-#include <functional>
 #include <memory>
 #include <string>
 

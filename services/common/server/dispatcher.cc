@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "services/common/server/call.h"
-#include "services/common/server/lane.h"
+#include "services/common/worker_pool.h"
 
 namespace yearworm {
 namespace {
 
 constexpr size_t kMaxUploads = 2;
+// More than any lane's budget admits.
+constexpr size_t kMaxWaitingJobs = 100'000;
 
 bool AreOfOneApp(const Call& first, const Call& second) {
   const std::string* app = first.caller().app();
@@ -26,8 +28,11 @@ Dispatcher::~Dispatcher() { Stop(); }
 const Route& Dispatcher::Add(Method method) {
   std::unique_ptr<Lane>& lane = lanes_[method.lane];
   if (!lane) {
-    lane = std::make_unique<Lane>(*method.lane);
-    if (method.lane->threads > 0) lane->queue.emplace(*database_, method.lane->threads);
+    lane = std::make_unique<Lane>(MemoryBudget(*method.lane));
+    if (method.lane->threads > 0) {
+      lane->workers =
+          std::make_shared<WorkerPool>(*database_, method.lane->threads, kMaxWaitingJobs);
+    }
   }
   MethodMetrics* metrics = method.name.empty() ? nullptr : &metrics_.ForMethod(method.name);
   return routes_.emplace_back(Route{std::move(method), lane.get(), metrics});
@@ -41,7 +46,7 @@ void Dispatcher::Serve(const Route& route, Caller caller, const std::shared_ptr<
 }
 
 void Dispatcher::Stop() {
-  for (const auto& [limits, lane] : lanes_) lane->queue.reset();
+  for (const auto& [limits, lane] : lanes_) lane->workers.reset();
 }
 
 void Dispatcher::AwaitUploadTurn(Call& call) {

@@ -2,6 +2,7 @@
 #ifndef YEARWORM_SERVICES_COMMON_SERVER_DISPATCHER_H_
 #define YEARWORM_SERVICES_COMMON_SERVER_DISPATCHER_H_
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <map>
@@ -10,6 +11,7 @@
 
 #include "services/common/credentials.h"
 #include "services/common/metrics.h"
+#include "services/common/server/memory_budget.h"
 #include "services/common/server/method.h"
 #include "services/common/server/scheduler.h"
 #include "services/common/server/wire.h"
@@ -17,7 +19,16 @@
 namespace yearworm {
 
 struct DatabaseOptions;
-struct Lane;
+class WorkerPool;
+
+// What a dispatcher keeps for each lane.
+struct Lane {
+  MemoryBudget budget;
+  // The uptime, in nanoseconds, at which a call last found the database unavailable.
+  std::atomic<int64_t> last_outage = INT64_MIN;
+  // Null for a lane without threads, and once the dispatcher has stopped.
+  std::shared_ptr<WorkerPool> workers;
+};
 
 // A method, as a dispatcher serves it.
 struct Route {

@@ -30,6 +30,9 @@ class Health {
   bool draining_ = false;
 };
 
+// Adds the other standard service of gRPC, which describes all of the dispatcher's methods.
+void AddReflection(Dispatcher& dispatcher);
+
 }  // namespace yearworm
 
 #endif  // YEARWORM_SERVICES_COMMON_SERVER_HEALTH_H_

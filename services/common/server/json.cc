@@ -9,7 +9,6 @@
 #include "absl/strings/strip.h"
 #include "api/library_versions.h"
 #include "api/refusal.h"
-#include "google/protobuf/descriptor.h"
 #include "nlohmann/json.hpp"
 #include "services/common/server/json_printer.h"
 #include "services/common/server_refusals.h"

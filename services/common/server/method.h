@@ -9,10 +9,10 @@
 #include <variant>
 
 #include "absl/status/statusor.h"
-#include "google/protobuf/descriptor.h"
+#include "api/calls.h"
 #include "google/protobuf/message.h"
 #include "services/common/caller.h"
-#include "services/common/server/lane_limits.h"
+#include "services/common/server/memory_budget.h"
 #include "services/common/server/request_limits.h"
 
 namespace yearworm {
@@ -58,22 +58,15 @@ struct Method {
   std::variant<OnLoop, InLane, Stream> function;
 };
 
-// The row of the call that takes a `Request`, in the service of `file`.
+// Completes the row of the call that takes a `Request`.
 template <typename Request>
-Method MethodFor(const google::protobuf::FileDescriptor& file, Method row) {
-  const google::protobuf::ServiceDescriptor& service = *file.service(0);
-  for (int i = 0; i < service.method_count(); ++i) {
-    if (service.method(i)->input_type() != Request::descriptor()) continue;
-    row.descriptor = service.method(i);
+Method MethodFor(Method row) {
+  if constexpr (requires { CallTypes<Request>::kMethod; }) {
+    row.descriptor = &MethodOf<Request>();
     row.name = row.descriptor->name();
   }
   row.request = &Request::default_instance();
   return row;
-}
-
-// "/PACKAGE.Service/Method".
-inline std::string PathOf(const google::protobuf::MethodDescriptor& method) {
-  return std::string("/").append(method.service()->full_name()).append("/").append(method.name());
 }
 
 }  // namespace yearworm

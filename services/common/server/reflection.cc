@@ -1,10 +1,11 @@
-#include "services/common/server/reflection.h"
+// gRPC's reflection protocol, by which tools such as grpcurl learn the API from the server.
 
 #include <set>
 
 #include "google/protobuf/descriptor.pb.h"
 #include "grpc/reflection/v1/reflection.pb.h"
 #include "services/common/server/call.h"
+#include "services/common/server/health.h"
 
 namespace yearworm {
 namespace {

@@ -14,7 +14,6 @@
 #include "absl/time/clock.h"
 #include "api/refusal.h"
 #include "services/common/log.h"
-#include "services/common/server/reflection.h"
 
 namespace yearworm {
 namespace {
@@ -42,8 +41,6 @@ bool PrepareProcess(const std::string& name, const std::string& log_level) {
 std::string WithPort(const std::string& address, int port) {
   return absl::StrCat(address.substr(0, address.rfind(':')), ":", port);
 }
-
-}  // namespace
 
 void AddServerFlags(Flags& flags, ServerOptions& options) {
   flags.Add("listen", options.grpc.listen, "HOST:PORT for gRPC; port 0 picks a free one");
@@ -107,6 +104,8 @@ absl::Status CompleteOptions(ServerOptions& options) {
   return absl::OkStatus();
 }
 
+}  // namespace
+
 Server::Server(const std::string& name, ServerOptions options)
     : options_(std::move(options)),
       has_randomness_(PrepareProcess(name, options_.log_level)),
@@ -119,12 +118,11 @@ Server::Server(const std::string& name, ServerOptions options)
   AddReflection(dispatcher_);
 }
 
-absl::Status Server::Run(const std::vector<Service*>& services) {
-  ready_.resize(services.size());
+absl::Status Server::Run(Service& service) {
   loop_.Start();
   absl::Status status = Listen();
-  if (status.ok()) status = Serve(services);
-  Drain(services);
+  if (status.ok()) status = Serve(service);
+  Drain(service);
   return status;
 }
 
@@ -142,31 +140,27 @@ absl::Status Server::Listen() {
   return absl::OkStatus();
 }
 
-absl::Status Server::Serve(const std::vector<Service*>& services) {
-  for (size_t index = 0; index < services.size(); ++index) {
+absl::Status Server::Serve(Service& service) {
+  {
     Connection database(options_.database);
-    absl::Status prepared = services[index]->Prepare(database);
+    absl::Status prepared = service.Prepare(database);
     for (absl::Duration pause = absl::Milliseconds(20); absl::IsUnavailable(prepared);
          pause = std::min(2 * pause, absl::Seconds(1))) {
       if (AwaitStopSignal(pause)) return absl::CancelledError("Stopped while starting.");
-      prepared = services[index]->Prepare(database);
+      prepared = service.Prepare(database);
     }
     RETURN_IF_ERROR(prepared);
-    services[index]->Start([this, index](bool ready) {
-      loop_.Post([this, index, ready] { NoteReady(index, ready); });
-    });
   }
+  service.Start([this](bool ready) { loop_.Post([this, ready] { NoteReady(ready); }); });
   do {
-    for (Service* service : services) service->Tick();
+    service.Tick();
   } while (!AwaitStopSignal(absl::Seconds(1)));
   return absl::OkStatus();
 }
 
-void Server::NoteReady(size_t service, bool ready) {
-  const bool is_first_word = !std::exchange(ready_[service], ready).has_value();
-  health_.SetReady(
-      std::ranges::all_of(ready_, [](std::optional<bool> each) { return each == true; }));
-  if (!is_first_word || std::ranges::count(ready_, std::optional<bool>()) > 0) return;
+void Server::NoteReady(bool ready) {
+  health_.SetReady(ready);
+  if (std::exchange(announced_, true)) return;
   LogInfo("serving", {{"address", address_}, {"version", YEARWORM_VERSION}});
   std::cout << absl::StrFormat(
                    R"({"address":"%s","metrics_url":"%s"%s})", address_, metrics_url_,
@@ -181,7 +175,7 @@ bool Server::AwaitStopSignal(absl::Duration timeout) {
   return stop_signalled_ = sigtimedwait(&signals, nullptr, &wait) > 0;
 }
 
-void Server::Drain(const std::vector<Service*>& services) {
+void Server::Drain(Service& service) {
   if (!address_.empty()) LogInfo("draining");
   loop_.Await([this] { health_.BeginDrain(); });
   if (stop_signalled_) absl::SleepFor(absl::Seconds(options_.drain_delay_seconds));
@@ -190,16 +184,25 @@ void Server::Drain(const std::vector<Service*>& services) {
   const absl::Duration patience = absl::Seconds(options_.drain_seconds);
   const absl::Time deadline = absl::Now() + patience;
   http_.BeginDrain();
-  for (Service* service : services) service->Drain();
+  service.Drain();
   grpc_.Drain(patience);
   http_.Stop(deadline);
-  for (Service* service : services) service->Stop();
+  service.Stop();
   loop_.Stop();
   grpc_.Stop();
   dispatcher_.Stop();
 }
 
-int ExitStatus(const absl::Status& status) {
+int RunService(int argc, char** argv, const std::string& name, Flags& flags, ServerOptions options,
+               const std::function<absl::StatusOr<std::unique_ptr<Service>>(Server&)>& make) {
+  AddServerFlags(flags, options);
+  if (const std::optional<int> early = flags.Parse(argc, argv)) return *early;
+  const absl::Status status = [&]() -> absl::Status {
+    RETURN_IF_ERROR(CompleteOptions(options));
+    Server server(name, std::move(options));
+    ASSIGN_OR_RETURN(const std::unique_ptr<Service> service, make(server));
+    return server.Run(*service);
+  }();
   if (status.ok() || absl::IsCancelled(status)) {
     LogInfo("stopped");
     return 0;

@@ -1,16 +1,9 @@
 // What runs a service: its settings, ports, health, and orderly start and stop.
-//
-//   ServerOptions options{.grpc = {.listen = ...}, .metrics_listen = ...};
-//   AddServerFlags(flags, options);
-//   Server server("yearworm-x", options);  // before any thread starts
-//   XService service(server);              // adds its methods
-//   return ExitStatus(server.Run({&service}));
 #ifndef YEARWORM_SERVICES_COMMON_SERVER_SERVER_H_
 #define YEARWORM_SERVICES_COMMON_SERVER_SERVER_H_
 
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "services/common/credentials.h"
@@ -29,7 +22,7 @@ struct ServerOptions {
   std::string metrics_listen;
   http::HttpOptions http;
   DatabaseOptions database;
-  // Its keys and `remote_admin` follow from the other options: see CompleteOptions().
+  // Its keys and `remote_admin` follow from the other options.
   Credentials credentials;
   std::string app_keys;
   std::string public_app_keys;
@@ -40,12 +33,6 @@ struct ServerOptions {
   int drain_delay_seconds = 0;
   int drain_seconds = 10;
 };
-
-void AddServerFlags(Flags& flags, ServerOptions& options);
-
-// Checks the options that the flags have set, and works out the rest. Fails with a sentence for the
-// operator.
-absl::Status CompleteOptions(ServerOptions& options);
 
 // What a server asks of a service, in this order, on the program's main thread. The service adds
 // its methods to the dispatcher when it is constructed.
@@ -65,7 +52,7 @@ class Service {
   virtual void Stop() = 0;
 };
 
-// Serves gRPC's health and reflection beside the services' methods.
+// Serves gRPC's health and reflection beside the service's methods.
 class Server {
  public:
   // Starts logging, and blocks SIGINT and SIGTERM for Run(). Construct it before any thread starts.
@@ -81,17 +68,17 @@ class Server {
   // Known from Service::Prepare() on. Empty without HTTP.
   const std::string& http_url() const { return http_url_; }
 
-  // Serves until SIGINT or SIGTERM. Once every service has said whether it is ready, it prints
+  // Serves until SIGINT or SIGTERM. Once the service has said whether it is ready, it prints
   // {"address", "metrics_url"} as a line on standard output, with "http_url" if there is one. To
   // stop, it reports not ready, serves on for the drain delay, and gives the calls in flight until
   // the drain's limit. Fails with a sentence for the operator.
-  absl::Status Run(const std::vector<Service*>& services);
+  absl::Status Run(Service& service);
 
  private:
   absl::Status Listen();
-  absl::Status Serve(const std::vector<Service*>& services);
-  void NoteReady(size_t service, bool ready);
-  void Drain(const std::vector<Service*>& services);
+  absl::Status Serve(Service& service);
+  void NoteReady(bool ready);
+  void Drain(Service& service);
   // Whether SIGINT or SIGTERM has come, or comes within `timeout`.
   bool AwaitStopSignal(absl::Duration timeout);
 
@@ -108,12 +95,13 @@ class Server {
   std::string metrics_url_;
   std::string http_url_;
   bool stop_signalled_ = false;
-  // For the event loop: what each service has said last.
-  std::vector<std::optional<bool>> ready_;
+  // For the event loop.
+  bool announced_ = false;
 };
 
-// Logs why a service cannot run, and returns its exit status: 0 for OK and for CANCELLED.
-int ExitStatus(const absl::Status& status);
+// A service's main(). `flags` has the service's own already, and `options` its defaults.
+int RunService(int argc, char** argv, const std::string& name, Flags& flags, ServerOptions options,
+               const std::function<absl::StatusOr<std::unique_ptr<Service>>(Server&)>& make);
 
 }  // namespace yearworm
 

@@ -1,7 +1,6 @@
 #include "services/common/text/artist_lists.h"
 
 #include <algorithm>
-#include <initializer_list>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"

@@ -1,6 +1,5 @@
 // The half of song_names.h that finds suffixes, brackets and guests.
 #include <algorithm>
-#include <initializer_list>
 #include <utility>
 
 #include "absl/strings/ascii.h"

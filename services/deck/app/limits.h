@@ -2,7 +2,7 @@
 #ifndef YEARWORM_SERVICES_DECK_APP_LIMITS_H_
 #define YEARWORM_SERVICES_DECK_APP_LIMITS_H_
 
-#include "services/common/server/lane_limits.h"
+#include "services/common/server/memory_budget.h"
 #include "services/common/server/request_limits.h"
 #include "services/deck/import/limits.h"
 

@@ -63,12 +63,11 @@ absl::StatusOr<v1::CreateDeckResponse> AnswerCreateDeck(Job& job,
 absl::StatusOr<v1::ImportDeckResponse> AnswerImportDeck(Job& job,
                                                         const v1::ImportDeckRequest& request) {
   auto response = ImportDeck(job.database, job.owner, request, job.cancelled);
-  if (!response.ok()) {
-    job.backend.imports.refused.Increment();
-  } else if (request.dry_run()) {
-    job.backend.imports.dry_run.Increment();
-  } else {
-    job.backend.imports.stored.Increment();
+  job.backend.imports.at(!response.ok()      ? "refused"
+                         : request.dry_run() ? "dry_run"
+                                             : "stored")
+      ->Increment();
+  if (response.ok() && !request.dry_run()) {
     LogInfo("imported a deck", {{"deck", response->deck().name()},
                                 {"app", job.owner.app},
                                 {"songs", absl::StrCat(response->deck().song_count())}});
@@ -214,8 +213,7 @@ class Table {
       ASSIGN_OR_RETURN(Response response, function(job, static_cast<const Request&>(request)));
       return std::make_unique<Response>(std::move(response));
     };
-    return dispatcher_.Add(MethodFor<Request>(*v1::DealRequest::descriptor()->file(),
-                                              {.name = name,
+    return dispatcher_.Add(MethodFor<Request>({.name = name,
                                                .gate = gate,
                                                .limits = limits,
                                                .lane = &lane,

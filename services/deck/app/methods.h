@@ -2,11 +2,11 @@
 #ifndef YEARWORM_SERVICES_DECK_APP_METHODS_H_
 #define YEARWORM_SERVICES_DECK_APP_METHODS_H_
 
+#include <map>
 #include <memory>
 #include <optional>
 
 #include "services/common/server/dispatcher.h"
-#include "services/deck/app/import_counters.h"
 #include "services/deck/clips/clip_addresses.h"
 #include "services/deck/deal/dealer.h"
 #include "services/deck/findings.h"
@@ -22,13 +22,17 @@ struct Backend {
       : findings(std::move(lookups), metrics),
         clips(std::make_shared<ClipAddresses>(clip_options)),
         dealer(revision_keep, clips, metrics),
-        imports(metrics),
-        app_quota(quota) {}
+        app_quota(quota) {
+    for (const char* result : {"stored", "dry_run", "refused"}) {
+      imports[result] = &metrics.Counter("yearworm_deck_imports_total",
+                                         "Imports, by how they ended.", {{"result", result}});
+    }
+  }
 
   Findings findings;
   const std::shared_ptr<ClipAddresses> clips;
   Dealer dealer;
-  ImportCounters imports;
+  std::map<std::string, prometheus::Counter*> imports;
   const Quota app_quota;
 };
 

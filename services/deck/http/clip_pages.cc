@@ -1,7 +1,6 @@
 #include "services/deck/http/clip_pages.h"
 
 #include <algorithm>
-#include <atomic>
 #include <optional>
 #include <string>
 #include <utility>

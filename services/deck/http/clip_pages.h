@@ -3,8 +3,6 @@
 #ifndef YEARWORM_SERVICES_DECK_HTTP_CLIP_PAGES_H_
 #define YEARWORM_SERVICES_DECK_HTTP_CLIP_PAGES_H_
 
-#include <memory>
-
 #include "services/common/server/http/http_server.h"
 #include "services/deck/app/methods.h"
 

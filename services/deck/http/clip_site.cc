@@ -98,7 +98,7 @@ void ClipSite::Locate(const std::string& http_url) {
 std::string ClipSite::Open() {
   const std::lock_guard lock(mutex_);
   if (!may_open_) return url_;
-  const auto opened = port_.Start({.address = options_.listen, .max_connections = kMaxConnections});
+  const auto opened = port_.Start(options_.listen, kMaxConnections);
   may_open_ = !opened.ok();
   if (opened.ok()) {
     LogInfo("serving clips", {{"address", options_.listen}, {"url", url_}});

@@ -1,8 +1,5 @@
 #include "services/deck/import/headings.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"

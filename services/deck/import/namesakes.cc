@@ -1,6 +1,5 @@
 #include "services/deck/import/namesakes.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "absl/strings/match.h"

@@ -4,7 +4,6 @@
 
 #include <string>
 
-#include "absl/strings/string_view.h"
 #include "yearworm/deck/v1/song.pb.h"
 
 namespace yearworm::deck {

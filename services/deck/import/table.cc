@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "services/deck/import/limits.h"
 #include "services/deck/import/refusals.h"
 

@@ -1,13 +1,11 @@
 #include "services/deck/import/year_columns.h"
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "services/deck/import/refusals.h"
-#include "services/deck/song/plain_text.h"
 
 namespace yearworm::deck {
 namespace {

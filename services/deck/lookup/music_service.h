@@ -2,7 +2,6 @@
 #ifndef YEARWORM_SERVICES_DECK_LOOKUP_MUSIC_SERVICE_H_
 #define YEARWORM_SERVICES_DECK_LOOKUP_MUSIC_SERVICE_H_
 
-#include <cstddef>
 #include <string>
 #include <vector>
 

@@ -1,7 +1,6 @@
 #include "services/deck/postgres/leases.h"
 
 #include <algorithm>
-#include <string>
 
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"

@@ -2,8 +2,6 @@
 
 #include <memory>
 
-#include "absl/strings/str_cat.h"
-
 namespace yearworm::deck {
 namespace {
 

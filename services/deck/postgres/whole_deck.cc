@@ -6,13 +6,11 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/deck/import/importer.h"
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/reconciling.h"
 #include "services/deck/postgres/songs.h"
-#include "services/deck/song/song.h"
 
 namespace yearworm::deck {
 namespace {

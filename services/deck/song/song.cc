@@ -1,7 +1,6 @@
 #include "services/deck/song/song.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "absl/strings/ascii.h"

@@ -6,7 +6,7 @@
 
 namespace yearworm::game {
 
-absl::Status EndMatch(const CallPtr<v1::EndMatchRequest, v1::EndMatchResponse>& call) {
+absl::Status EndMatch(const CallPtr<v1::EndMatchRequest>& call) {
   const Requester admin = AsTrusted(call->caller);
   const auto read_back = [call, admin](const absl::StatusOr<Accepted>& ended) {
     const auto show = [call, refusal = ended.status()](const CurrentMatch& current) {
@@ -26,7 +26,7 @@ absl::Status EndMatch(const CallPtr<v1::EndMatchRequest, v1::EndMatchResponse>& 
   return absl::OkStatus();
 }
 
-absl::Status DeleteMatch(const CallPtr<v1::DeleteMatchRequest, v1::DeleteMatchResponse>& call) {
+absl::Status DeleteMatch(const CallPtr<v1::DeleteMatchRequest>& call) {
   const std::optional<std::string> id = ParseMatchId(call->request.match_id());
   if (!id) return MatchNotFound();
   call->app.matches.Delete(*id, Then(call, [call, id](bool existed) {

@@ -8,7 +8,7 @@
 namespace yearworm::game {
 namespace {
 
-using PurgeCall = CallPtr<v1::PurgeAppRequest, v1::PurgeAppResponse>;
+using PurgeCall = CallPtr<v1::PurgeAppRequest>;
 
 constexpr int kMaxPurgedAtOnce = 500;
 
@@ -29,7 +29,7 @@ absl::Status DeleteEach(const PurgeCall& call,
 
 }  // namespace
 
-absl::Status ListApps(const CallPtr<v1::ListAppsRequest, v1::ListAppsResponse>& call) {
+absl::Status ListApps(const CallPtr<v1::ListAppsRequest>& call) {
   HandlerContext& app = call->app;
   if (!app.shared.database_available) return DatabaseUnavailable();
   app.shared.directory.ListApps(Finally(

@@ -10,55 +10,57 @@
 
 namespace yearworm::game {
 
+class Streams;
+
+// methods.cc
+// Adds a row for every call of GameService and AdminService. `streams` must outlive the calls.
+void AddMethods(Dispatcher& dispatcher, Streams& streams);
+
 // create_calls.cc
-absl::Status CreateMatch(const CallPtr<v1::CreateMatchRequest, v1::CreateMatchResponse>& call);
-absl::Status CreateRematch(
-    const CallPtr<v1::CreateRematchRequest, v1::CreateRematchResponse>& call);
+absl::Status CreateMatch(const CallPtr<v1::CreateMatchRequest>& call);
+absl::Status CreateRematch(const CallPtr<v1::CreateRematchRequest>& call);
 
 // join_calls.cc
-absl::Status PreviewMatch(const CallPtr<v1::PreviewMatchRequest, v1::PreviewMatchResponse>& call);
-absl::Status JoinMatch(const CallPtr<v1::JoinMatchRequest, v1::JoinMatchResponse>& call);
+absl::Status PreviewMatch(const CallPtr<v1::PreviewMatchRequest>& call);
+absl::Status JoinMatch(const CallPtr<v1::JoinMatchRequest>& call);
 
 // command_calls.cc
-absl::Status SubmitMove(const CallPtr<v1::SubmitMoveRequest, v1::SubmitMoveResponse>& call);
-absl::Status UpdateLobby(const CallPtr<v1::UpdateLobbyRequest, v1::UpdateLobbyResponse>& call);
-absl::Status StartMatch(const CallPtr<v1::StartMatchRequest, v1::StartMatchResponse>& call);
+absl::Status SubmitMove(const CallPtr<v1::SubmitMoveRequest>& call);
+absl::Status UpdateLobby(const CallPtr<v1::UpdateLobbyRequest>& call);
+absl::Status StartMatch(const CallPtr<v1::StartMatchRequest>& call);
 
 // hosting_calls.cc
-absl::Status ReassignSeat(const CallPtr<v1::ReassignSeatRequest, v1::ReassignSeatResponse>& call);
-absl::Status ReissueHostToken(
-    const CallPtr<v1::ReissueHostTokenRequest, v1::ReissueHostTokenResponse>& call);
-absl::Status LockMatch(const CallPtr<v1::LockMatchRequest, v1::LockMatchResponse>& call);
-absl::Status ChangeJoinCode(
-    const CallPtr<v1::ChangeJoinCodeRequest, v1::ChangeJoinCodeResponse>& call);
-absl::Status RevokeAccess(const CallPtr<v1::RevokeAccessRequest, v1::RevokeAccessResponse>& call);
-absl::Status TransferHost(const CallPtr<v1::TransferHostRequest, v1::TransferHostResponse>& call);
+absl::Status ReassignSeat(const CallPtr<v1::ReassignSeatRequest>& call);
+absl::Status ReissueHostToken(const CallPtr<v1::ReissueHostTokenRequest>& call);
+absl::Status LockMatch(const CallPtr<v1::LockMatchRequest>& call);
+absl::Status ChangeJoinCode(const CallPtr<v1::ChangeJoinCodeRequest>& call);
+absl::Status RevokeAccess(const CallPtr<v1::RevokeAccessRequest>& call);
+absl::Status TransferHost(const CallPtr<v1::TransferHostRequest>& call);
 
 // read_calls.cc
-absl::Status GetMatch(const CallPtr<v1::GetMatchRequest, v1::GetMatchResponse>& call);
-absl::Status ListUpdates(const CallPtr<v1::ListUpdatesRequest, v1::ListUpdatesResponse>& call);
-absl::Status GetMedia(const CallPtr<v1::GetMediaRequest, v1::GetMediaResponse>& call);
+absl::Status GetMatch(const CallPtr<v1::GetMatchRequest>& call);
+absl::Status ListUpdates(const CallPtr<v1::ListUpdatesRequest>& call);
+absl::Status GetMedia(const CallPtr<v1::GetMediaRequest>& call);
 
 // list_calls.cc
-absl::Status ListMatches(const CallPtr<v1::ListMatchesRequest, v1::ListMatchesResponse>& call);
-absl::Status FindMatches(const CallPtr<v1::FindMatchesRequest, v1::FindMatchesResponse>& call);
+absl::Status ListMatches(const CallPtr<v1::ListMatchesRequest>& call);
+absl::Status FindMatches(const CallPtr<v1::FindMatchesRequest>& call);
 
 // group_calls.cc
-absl::Status ListStandings(
-    const CallPtr<v1::ListStandingsRequest, v1::ListStandingsResponse>& call);
-absl::Status ResetGroup(const CallPtr<v1::ResetGroupRequest, v1::ResetGroupResponse>& call);
+absl::Status ListStandings(const CallPtr<v1::ListStandingsRequest>& call);
+absl::Status ResetGroup(const CallPtr<v1::ResetGroupRequest>& call);
 
 // erase_calls.cc
-absl::Status ErasePerson(const CallPtr<v1::ErasePersonRequest, v1::ErasePersonResponse>& call);
-absl::Status ErasePlayer(const CallPtr<v1::ErasePlayerRequest, v1::ErasePlayerResponse>& call);
+absl::Status ErasePerson(const CallPtr<v1::ErasePersonRequest>& call);
+absl::Status ErasePlayer(const CallPtr<v1::ErasePlayerRequest>& call);
 
 // app_calls.cc
-absl::Status ListApps(const CallPtr<v1::ListAppsRequest, v1::ListAppsResponse>& call);
-absl::Status PurgeApp(const CallPtr<v1::PurgeAppRequest, v1::PurgeAppResponse>& call);
+absl::Status ListApps(const CallPtr<v1::ListAppsRequest>& call);
+absl::Status PurgeApp(const CallPtr<v1::PurgeAppRequest>& call);
 
 // admin_calls.cc
-absl::Status EndMatch(const CallPtr<v1::EndMatchRequest, v1::EndMatchResponse>& call);
-absl::Status DeleteMatch(const CallPtr<v1::DeleteMatchRequest, v1::DeleteMatchResponse>& call);
+absl::Status EndMatch(const CallPtr<v1::EndMatchRequest>& call);
+absl::Status DeleteMatch(const CallPtr<v1::DeleteMatchRequest>& call);
 
 }  // namespace yearworm::game
 

@@ -5,7 +5,7 @@
 
 namespace yearworm::game {
 
-absl::Status SubmitMove(const CallPtr<v1::SubmitMoveRequest, v1::SubmitMoveResponse>& call) {
+absl::Status SubmitMove(const CallPtr<v1::SubmitMoveRequest>& call) {
   const v1::SubmitMoveRequest& request = call->request;
   ASSIGN_OR_RETURN(CommandRequest command,
                    MoveCommand(AsMember(call->caller), request.request_id(), request.move()));
@@ -16,7 +16,7 @@ absl::Status SubmitMove(const CallPtr<v1::SubmitMoveRequest, v1::SubmitMoveRespo
   return absl::OkStatus();
 }
 
-absl::Status UpdateLobby(const CallPtr<v1::UpdateLobbyRequest, v1::UpdateLobbyResponse>& call) {
+absl::Status UpdateLobby(const CallPtr<v1::UpdateLobbyRequest>& call) {
   const v1::UpdateLobbyRequest& request = call->request;
   const Requester requester = AsMember(call->caller);
   ASSIGN_OR_RETURN(const Receipt receipt, ReceiptFor(requester, request.request_id(), "update",
@@ -54,7 +54,7 @@ absl::Status UpdateLobby(const CallPtr<v1::UpdateLobbyRequest, v1::UpdateLobbyRe
   return absl::OkStatus();
 }
 
-absl::Status StartMatch(const CallPtr<v1::StartMatchRequest, v1::StartMatchResponse>& call) {
+absl::Status StartMatch(const CallPtr<v1::StartMatchRequest>& call) {
   const Requester requester = AsMember(call->caller);
   ASSIGN_OR_RETURN(const Receipt receipt,
                    ReceiptFor(requester, call->request.request_id(), "start", ""));

@@ -7,8 +7,8 @@
 namespace yearworm::game {
 namespace {
 
-using CreateCall = CallPtr<v1::CreateMatchRequest, v1::CreateMatchResponse>;
-using RematchCall = CallPtr<v1::CreateRematchRequest, v1::CreateRematchResponse>;
+using CreateCall = CallPtr<v1::CreateMatchRequest>;
+using RematchCall = CallPtr<v1::CreateRematchRequest>;
 using Continuation = std::function<void(const absl::Status& refusal)>;
 
 void CheckRoomFor(HandlerContext& app, const std::string& app_name, const Continuation& next) {

@@ -17,7 +17,7 @@ absl::StatusOr<Place> TakePlace(HandlerContext& app, const std::string& owner) {
 
 }  // namespace
 
-absl::Status ErasePerson(const CallPtr<v1::ErasePersonRequest, v1::ErasePersonResponse>& call) {
+absl::Status ErasePerson(const CallPtr<v1::ErasePersonRequest>& call) {
   HandlerContext& app = call->app;
   const std::string& app_name = *call->caller.app();
   RETURN_IF_ERROR(rules::CheckPersonId(call->request.person_id()));
@@ -30,7 +30,7 @@ absl::Status ErasePerson(const CallPtr<v1::ErasePersonRequest, v1::ErasePersonRe
   return absl::OkStatus();
 }
 
-absl::Status ErasePlayer(const CallPtr<v1::ErasePlayerRequest, v1::ErasePlayerResponse>& call) {
+absl::Status ErasePlayer(const CallPtr<v1::ErasePlayerRequest>& call) {
   HandlerContext& app = call->app;
   ASSIGN_OR_RETURN(const Place place, TakePlace(app, kOperator));
   const auto report = [call, place](int changed) {

@@ -6,8 +6,7 @@
 
 namespace yearworm::game {
 
-absl::Status ListStandings(
-    const CallPtr<v1::ListStandingsRequest, v1::ListStandingsResponse>& call) {
+absl::Status ListStandings(const CallPtr<v1::ListStandingsRequest>& call) {
   const v1::ListStandingsRequest& request = call->request;
   ASSIGN_OR_RETURN(const Scope scope, call->app.admission.ScopeFor(call->caller, request.group(),
                                                                    request.person_id()));
@@ -32,7 +31,7 @@ absl::Status ListStandings(
   return absl::OkStatus();
 }
 
-absl::Status ResetGroup(const CallPtr<v1::ResetGroupRequest, v1::ResetGroupResponse>& call) {
+absl::Status ResetGroup(const CallPtr<v1::ResetGroupRequest>& call) {
   const v1::ResetGroupRequest& request = call->request;
   ASSIGN_OR_RETURN(const Scope scope,
                    call->app.admission.ScopeFor(call->caller, request.group(), ""));

@@ -40,7 +40,7 @@ absl::Status SubmitIssue(const std::shared_ptr<AnyCall>& call, absl::string_view
 
 }  // namespace
 
-absl::Status ReassignSeat(const CallPtr<v1::ReassignSeatRequest, v1::ReassignSeatResponse>& call) {
+absl::Status ReassignSeat(const CallPtr<v1::ReassignSeatRequest>& call) {
   const v1::ReassignSeatRequest& request = call->request;
   rules::ReassignSeat action{.player_id = request.player_id(), .person_id = request.person_id()};
   if (request.has_seat()) action.seat = request.seat();
@@ -54,30 +54,28 @@ absl::Status ReassignSeat(const CallPtr<v1::ReassignSeatRequest, v1::ReassignSea
   return SubmitIssue(call, "reassign", content, action);
 }
 
-absl::Status ReissueHostToken(
-    const CallPtr<v1::ReissueHostTokenRequest, v1::ReissueHostTokenResponse>& call) {
+absl::Status ReissueHostToken(const CallPtr<v1::ReissueHostTokenRequest>& call) {
   return SubmitIssue(call, "reissue", "", rules::ReissueHostToken{});
 }
 
-absl::Status LockMatch(const CallPtr<v1::LockMatchRequest, v1::LockMatchResponse>& call) {
+absl::Status LockMatch(const CallPtr<v1::LockMatchRequest>& call) {
   const bool locked = !call->request.unlock();
   return SubmitAction(call, "lock", locked ? 1 : 0, rules::Lock{locked});
 }
 
-absl::Status ChangeJoinCode(
-    const CallPtr<v1::ChangeJoinCodeRequest, v1::ChangeJoinCodeResponse>& call) {
+absl::Status ChangeJoinCode(const CallPtr<v1::ChangeJoinCodeRequest>& call) {
   return SubmitAction(call, "change code", 0, rules::ChangeJoinCode{},
                       [call](const EncodedUpdate& update, const auto& /*response*/) {
                         call->app.admission.NoteRightCode(call->caller, update.state().join_code);
                       });
 }
 
-absl::Status RevokeAccess(const CallPtr<v1::RevokeAccessRequest, v1::RevokeAccessResponse>& call) {
+absl::Status RevokeAccess(const CallPtr<v1::RevokeAccessRequest>& call) {
   const int access_id = call->request.access_id();
   return SubmitAction(call, "revoke", access_id, rules::RevokeAccess{access_id});
 }
 
-absl::Status TransferHost(const CallPtr<v1::TransferHostRequest, v1::TransferHostResponse>& call) {
+absl::Status TransferHost(const CallPtr<v1::TransferHostRequest>& call) {
   const int access_id = call->request.access_id();
   return SubmitAction(call, "transfer", access_id, rules::TransferHost{access_id});
 }

@@ -7,7 +7,7 @@
 namespace yearworm::game {
 namespace {
 
-using PreviewCall = CallPtr<v1::PreviewMatchRequest, v1::PreviewMatchResponse>;
+using PreviewCall = CallPtr<v1::PreviewMatchRequest>;
 
 // Gives `next` the id of the match that has the request's code, which it puts into its plain form.
 // Whatever comes of it then counts for or against the caller.
@@ -74,7 +74,7 @@ absl::Status PreviewMatch(const PreviewCall& call) {
   });
 }
 
-absl::Status JoinMatch(const CallPtr<v1::JoinMatchRequest, v1::JoinMatchResponse>& call) {
+absl::Status JoinMatch(const CallPtr<v1::JoinMatchRequest>& call) {
   Requester requester = AsNewcomer(call->caller);
   if (!call->request.person_ids().empty()) {
     RETURN_IF_ERROR(RequireApp(call->caller));

@@ -71,11 +71,11 @@ absl::Status ListPage(const std::shared_ptr<AnyCall>& call, const std::string& o
 
 }  // namespace
 
-absl::Status ListMatches(const CallPtr<v1::ListMatchesRequest, v1::ListMatchesResponse>& call) {
+absl::Status ListMatches(const CallPtr<v1::ListMatchesRequest>& call) {
   return ListPage(call, kOperator, {}, /*shows_apps=*/true);
 }
 
-absl::Status FindMatches(const CallPtr<v1::FindMatchesRequest, v1::FindMatchesResponse>& call) {
+absl::Status FindMatches(const CallPtr<v1::FindMatchesRequest>& call) {
   const v1::FindMatchesRequest& request = call->request;
   MatchQuery query;
   ASSIGN_OR_RETURN(query.scope, call->app.admission.ScopeFor(call->caller, request.group(),

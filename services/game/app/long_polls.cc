@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "services/game/app/stream_refusals.h"
-
 namespace yearworm::game {
 namespace {
 

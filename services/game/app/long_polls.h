@@ -5,12 +5,25 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <string>
 
+#include "api/refusal.h"
 #include "services/common/server/call.h"
 #include "services/game/match/live_match.h"
 
 namespace yearworm::game {
+
+// Streams are refused with these two as well.
+inline absl::Status Draining() {
+  return Refusal(REASON_DRAINING, "This replica is shutting down. Resume on another.");
+}
+
+inline absl::Status ReplicaHasTooManyStreams(size_t limit) {
+  return WithRetryDelay(Refusal(REASON_TOO_MANY_STREAMS,
+                                "This replica is at its limit of {limit} streams, or your address "
+                                "has its share of them. Its operator can raise --max-streams.",
+                                {{"limit", limit}}),
+                        absl::Seconds(1));
+}
 
 // A waiting read is a watcher of its match, and counts against the same limits as a stream.
 class LongPolls {

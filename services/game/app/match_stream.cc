@@ -1,9 +1,9 @@
 #include "services/game/app/match_stream.h"
 
 #include "api/refusal.h"
+#include "api/stream_refusal.h"
 #include "api/timestamp.h"
 #include "services/game/app/requests.h"
-#include "services/game/app/stream_refusals.h"
 #include "services/game/app/streams.h"
 
 namespace yearworm::game {

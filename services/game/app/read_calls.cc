@@ -8,9 +8,9 @@
 namespace yearworm::game {
 namespace {
 
-using GetCall = CallPtr<v1::GetMatchRequest, v1::GetMatchResponse>;
-using ListCall = CallPtr<v1::ListUpdatesRequest, v1::ListUpdatesResponse>;
-using MediaCall = CallPtr<v1::GetMediaRequest, v1::GetMediaResponse>;
+using GetCall = CallPtr<v1::GetMatchRequest>;
+using ListCall = CallPtr<v1::ListUpdatesRequest>;
+using MediaCall = CallPtr<v1::GetMediaRequest>;
 
 constexpr int kMaxUpdatesPerPage = 500;
 constexpr size_t kMaxPreviewWaiters = 256;

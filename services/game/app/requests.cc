@@ -1,6 +1,5 @@
 #include "services/game/app/requests.h"
 
-#include "api/refusal.h"
 #include "services/game/match/identifiers.h"
 
 namespace yearworm::game {

@@ -1,7 +1,5 @@
 #include "services/game/app/streams.h"
 
-#include "services/game/app/stream_refusals.h"
-
 namespace yearworm::game {
 namespace {
 

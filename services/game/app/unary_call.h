@@ -16,7 +16,7 @@ namespace yearworm::game {
 
 // The function for a call takes a shared pointer to one of these. It either returns a refusal, or
 // returns OK and sees to it that Finish() is called once, now or later.
-template <typename Request, typename Response>
+template <typename Request>
 struct UnaryCall {
   UnaryCall(HandlerContext& context, std::shared_ptr<Call> served)
       : app(context), call(std::move(served)) {}
@@ -26,7 +26,7 @@ struct UnaryCall {
     if (!status.ok()) return call->Finish(status);
     std::string bytes = response.SerializeAsString();
     if constexpr (requires { response.match(); }) {
-      rules::BeginField(Response::kMatchFieldNumber, view.size(), bytes);
+      rules::BeginField(response.kMatchFieldNumber, view.size(), bytes);
       bytes += view;
     }
     call->Answer(std::move(bytes));
@@ -36,15 +36,15 @@ struct UnaryCall {
   const std::shared_ptr<Call> call;
   const Caller& caller = call->caller();
   Request request;
-  Response response;
+  ResponseOf<Request> response;
   // The response's `match`, as rules::AppendView() writes it.
   std::string view;
   // If set, it sees how the call ends, and may change that.
   std::function<void(absl::Status&)> review;
 };
 
-template <typename Request, typename Response>
-using CallPtr = std::shared_ptr<UnaryCall<Request, Response>>;
+template <typename Request>
+using CallPtr = std::shared_ptr<UnaryCall<Request>>;
 
 // Makes a callback for an absl::StatusOr, which keeps the call alive. A failure finishes the call.
 // A value goes to `next`, which is bound as the function for a call is.

@@ -4,18 +4,19 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/numbers.h"
+#include "api/calls.h"
 #include "api/grpc_status.h"
 #include "api/refusal.h"
-#include "grpcpp/channel.h"
+#include "grpcpp/generic/generic_stub.h"
+#include "grpcpp/impl/codegen/proto_utils.h"
 #include "services/common/log.h"
-#include "yearworm/deck/v1/deck_service.grpc.pb.h"
+#include "yearworm/deck/v1/deck_service.pb.h"
 
 namespace yearworm::game {
 namespace {
 
 using deck::v1::DealRequest;
 using deck::v1::DealResponse;
-using Stub = deck::v1::DeckService::Stub;
 
 constexpr absl::Duration kDealTimeout = absl::Seconds(5);
 constexpr absl::Duration kCheckTimeout = absl::Milliseconds(500);
@@ -114,16 +115,14 @@ class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
         channel_(std::move(channel)),
         authorization_("Bearer " + token) {}
 
-  template <typename Request, typename Response, typename Done>
-  void Call(std::unique_ptr<grpc::ClientAsyncResponseReader<Response>> (Stub::*method)(
-                grpc::ClientContext*, const Request&, grpc::CompletionQueue*),
-            const Request& request, absl::Duration timeout, size_t limit, Done done) {
+  template <typename Request, typename Done>
+  void Call(const Request& request, absl::Duration timeout, size_t limit, Done done) {
+    using Response = ResponseOf<Request>;
     if (stopped_) return;
     if (in_flight_.size() >= limit) {
       return scheduler_.Post([done] { done(DeckUnavailable(), Response()); });
     }
     struct State {
-      std::shared_ptr<Stub> stub;
       grpc::ClientContext context;
       Response response;
       grpc::Status status;
@@ -143,12 +142,10 @@ class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
       });
     };
     in_flight_.insert(&call->context);
-    if (std::shared_ptr<grpc::Channel> channel = channel_->Get(); channel != stubs_channel_) {
-      stub_ = std::make_shared<Stub>(channel);
-      stubs_channel_ = std::move(channel);
-    }
-    call->stub = stub_;
-    call->reader = (*stub_.*method)(&call->context, request, &queue_);
+    call->reader =
+        grpc::TemplatedGenericStub<Request, Response>(channel_->Get())
+            .PrepareUnaryCall(&call->context, PathOf(MethodOf<Request>()), request, &queue_);
+    call->reader->StartCall();
     call->reader->Finish(&call->response, &call->status, &call->finished);
   }
 
@@ -156,7 +153,7 @@ class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
   void Deal(DealRequest request, const rules::Supply& supply,
             const std::function<void(absl::StatusOr<rules::Supply>)>& done) {
     const auto sent = std::make_shared<const DealRequest>(std::move(request));
-    Call(&Stub::AsyncDeal, *sent, kDealTimeout, kMaxCallsInFlight,
+    Call(*sent, kDealTimeout, kMaxCallsInFlight,
          [self = shared_from_this(), sent, supply, done](const absl::Status& status,
                                                          const DealResponse& response) {
            if (HasReason(status, REASON_REVISION_NOT_FOUND)) return done(SongsGone());
@@ -194,7 +191,7 @@ class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
 
  private:
   void SendCorrection() {
-    Call(&Stub::AsyncUpdateSong, corrections_.front(), kDealTimeout, kMaxOptionalCalls,
+    Call(corrections_.front(), kDealTimeout, kMaxOptionalCalls,
          [self = shared_from_this()](const absl::Status& status,
                                      const deck::v1::UpdateSongResponse&) {
            if (absl::IsUnavailable(status)) {
@@ -219,9 +216,6 @@ class DeckClient::Calls : public std::enable_shared_from_this<Calls> {
   Scheduler& scheduler_;
   grpc::CompletionQueue& queue_;
   const std::unique_ptr<RenewingChannel> channel_;
-  // For the channel that the last call used.
-  std::shared_ptr<grpc::Channel> stubs_channel_;
-  std::shared_ptr<Stub> stub_;
   const std::string authorization_;
   absl::flat_hash_set<grpc::ClientContext*> in_flight_;
   std::deque<deck::v1::UpdateSongRequest> corrections_;
@@ -259,14 +253,13 @@ void DeckClient::KeepSongs(const std::string& app, const stored::Shuffle& shuffl
   DealRequest request = SameShuffle(app, shuffle);
   // Any deal renews the hold, and the plain shuffle needs no history.
   request.clear_shuffle_version();
-  calls_->Call(&Stub::AsyncDeal, request, kDealTimeout, kMaxOptionalCalls,
+  calls_->Call(request, kDealTimeout, kMaxOptionalCalls,
                [](const absl::Status&, const DealResponse&) {});
 }
 
 void DeckClient::CheckDecks(const std::string& app, const v1::Settings& settings,
                             std::function<void(absl::Status)> done) {
-  calls_->Call(&Stub::AsyncDeal, NewShuffle(app, settings, scheduler_), kCheckTimeout,
-               kMaxOptionalCalls,
+  calls_->Call(NewShuffle(app, settings, scheduler_), kCheckTimeout, kMaxOptionalCalls,
                [done = std::move(done)](const absl::Status& status, const DealResponse&) {
                  done(absl::IsUnavailable(status) ? absl::OkStatus() : status);
                });
@@ -296,7 +289,7 @@ void DeckClient::FindPreview(const stored::Song& song, std::function<void(Previe
   wanted.set_qr_payload(song.qr_payload());
   wanted.set_qr_payload_is_search(song.qr_payload_is_search());
   wanted.set_song_id(song.song_id());
-  calls_->Call(&Stub::AsyncResolvePreview, request, kPreviewTimeout, kMaxOptionalCalls,
+  calls_->Call(request, kPreviewTimeout, kMaxOptionalCalls,
                [done = std::move(done)](const absl::Status&,
                                         const deck::v1::ResolvePreviewResponse& response) {
                  const bool is_clip = !response.clip_page_url().empty();

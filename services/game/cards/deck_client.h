@@ -1,6 +1,6 @@
 // The CardSource that asks the deck service, over gRPC.
-#ifndef YEARWORM_SERVICES_GAME_DECK_CLIENT_DECK_CLIENT_H_
-#define YEARWORM_SERVICES_GAME_DECK_CLIENT_DECK_CLIENT_H_
+#ifndef YEARWORM_SERVICES_GAME_CARDS_DECK_CLIENT_H_
+#define YEARWORM_SERVICES_GAME_CARDS_DECK_CLIENT_H_
 
 #include <memory>
 #include <string>
@@ -46,4 +46,4 @@ class DeckClient final : public CardSource {
 
 }  // namespace yearworm::game
 
-#endif  // YEARWORM_SERVICES_GAME_DECK_CLIENT_DECK_CLIENT_H_
+#endif  // YEARWORM_SERVICES_GAME_CARDS_DECK_CLIENT_H_

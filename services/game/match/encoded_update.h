@@ -3,7 +3,6 @@
 #define YEARWORM_SERVICES_GAME_MATCH_ENCODED_UPDATE_H_
 
 #include <array>
-#include <memory>
 #include <string>
 
 #include "services/common/server/wire.h"

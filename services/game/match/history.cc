@@ -1,6 +1,5 @@
 #include "services/game/match/history.h"
 
-#include "services/game/match/encoded_update.h"
 #include "services/game/match/replay.h"
 
 namespace yearworm::game {

@@ -1,6 +1,5 @@
 #include "services/game/match/match_cache.h"
 
-#include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/common/log.h"
 #include "services/game/match/identifiers.h"

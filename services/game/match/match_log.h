@@ -5,14 +5,11 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/time/time.h"
 #include "services/game/match/database_clock.h"
 #include "services/game/rules/outcome.pb.h"
 #include "yearworm/game/v1/group.pb.h"

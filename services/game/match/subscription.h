@@ -5,7 +5,6 @@
 #include <list>
 #include <memory>
 #include <optional>
-#include <string>
 
 #include "services/game/match/match_cache.h"
 #include "services/game/match/replay.h"

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 
 namespace yearworm::game {

@@ -3,8 +3,6 @@
 #define YEARWORM_SERVICES_GAME_POSTGRES_COMMITTER_H_
 
 #include <bitset>
-#include <deque>
-#include <functional>
 #include <optional>
 #include <vector>
 

@@ -112,8 +112,6 @@ absl::StatusOr<std::vector<std::string>> FindByAge(Connection& connection, const
   return ids;
 }
 
-}  // namespace
-
 // What this finds only leads to a match, whose rows are then read, so it need not vouch.
 absl::StatusOr<std::string> SelectByJoinCode(Connection& connection, const std::string& join_code) {
   ASSIGN_OR_RETURN(
@@ -148,16 +146,6 @@ absl::StatusOr<std::vector<DirectoryEntry>> SelectEntries(Connection& connection
   return entries;
 }
 
-absl::StatusOr<std::vector<std::string>> SelectIdle(Connection& connection, absl::Duration idle,
-                                                    int limit) {
-  return FindByAge(connection, kFindIdle, idle, limit);
-}
-
-absl::StatusOr<std::vector<std::string>> SelectOld(Connection& connection, absl::Duration age,
-                                                   int limit) {
-  return FindByAge(connection, kFindOld, age, limit);
-}
-
 absl::StatusOr<std::vector<v1::AppSummary>> SelectApps(Connection& connection) {
   ASSIGN_OR_RETURN(const Rows rows, connection.Query(kListApps));
   std::vector<v1::AppSummary> apps(rows.size());
@@ -167,6 +155,43 @@ absl::StatusOr<std::vector<v1::AppSummary>> SelectApps(Connection& connection) {
     apps[i].set_standings(rows.Int(i, 2));
   }
   return apps;
+}
+
+class PostgresDirectory final : public MatchDirectory {
+ public:
+  PostgresDirectory(StatementPool& codes, StatementPool& pool) : codes_(codes), pool_(pool) {}
+
+  void FindByJoinCode(const std::string& owner, const std::string& join_code,
+                      Done<std::string> done) override {
+    codes_.Run(owner, std::move(done), SelectByJoinCode, join_code);
+  }
+  void CountLiveMatches(const std::string& app, int limit, Done<int> done) override {
+    pool_.Run("app " + app, std::move(done), SelectLiveCount, app, limit);
+  }
+  void ListMatches(const std::string& owner, const MatchQuery& query,
+                   Done<std::vector<DirectoryEntry>> done) override {
+    pool_.Run(owner, std::move(done), SelectEntries, query);
+  }
+  void FindIdleMatches(absl::Duration idle, int limit,
+                       Done<std::vector<std::string>> done) override {
+    pool_.Run(kOperator, std::move(done), FindByAge, kFindIdle, idle, limit);
+  }
+  void FindOldMatches(absl::Duration age, int limit, Done<std::vector<std::string>> done) override {
+    pool_.Run(kOperator, std::move(done), FindByAge, kFindOld, age, limit);
+  }
+  void ListApps(Done<std::vector<v1::AppSummary>> done) override {
+    pool_.Run(kOperator, std::move(done), SelectApps);
+  }
+
+ private:
+  StatementPool& codes_;
+  StatementPool& pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<MatchDirectory> MakeDirectory(StatementPool& codes, StatementPool& pool) {
+  return std::make_unique<PostgresDirectory>(codes, pool);
 }
 
 absl::StatusOr<bool> DeleteRows(Connection& connection, const std::string& match_id) {

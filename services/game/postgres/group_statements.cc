@@ -94,8 +94,7 @@ stored::HeardSongs WithoutRepeats(const stored::HeardSongs& songs) {
   return kept;
 }
 
-}  // namespace
-
+// Now and then it also moves the group's recent songs to its earlier ones.
 absl::StatusOr<stored::HeardSongs> SelectHeardSongs(Connection& connection,
                                                     const std::string& group_id) {
   ASSIGN_OR_RETURN(const Rows rows, connection.Query(kSelectSongs, {group_id}));
@@ -155,6 +154,43 @@ absl::StatusOr<bool> DeleteStandingsOf(Connection& connection, const Scope& scop
   return deleted.Int(0, 0) > 0;
 }
 
+absl::StatusOr<bool> DeleteAllGroupsOf(Connection& connection, const std::string& app) {
+  ASSIGN_OR_RETURN(const Rows deleted, connection.Query(kDeleteGroupsOfApp, {app}));
+  return deleted.Int(0, 0) > 0;
+}
+
+class PostgresGroups final : public GroupRecords {
+ public:
+  explicit PostgresGroups(StatementPool& pool) : pool_(pool) {}
+
+  void ReadHeardSongs(const std::string& group_id, Done<stored::HeardSongs> done) override {
+    pool_.Run(group_id, std::move(done), SelectHeardSongs, group_id);
+  }
+  void ListStandings(const std::string& owner, const Scope& scope, int skip, int limit,
+                     Done<std::vector<v1::Standing>> done) override {
+    pool_.Run(owner, std::move(done), SelectStandings, scope, skip, limit);
+  }
+  void DeleteHeardSongs(const std::string& owner, const std::string& group_id,
+                        Done<bool> done) override {
+    pool_.Run(owner, std::move(done), DeleteSongsOfGroup, group_id);
+  }
+  void DeleteStandings(const std::string& owner, const Scope& scope, Done<bool> done) override {
+    pool_.Run(owner, std::move(done), DeleteStandingsOf, scope);
+  }
+  void DeleteGroupsOfApp(const std::string& app, Done<bool> done) override {
+    pool_.Run(kOperator, std::move(done), DeleteAllGroupsOf, app);
+  }
+
+ private:
+  StatementPool& pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<GroupRecords> MakeGroupRecords(StatementPool& pool) {
+  return std::make_unique<PostgresGroups>(pool);
+}
+
 absl::Status DeleteGroupIfUnused(Connection& connection, const std::string& group_id) {
   // With the lock, of two who delete the group's last two matches, the second sees both gone.
   RETURN_IF_ERROR(connection.Query(kLockSongs, {group_id}).status());
@@ -164,11 +200,6 @@ absl::Status DeleteGroupIfUnused(Connection& connection, const std::string& grou
   if (!left.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(connection.Query(kDeleteSongs, {group_id}).status());
   return DeleteStandingsOf(connection, {.group_id = group_id}).status();
-}
-
-absl::StatusOr<bool> DeleteAllGroupsOf(Connection& connection, const std::string& app) {
-  ASSIGN_OR_RETURN(const Rows deleted, connection.Query(kDeleteGroupsOfApp, {app}));
-  return deleted.Int(0, 0) > 0;
 }
 
 }  // namespace yearworm::game

@@ -2,7 +2,6 @@
 #ifndef YEARWORM_SERVICES_GAME_POSTGRES_POSTGRES_LOG_H_
 #define YEARWORM_SERVICES_GAME_POSTGRES_POSTGRES_LOG_H_
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,7 +9,8 @@
 #include "services/game/match/match_context.h"
 #include "services/game/postgres/batcher.h"
 #include "services/game/postgres/committer.h"
-#include "services/game/postgres/postgres_directory.h"
+#include "services/game/postgres/directory_statements.h"
+#include "services/game/postgres/group_statements.h"
 
 namespace yearworm::game {
 
@@ -23,7 +23,7 @@ class PostgresLog final : public MatchLog {
   PostgresLog(EventLoop& loop, GameMetrics& metrics, const DatabaseOptions& database,
               const DatabaseOptions& listening);
 
-  Storage storage() { return {*this, feed_, directory_, groups_}; }
+  Storage storage() { return {*this, feed_, *directory_, *groups_}; }
 
   void Commit(Append append, Committed done) override {
     committer_.Commit(std::move(append), std::move(done));
@@ -62,8 +62,8 @@ class PostgresLog final : public MatchLog {
   StatementPool look_ups_;
   StatementPool long_reads_;
   StatementPool prober_;
-  PostgresDirectory directory_{look_ups_, long_reads_};
-  PostgresGroups groups_{long_reads_};
+  const std::unique_ptr<MatchDirectory> directory_ = MakeDirectory(look_ups_, long_reads_);
+  const std::unique_ptr<GroupRecords> groups_ = MakeGroupRecords(long_reads_);
 };
 
 }  // namespace yearworm::game

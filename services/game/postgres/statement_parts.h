@@ -2,7 +2,6 @@
 #ifndef YEARWORM_SERVICES_GAME_POSTGRES_STATEMENT_PARTS_H_
 #define YEARWORM_SERVICES_GAME_POSTGRES_STATEMENT_PARTS_H_
 
-#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>

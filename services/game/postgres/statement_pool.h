@@ -33,8 +33,8 @@ class StatementPool {
       });
     };
     const absl::Status queued = workers_.Submit(
-        owner, [finish, statement = std::move(statement), ... arguments = std::move(arguments)](
-                   Connection& connection) { finish(statement(connection, arguments...)); });
+        {owner}, [finish, statement = std::move(statement), ... arguments = std::move(arguments)](
+                     Connection& connection) { finish(statement(connection, arguments...)); });
     if (!queued.ok()) finish(queued);
   }
 

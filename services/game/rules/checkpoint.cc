@@ -141,6 +141,17 @@ PastTurn Restore(const Saved::PastTurn& saved) {
 
 }  // namespace
 
+// The fields of State that are one number or one text.
+// clang-format off
+#define YEARWORM_PLAIN_FIELDS(F) \
+  F(version) F(settings_bytes) F(play_bytes) F(match_id) F(join_code) F(previous_match_id) \
+  F(rematch_id) F(change_time) F(host_access_id) F(locked) F(players_joined) F(players_erased) \
+  F(started) F(end_reason) F(active_seat) F(turn_number) F(round) F(draw_number) F(cards_taken) \
+  F(link_code) F(any_card_revealed) F(paused) F(stalled) F(quiet_turns)
+// clang-format on
+#define YEARWORM_SAVE(field) out.set_##field(field);
+#define YEARWORM_RESTORE(field) state.field = saved.field();
+
 void Save(const State& state, Saved::State& out) {
   const auto& [version, settings_bytes, play_bytes, match_id, join_code, link_code,
                previous_match_id, rematch_id, ownership, change_time, chosen_settings, settings,
@@ -149,93 +160,47 @@ void Save(const State& state, Saved::State& out) {
                active_seat, turn_number, round, draw_number, draw, token_changes, previous_turn,
                shuffle, hand, cards_taken, dealt_keys, heard_before, any_card_revealed, clocks,
                paused, stalled, quiet_turns] = state;
-  out.set_version(version);
-  out.set_settings_bytes(settings_bytes);
-  out.set_play_bytes(play_bytes);
-  out.set_match_id(match_id);
-  out.set_join_code(join_code);
-  out.set_previous_match_id(previous_match_id);
-  out.set_rematch_id(rematch_id);
+  YEARWORM_PLAIN_FIELDS(YEARWORM_SAVE)
   *out.mutable_ownership() = ownership;
-  out.set_change_time(change_time);
   *out.mutable_chosen_settings() = chosen_settings;
   *out.mutable_settings() = settings;
   out.mutable_token_hashes()->Add(token_hashes.begin(), token_hashes.end());
   out.mutable_removal_versions()->insert(removal_versions.begin(), removal_versions.end());
   out.mutable_revoked_access_ids()->Add(revoked_access_ids.begin(), revoked_access_ids.end());
-  out.set_host_access_id(host_access_id);
-  out.set_locked(locked);
   for (const Player& player : players) Save(player, *out.add_players());
   for (const Player& player : teams_before_co_op) Save(player, *out.add_teams_before_co_op());
-  out.set_players_joined(players_joined);
-  out.set_players_erased(players_erased);
-  out.set_started(started);
-  out.set_end_reason(end_reason);
   out.mutable_turn_order()->Add(turn_order.begin(), turn_order.end());
-  out.set_active_seat(active_seat);
-  out.set_turn_number(turn_number);
-  out.set_round(round);
-  out.set_draw_number(draw_number);
   Save(draw, *out.mutable_draw());
   out.mutable_token_changes()->Add(token_changes.begin(), token_changes.end());
   if (previous_turn) Save(*previous_turn, *out.mutable_previous_turn());
   if (shuffle) *out.mutable_shuffle() = *shuffle;
   out.mutable_hand()->Add(hand.begin(), hand.end());
-  out.set_cards_taken(cards_taken);
   out.mutable_dealt_keys()->Add(dealt_keys.begin(), dealt_keys.end());
   clocks.Store(change_time, *out.mutable_clocks());
-  out.set_link_code(link_code);
   out.mutable_heard_before()->Add(heard_before.begin(), heard_before.end());
-  out.set_any_card_revealed(any_card_revealed);
-  out.set_paused(paused);
-  out.set_stalled(stalled);
-  out.set_quiet_turns(quiet_turns);
 }
 
 State Restore(const Saved::State& saved) {
   State state;
-  state.version = saved.version();
-  state.settings_bytes = saved.settings_bytes();
-  state.play_bytes = saved.play_bytes();
-  state.match_id = saved.match_id();
-  state.join_code = saved.join_code();
-  state.previous_match_id = saved.previous_match_id();
-  state.rematch_id = saved.rematch_id();
+  YEARWORM_PLAIN_FIELDS(YEARWORM_RESTORE)
   state.ownership = saved.ownership();
-  state.change_time = saved.change_time();
   state.chosen_settings = saved.chosen_settings();
   state.settings = saved.settings();
   Copy(saved.token_hashes(), state.token_hashes);
   Copy(saved.removal_versions(), state.removal_versions);
   Copy(saved.revoked_access_ids(), state.revoked_access_ids);
-  state.host_access_id = saved.host_access_id();
-  state.locked = saved.locked();
   for (const Saved::Player& player : saved.players()) state.players.push_back(Restore(player));
   for (const Saved::Player& player : saved.teams_before_co_op())
     state.teams_before_co_op.push_back(Restore(player));
-  state.players_joined = saved.players_joined();
-  state.players_erased = saved.players_erased();
-  state.started = saved.started();
-  state.end_reason = saved.end_reason();
   Copy(saved.turn_order(), state.turn_order);
-  state.active_seat = saved.active_seat();
-  state.turn_number = saved.turn_number();
-  state.round = saved.round();
-  state.draw_number = saved.draw_number();
   state.draw = Restore(saved.draw());
   state.token_changes = RestoreChanges(saved.token_changes());
   if (saved.has_previous_turn()) state.previous_turn = Restore(saved.previous_turn());
   if (saved.has_shuffle()) state.shuffle = saved.shuffle();
   Copy(saved.hand(), state.hand);
-  state.cards_taken = saved.cards_taken();
   Copy(saved.dealt_keys(), state.dealt_keys);
   state.clocks.Load(saved.change_time(), saved.clocks());
-  state.link_code = saved.link_code();
   Copy(saved.heard_before(), state.heard_before);
-  state.any_card_revealed = saved.any_card_revealed();
-  state.paused = saved.paused();
-  state.stalled = saved.stalled();
-  state.quiet_turns = saved.quiet_turns();
   return state;
 }
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "api/refusal.h"
-#include "services/game/rules/rules.h"
 
 namespace yearworm::game::rules {
 namespace {

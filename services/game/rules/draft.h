@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"

@@ -1,8 +1,6 @@
 // The wording of each obstacle in legality.h. It tells only what the view shows.
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "api/refusal.h"
 #include "services/game/rules/legality.h"
 #include "services/game/rules/move_table.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/game/rules/result.h"
 #include "services/game/rules/roster.h"

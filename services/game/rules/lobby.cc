@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "api/refusal.h"
 #include "services/game/rules/joining.h"
 #include "services/game/rules/roster.h"

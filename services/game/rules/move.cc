@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "absl/strings/str_format.h"
 #include "api/refusal.h"
 #include "services/game/rules/move_table.h"
 #include "services/game/rules/roster.h"

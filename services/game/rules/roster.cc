@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/game/rules/legality.h"
 #include "services/game/rules/settings.h"

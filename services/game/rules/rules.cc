@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "services/game/rules/draft.h"
 #include "services/game/rules/hosting.h"

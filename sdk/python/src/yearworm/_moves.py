@@ -14,7 +14,7 @@ _FIELD_OF_ACTION = {field.message_type.full_name: field.name
 
 
 def player_id_at(seat: int | None, view: Match) -> int:
-    """0, which leaves it to the seat, if `view` lacks that seat or its server has no player ids."""
+    """0, which leaves it to the seat, if `view` lacks that seat."""
     if seat is None or not 0 <= seat < len(view.players):
         return 0
     return view.players[seat].player_id

@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "services/common/caller.h"

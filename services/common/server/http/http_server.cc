@@ -86,7 +86,7 @@ absl::StatusOr<int> HttpServer::Start(const std::string& tls_cert, const std::st
       routes_[PathOf(*method)] = &route;
   }
   ASSIGN_OR_RETURN(origins_, AllowedOrigins::Parse(options_.allowed_origins));
-  return listener_.Start({options_.listen, tls_cert, tls_key, options_.max_connections});
+  return listener_.Start(options_.listen, options_.max_connections, tls_cert, tls_key);
 }
 
 void HttpServer::OnRequest(const std::shared_ptr<Exchange>& exchange) {

@@ -148,13 +148,14 @@ Listener::Listener(EventLoop& loop, ConnectionContext context, Metrics& metrics)
 
 Listener::~Listener() = default;
 
-absl::StatusOr<int> Listener::Start(const ListenerOptions& options) {
+absl::StatusOr<int> Listener::Start(const std::string& address, int max_connections,
+                                    const std::string& tls_cert, const std::string& tls_key) {
   State& state = *state_;
-  if (!options.tls_cert.empty()) {
-    ASSIGN_OR_RETURN(state.tls, LoadTls(options.tls_cert, options.tls_key));
+  if (!tls_cert.empty()) {
+    ASSIGN_OR_RETURN(state.tls, LoadTls(tls_cert, tls_key));
   }
-  ASSIGN_OR_RETURN(const int port, state.Listen(options.address));
-  state.places.emplace(options.max_connections, kConnectionAllowance);
+  ASSIGN_OR_RETURN(const int port, state.Listen(address));
+  state.places.emplace(max_connections, kConnectionAllowance);
   state.closing = state.all_closed.get_future();
   asio::post(state.network, [&state] { state.Sweep(); });
   return port;

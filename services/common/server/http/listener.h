@@ -2,7 +2,6 @@
 #ifndef YEARWORM_SERVICES_COMMON_SERVER_HTTP_LISTENER_H_
 #define YEARWORM_SERVICES_COMMON_SERVER_HTTP_LISTENER_H_
 
-#include <functional>
 #include <memory>
 #include <string>
 
@@ -13,23 +12,16 @@
 
 namespace yearworm::http {
 
-struct ListenerOptions {
-  // HOST:PORT.
-  std::string address;
-  // PEM files. Empty: no TLS.
-  std::string tls_cert;
-  std::string tls_key;
-  int max_connections = 0;
-};
-
 // Thread-safe. Its connections are served on the event loop. Destroy it once that has stopped.
 class Listener {
  public:
   Listener(EventLoop& loop, ConnectionContext context, Metrics& metrics);
   ~Listener();
 
-  // Returns the port, which matters if 0 was asked for. Fails with a sentence for the operator.
-  absl::StatusOr<int> Start(const ListenerOptions& options);
+  // `address` is HOST:PORT. The files are in PEM, or empty for no TLS. Returns the port, which
+  // matters if 0 was asked for. Fails with a sentence for the operator.
+  absl::StatusOr<int> Start(const std::string& address, int max_connections,
+                            const std::string& tls_cert = "", const std::string& tls_key = "");
 
   // Accepts no more connections, and closes each once it has no request under way.
   void BeginDrain();

@@ -7,7 +7,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/strip.h"
 #include "api/refusal.h"
 #include "api/refusal_details.h"
 #include "services/common/server/inflate.h"
