@@ -4,8 +4,8 @@
 
 Each figure is a median in milliseconds, on idle services. It is taken with 2 and with 20 players,
 first with the database beside the services, and then behind a relay that adds 2 ms to each round
-trip. For a transport, it leaves out the client's encoding, and a resume lasts until a new stream has
-brought ten missed updates. For an SDK, it lasts until a reopened session has its first update.
+trip. For a transport, it leaves out the client's encoding, and a resume lasts until a new stream
+has brought ten missed updates. For an SDK, it lasts until a reopened session has its first update.
 YEARWORM_BIN_DIR names the programs' folder.
 """
 

@@ -121,7 +121,8 @@ def cost(flags: str, replicas: int = 1) -> Callable[[], Figures]:
 def peer(command: str) -> Figures:
     with contextlib.ExitStack() as services:
         url = start_postgres(services).create_database()
-        output = subprocess.check_output(command, shell=True, env=environment({"DATABASE_URL": url}))
+        output = subprocess.check_output(command, shell=True,
+                                         env=environment({"DATABASE_URL": url}))
     return {name: value for name, value in json.loads(output.splitlines()[-1]).items()
             if not isinstance(value, str)}
 
@@ -182,7 +183,7 @@ def main() -> None:
         cases[options.beside] = functools.partial(other_build, options.beside, options.what)
 
     def show(name: str, figures: Figures) -> None:
-        print(f"{name:24}: ", *(f"{key} {value:.1f} " for key, value in figures.items()), flush=True)
+        print(f"{name:24}:", *(f"{key} {value:.1f} " for key, value in figures.items()), flush=True)
 
     results: dict[str, list[Figures]] = {name: [] for name in cases}
     for _ in range(options.runs):

@@ -50,7 +50,8 @@ class OnStreams:
             socket.recv()
 
     def prepare(self, move: dict[str, Any]) -> bytes:
-        return encode(game.PlayMatchRequest(move={"request_id": new_id(), "move": move}), self.codec)
+        request = game.PlayMatchRequest(move={"request_id": new_id(), "move": move})
+        return encode(request, self.codec)
 
     def send(self, seat: int, message: bytes) -> None:
         self.connections[seat].send(message, opcode=1 if self.codec == "json" else 2)

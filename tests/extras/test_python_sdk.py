@@ -615,7 +615,8 @@ async def test_a_move_goes_on_the_open_stream_and_as_a_call_if_that_breaks(
 @asynchronous
 async def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(
         sdk, start_stack):
-    stack = start_stack(replicas=2, game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
+    stack = start_stack(replicas=2,
+                        game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
     first, second = stack.games
     async with sdk.Yearworm([first.http_url, second.http_url]) as client:
         code = use_up_wrong_codes(first)

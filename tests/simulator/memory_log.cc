@@ -69,7 +69,7 @@ void MemoryLog::Commit(Append append, Committed done) {
     return true;
   };
   Run<bool>(statement, [sent, done = std::move(done)](const absl::StatusOr<bool>& result) {
-    done(result.status(), std::move(*sent));
+    done(result.status(), *sent);
   });
 }
 

@@ -104,8 +104,10 @@ def test_a_watch_waits_for_its_only_server_to_come_back(start_stack, new_cli):
     assert "reconnecting" in watch.log()
 
 
-def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(start_stack, new_cli):
-    stack = start_stack(replicas=2, game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
+def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(
+        start_stack, new_cli):
+    stack = start_stack(replicas=2,
+                        game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
     first, second = stack.games
     cli = new_cli({**stack.client_env, "YEARWORM_SERVER": f"{first.address},{second.address}"})
     joined = cli.json("match", "join", use_up_wrong_codes(first), "--name", "Cy")

@@ -1,9 +1,10 @@
 """Moves that travel on an open stream: the server's end, and the terminal's."""
 
 import json
+from pathlib import Path
 
 from faults.ledger import Caller, Table, new_id
-from faults.meters import moves_by_path, thread_times
+from faults.meters import moves_by_path
 from faults.proxy import Proxy
 from harness.http_channel import open_websocket
 
@@ -28,8 +29,8 @@ def test_a_move_by_websocket_stays_on_one_thread(start_stack):
     socket = open_stream(stack, table, 0)
 
     def wake_ups():
-        return {thread: int(open(f"/proc/{stack.game.pid}/task/{thread}/schedstat").read().split()[2])
-                for thread in thread_times(stack.game)}
+        return {thread.name: int((thread / "schedstat").read_text().split()[2])
+                for thread in Path(f"/proc/{stack.game.pid}/task").iterdir()}
 
     moves, before = 1000, wake_ups()
     for move in ([{"place": {"slot": 0}}] * 98 + [{"reveal": {}}, {"next": {}}]) * (moves // 100):
@@ -51,7 +52,8 @@ def test_a_refusal_on_a_stream_has_its_parameters_and_an_empty_message_changes_n
 
 def test_the_terminal_moves_on_its_stream(start_stack, new_cli):
     stack = start_stack()
-    updates = new_cli(stack.client_env).lines("play", "Ann", stdin="place 0\nreveal\nnext\nfinish\n")
+    script = "place 0\nreveal\nnext\nfinish\n"
+    updates = new_cli(stack.client_env).lines("play", "Ann", stdin=script)
     assert updates[-1]["match"]["finished"]
     # A script's first move may be quicker than the stream.
     assert moves_by_path(stack.game) in ((4, 0), (3, 1))

@@ -88,7 +88,8 @@ void Call::OnRead(absl::StatusOr<Incoming> message) {
   }
   if (stream_) {
     if (route_.method.lane == &kLoopLane) memory_.reset();
-    return stream_->OnMessage(status.ok() ? Parse(*std::move(message), *next_message_) : status);
+    if (status.ok()) status = Parse(*std::move(message), *next_message_);
+    return stream_->OnMessage(status);
   }
   if (status.ok()) status = Run(*std::move(message));
   if (!status.ok()) Finish(status);

@@ -7,6 +7,7 @@
 #include "api/calls.h"
 #include "api/grpc_status.h"
 #include "api/refusal.h"
+#include "grpcpp/channel.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/impl/codegen/proto_utils.h"
 #include "services/common/log.h"
