@@ -34,11 +34,11 @@ absl::StatusOr<int> ResolveRepeatably(const Arguments& arguments, const SavedMat
   int earlier_access_id = 0;
   const bool is_repeat = absl::SimpleAtoi(earlier["access_id"], &earlier_access_id);
   if (is_repeat && earlier["hash"] == Hash(typed)) {
-    request.MergeFromString(earlier["fields"]);
+    std::ignore = request.MergeFromString(earlier["fields"]);
     return earlier_access_id;
   }
   ASSIGN_OR_RETURN(const Resolution found, resolve());
-  request.MergeFromString(found.fields);
+  std::ignore = request.MergeFromString(found.fields);
   // With the same token, the server can tell that the id was used for something else.
   if (is_repeat) return arguments.Has("--as") ? found.access_id : earlier_access_id;
   if (keep) {

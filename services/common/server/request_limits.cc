@@ -50,8 +50,9 @@ bool CountFields(absl::string_view bytes, const Descriptor& type, size_t limit, 
     const FieldDescriptor* field = type.FindFieldByNumber(static_cast<int>(tag >> 3));
     // Protobuf also takes a field of another wire type for an unknown one.
     count.has_unknown |=
-        field == nullptr || wire_type != WireFormatLite::WireTypeForFieldType(
-                                             static_cast<WireFormatLite::FieldType>(field->type()));
+        field == nullptr || WireFormatLite::GetTagWireType(tag) !=
+                                WireFormatLite::WireTypeForFieldType(
+                                    static_cast<WireFormatLite::FieldType>(field->type()));
     if (wire_type == kVarint) {
       if (!input.ReadVarint64(&value)) return false;
     } else if (wire_type == kFixed64 || wire_type == kFixed32) {

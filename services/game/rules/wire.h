@@ -28,7 +28,8 @@ inline void AppendField(int number, const google::protobuf::MessageLite& message
   const size_t size = message.ByteSizeLong();
   BeginField(number, size + more.size(), out);
   out.resize(out.size() + size);
-  message.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(&out[out.size() - size]));
+  std::ignore =
+      message.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(&out[out.size() - size]));
   out += more;
 }
 
