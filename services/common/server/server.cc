@@ -188,8 +188,10 @@ void Server::Drain(Service& service) {
   grpc_.Drain(patience);
   http_.Stop(deadline);
   service.Stop();
-  loop_.Stop();
   grpc_.Stop();
+  // The last calls are told that they have closed, and let go of what they hold.
+  loop_.Await([] {});
+  loop_.Stop();
   dispatcher_.Stop();
 }
 

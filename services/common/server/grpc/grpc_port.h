@@ -40,7 +40,7 @@ class GrpcPort {
   absl::StatusOr<int> Start(const std::string& tls_cert, const std::string& tls_key);
   // Takes no more calls, and waits for those that it has. After `patience`, it cancels them.
   void Drain(absl::Duration patience);
-  // Only after Drain(), and once the loop has stopped.
+  // Only after Drain(), while the loop runs, and once nobody starts calls on queue().
   void Stop();
 
  private:

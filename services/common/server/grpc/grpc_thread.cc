@@ -38,15 +38,18 @@ void GrpcThread::Start(std::function<void(size_t)> each_second) {
 }
 
 void GrpcThread::Stop() {
-  from_loop_.emplace_back([this] {
-    stopping_ = true;
-    for (const Queue& queue : queues_) queue.completions->Shutdown();
+  loop_.Post([this] {
+    FromLoop([this] {
+      stopping_ = true;
+      for (const Queue& queue : queues_) queue.completions->Shutdown();
+    });
+    closed_ = true;
   });
-  Deliver(std::move(from_loop_));
   thread_.join();
 }
 
 void GrpcThread::FromLoop(Scheduler::Task task) {
+  if (closed_) return;
   if (from_loop_.empty()) loop_.Post([this] { Deliver(std::exchange(from_loop_, {})); });
   from_loop_.push_back(std::move(task));
 }
@@ -111,6 +114,7 @@ void GrpcThread::Run(const std::function<void(size_t)>& each_second) {
   for (grpc::CompletionQueue& queue : side_queues_) {
     for (shut_down = false; !shut_down;) RunNext(queue, kSweepInterval, &shut_down);
   }
+  for (Scheduler::Task& task : for_loop_) loop_.Post(std::move(task));
 }
 
 }  // namespace yearworm

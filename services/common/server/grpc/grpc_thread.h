@@ -33,7 +33,7 @@ class GrpcThread {
   // `main` must outlive this object.
   GrpcThread(Scheduler& loop, grpc::CompletionQueue& main);
 
-  // Both are for the thread that owns this object. Stop() needs the loop stopped, and every call on
+  // Both are for the thread that owns this object. Stop() needs the loop running, and every call on
   // the main queue ended or cancelled. `each_second` runs on this thread, with the number of calls.
   void Start(std::function<void(size_t)> each_second);
   void Stop();
@@ -64,6 +64,7 @@ class GrpcThread {
   bool stopping_ = false;
   // For the event loop.
   std::vector<Scheduler::Task> from_loop_;
+  bool closed_ = false;
 
   grpc::CompletionQueue& main_;
   Completion on_wake_ = [this](bool) { RunDelivered(); };
