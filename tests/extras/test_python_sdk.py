@@ -14,8 +14,8 @@ import pytest
 import python_sdk
 from app_keys import APP_KEY, OTHER_APP_KEY, PUBLIC_KEY
 from faults.certificate import make_certificate
-from faults.ledger import use_up_wrong_codes
-from faults.meters import calls_served, moves_by_path
+from faults.ledger import Caller, Table, use_up_wrong_codes
+from faults.meters import joins, moves_by_path
 from harness.api import deck, game
 from harness.programs import PREFIX, ROOT, free_port, wait_until
 from harness.routing import listed_for
@@ -616,12 +616,14 @@ async def test_a_move_goes_on_the_open_stream_and_as_a_call_if_that_breaks(
 async def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(
         sdk, start_stack):
     stack = start_stack(replicas=2,
-                        game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
+                        game_flags=["--failed-joins-per-minute", 10, "--max-streams", 1])
     first, second = stack.games
+    # The first replica has not seen this code, so it takes it for one more guess.
+    code = Table(Caller([second]), ["Ann"]).code
     async with sdk.Yearworm([first.http_url, second.http_url]) as client:
-        code = use_up_wrong_codes(first)
+        use_up_wrong_codes(first)
         ann = await client.join_match(code, "Cy")
-        assert calls_served(second) == 0
+        assert joins(first)["RESOURCE_EXHAUSTED"] >= 2 and not joins(second)
     async with sdk.Yearworm([first.http_url, second.http_url]) as client:
         streams = [(await client.open_match(ann.credentials)).updates() for _ in range(2)]
         assert [(await anext(stream)).snapshot for stream in streams] == [True, True]

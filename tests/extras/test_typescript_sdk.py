@@ -9,8 +9,8 @@ import time
 import pytest
 
 from app_keys import APP_KEY, OTHER_APP_KEY, PUBLIC_KEY
-from faults.ledger import use_up_wrong_codes
-from faults.meters import calls_served, moves_by_path
+from faults.ledger import Caller, Table, use_up_wrong_codes
+from faults.meters import joins, moves_by_path
 from harness import api
 from harness.postgres import program
 from harness.programs import ROOT, environment, free_port, read_line, wait_until
@@ -578,11 +578,14 @@ def test_a_move_goes_on_the_open_stream_and_as_a_call_if_that_breaks(node, start
 
 def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(node, start_stack):
     stack = start_stack(replicas=2,
-                        game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
+                        game_flags=["--failed-joins-per-minute", 10, "--max-streams", 1])
     first, second = stack.games
+    # The first replica has not seen this code, so it takes it for one more guess.
+    code = Table(Caller([second]), ["Ann"]).code
     node.connect("yearworm", [first.http_url, second.http_url])
-    node.run(f"cy = await yearworm.joinMatch('{use_up_wrong_codes(first)}', ['Cy'])")
-    assert calls_served(second) == 0
+    use_up_wrong_codes(first)
+    node.run(f"cy = await yearworm.joinMatch('{code}', ['Cy'])")
+    assert joins(first)["RESOURCE_EXHAUSTED"] >= 2 and not joins(second)
     node.run("again = await yearworm.openMatch(cy.credentials)")
     for session in ("cy", "again"):
         node.follow(session)

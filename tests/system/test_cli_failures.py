@@ -4,8 +4,8 @@ import uuid
 
 import pytest
 
-from faults.ledger import use_up_wrong_codes
-from faults.meters import calls_served
+from faults.ledger import Caller, Table, use_up_wrong_codes
+from faults.meters import joins
 from harness.programs import free_port
 from harness.script_match import ScriptMatch, import_deck
 
@@ -107,10 +107,13 @@ def test_a_watch_waits_for_its_only_server_to_come_back(start_stack, new_cli):
 def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(
         start_stack, new_cli):
     stack = start_stack(replicas=2,
-                        game_flags=["--failed-joins-per-minute", 30, "--max-streams", 1])
+                        game_flags=["--failed-joins-per-minute", 10, "--max-streams", 1])
     first, second = stack.games
+    # The first replica has not seen this code, so it takes it for one more guess.
+    code = Table(Caller([second]), ["Ann"]).code
     cli = new_cli({**stack.client_env, "YEARWORM_SERVER": f"{first.address},{second.address}"})
-    joined = cli.json("match", "join", use_up_wrong_codes(first), "--name", "Cy")
-    assert calls_served(second) == 0
+    use_up_wrong_codes(first)
+    joined = cli.json("match", "join", code, "--name", "Cy")
+    assert joins(first)["RESOURCE_EXHAUSTED"] >= 2 and not joins(second)
     for _ in range(2):
         assert cli.start("match", "watch", joined["match_id"], "--json").read_json()["snapshot"]

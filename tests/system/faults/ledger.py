@@ -218,13 +218,12 @@ def _verify_watcher(seen: list[Any], log: list[Any], resets: int) -> None:
         (u.version, u.fingerprint, u.events) for u in log]
 
 
-def use_up_wrong_codes(replica: Service) -> str:
-    """Guesses join codes until the replica makes this machine wait. Returns a lobby's right one."""
-    code: str = Table(Caller([replica])).code
+def use_up_wrong_codes(replica: Service) -> None:
+    """Guesses join codes until the replica makes this machine wait."""
     while True:
         try:
             replica.stub.JoinMatch(game.JoinMatchRequest(join_code="0000-0000"))
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
-                return code
+                return
             assert error.code() == grpc.StatusCode.NOT_FOUND

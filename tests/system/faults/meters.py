@@ -37,6 +37,12 @@ def moves_by_path(service: Service) -> tuple[int, int]:
     return streamed, called
 
 
+def joins(service: Service) -> dict[str, int]:
+    """How many calls of JoinMatch have ended with each code."""
+    return {code: int(count) for name, count in service.metrics().items() if count
+            for code in re.findall(r'calls_total\{code="(\w+)",method="JoinMatch"', name)}
+
+
 def calls_served(service: Service) -> int:
     return int(sum(count for name, count in service.metrics().items()
                    if name.startswith("yearworm_rpc_calls_total")))
