@@ -16,7 +16,7 @@ yearworm_library(yearworm_client_rpc GRPC
 yearworm_library(yearworm_launcher
   SOURCES launcher/files.cc launcher/lease.cc launcher/local_servers.cc launcher/postgres.cc
           launcher/postgres_programs.cc launcher/process.cc launcher/services.cc
-  DEPS yearworm_api)
+  DEPS yearworm_api nlohmann_json::nlohmann_json)
 
 yearworm_library(yearworm_client_cli
   SOURCES cli/command.cc cli/completion.cc cli/environment.cc cli/group_access.cc

@@ -10,8 +10,7 @@
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "api/refusal.h"
-#include "google/protobuf/struct.pb.h"
-#include "google/protobuf/util/json_util.h"
+#include "nlohmann/json.hpp"
 
 namespace yearworm::client {
 namespace {
@@ -138,18 +137,18 @@ absl::Status Services::AwaitReady(Member& member) {
         absl::StrCat(member.program, " ", what, "; ",
                      options_.log.empty() ? "its log above" : options_.log.string(), " says why."));
   };
-  google::protobuf::Struct ready;
-  while (!google::protobuf::util::JsonStringToMessage(
-              member.process.ReadLine(absl::Milliseconds(50)), &ready)
-              .ok()) {
+  nlohmann::json ready;
+  while (!(ready = nlohmann::json::parse(member.process.ReadLine(absl::Milliseconds(50)), nullptr,
+                                         /*allow_exceptions=*/false))
+              .is_object()) {
     if (AwaitStopSignal(absl::ZeroDuration())) return absl::CancelledError("Stopped.");
     if (!member.process.IsRunning()) return failure("stopped before it was ready");
     if (absl::Now() > member.start_time + kSlowestStart) return failure("did not become ready");
   }
   member.announced = true;
-  member.endpoint.address = (*ready.mutable_fields())["address"].string_value();
-  member.endpoint.metrics_url = (*ready.mutable_fields())["metrics_url"].string_value();
-  member.endpoint.http_url = (*ready.mutable_fields())["http_url"].string_value();
+  member.endpoint.address = ready.value("address", "");
+  member.endpoint.metrics_url = ready.value("metrics_url", "");
+  member.endpoint.http_url = ready.value("http_url", "");
   member.http_address = member.endpoint.http_url.substr(member.endpoint.http_url.rfind('/') + 1);
   return absl::OkStatus();
 }
