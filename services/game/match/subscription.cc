@@ -89,10 +89,11 @@ void Subscription::OnUpdate(EncodedUpdate& update) {
     if (rules::RemovalVersion(update.state(), *access)) return Abort(PlayerRemoved());
     access_id_ = *access;
   }
+  const bool was_over = end_ && end_->ok();
   if (update.snapshot()) {
     // What waits is from before an erasure, or from a history that is gone.
     DropQueue();
-    if (end_ && end_->ok()) end_.reset();
+    if (was_over) end_.reset();
   } else if (end_) {
     return;
   }
@@ -104,7 +105,8 @@ void Subscription::OnUpdate(EncodedUpdate& update) {
   queued_bytes_ += live_.back().bytes->size();
   if (!Charge()) return;
   EndIfOver(update.state());
-  OnProgress();
+  // A stream that was over has stopped taking moves. If a restore undoes that, it has to resume.
+  was_over && !end_ ? Abort(HistoryChanged()) : OnProgress();
 }
 
 void Subscription::EndIfOver(const rules::State& state) {
