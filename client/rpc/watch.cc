@@ -23,8 +23,6 @@ constexpr absl::Duration kLongestSilence = absl::Seconds(40);
 constexpr absl::Duration kProbeInterval = absl::Milliseconds(500);
 // Some proxies hold back the end of a two-way stream until the client sends something.
 constexpr int kProbesPerNudge = 4;
-// A message past the server's limit would end the stream. As a call, the move is only refused.
-constexpr size_t kMaxStreamedBytes = 8 << 10;
 
 // An empty message is a valid health check, and any answer will do.
 bool IsAlive(const std::shared_ptr<grpc::Channel>& channel, const CallOptions& options) {
@@ -44,7 +42,8 @@ std::optional<absl::StatusOr<int>> MoveLine::Send(const grpc::Channel& replica,
                                                   const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (!write_ || writing_ || moving_ || replica_ != &replica || match_id_ != request.match_id() ||
-      request.ByteSizeLong() > kMaxStreamedBytes) {
+      std::cmp_greater(request.ByteSizeLong(), MethodOf<PlayMatchRequest>().options().GetExtension(
+                                                   game::v1::max_message_bytes))) {
     return std::nullopt;
   }
   PlayMatchRequest message;

@@ -94,6 +94,8 @@ class _Page:
                  "idempotent" if call.options.get("idempotent") else "not safe to repeat")
         if seconds := call.options.get("work_seconds"):
             retry += f"; a try may take {seconds} seconds longer than usual"
+        if size := call.options.get("max_message_bytes"):
+            retry += f"; send a request of more than {size:,} bytes as a call of its own"
         return (f"- Request: {messages(call.request, call.client_streams)}\n"
                 f"- Response: {messages(call.response, call.server_streams)}\n"
                 f"- Over HTTP: {http}\n"

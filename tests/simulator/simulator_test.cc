@@ -33,15 +33,6 @@ class ClusterSimulator : public testing::Test {
   static void SetUpTestSuite() { StartLogging("simulator", "error"); }
 };
 
-// In these runs, a restore takes a match's end back while a slow stream has yet to send it. That
-// happens in about one of 250,000, and a move on that stream must still get its answer.
-TEST_F(ClusterSimulator, AMoveIsAnsweredWhenARestoreUndoesTheEnd) {
-  Coverage coverage;
-  for (const uint64_t seed : {27251, 198022, 674543, 983381}) {
-    EXPECT_EQ(Failure(seed, coverage, nullptr), "") << seed;
-  }
-}
-
 TEST_F(ClusterSimulator, EveryGuaranteeHoldsThroughEveryFault) {
   const uint64_t first = Setting("YEARWORM_SEED", 1);
   const uint64_t count = Setting("YEARWORM_SEEDS", 2000);

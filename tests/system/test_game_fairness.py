@@ -168,17 +168,16 @@ def test_a_call_that_is_refused_on_other_grounds_does_not_reach_the_deck_service
 
 
 @pytest.mark.parametrize("service", ["GameService", "AdminService"])
-def test_an_oversized_request_is_refused_before_it_is_parsed(stack, service):
+def test_an_oversized_request_is_refused_before_it_is_parsed(apps, service):
     # No parser would accept these bytes, so any other answer shows that one tried.
     request = b"\xff" * ((16 << 10) + 1)
     answers = {}
-    for method in vars(getattr(game, f"{service}Stub")(stack.game.channel)):
-        call = stack.game.channel.stream_stream(f"/yearworm.game.v1.{service}/{method}")
+    for method in vars(getattr(game, f"{service}Stub")(apps.game.channel)):
+        call = apps.game.channel.stream_stream(f"/yearworm.game.v1.{service}/{method}")
+        token = ADMIN_TOKEN if service == "AdminService" else key_of("free")
         with pytest.raises(grpc.RpcError) as refusal:
-            list(call(iter([request]), metadata=bearer(ADMIN_TOKEN), timeout=30))
+            list(call(iter([request]), metadata=bearer(token), timeout=30))
         answers[method] = reason_of(refusal.value) or refusal.value.code().name
-    # A call that needs another credential is refused before any of it is read.
-    assert answers.pop("ErasePerson", "BAD_APP_KEY") == "BAD_APP_KEY"
     assert answers == dict.fromkeys(answers, "REQUEST_TOO_LARGE")
 
 

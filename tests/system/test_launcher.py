@@ -248,7 +248,9 @@ def test_a_match_can_be_looked_into_after_quitting_with_nothing_running(user):
     assert not (user.home / "database/data/postmaster.pid").exists()
 
 
-def test_serve_gives_app_keys_to_both_services_and_servers_on_demand_get_none(user, tmp_path):
+def test_serve_gives_app_keys_to_both_services_and_servers_on_demand_get_none(new_cli, tmp_path):
+    # A database that has had keys stays closed, so this one is not shared.
+    user = new_cli()
     secret, public = "the-secret-key-of-quiz", "the-public-key-of-quiz"
     (tmp_path / "public").write_text(f"quiz:{public}\n")
     keys = {"YEARWORM_APP_KEYS": f"quiz:{secret}",

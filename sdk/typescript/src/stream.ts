@@ -1,8 +1,16 @@
 // Reads the updates of a match from one WebSocket, and sends moves on it, for as long as it lasts.
-import { create, fromBinary, isMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import {
+  create,
+  fromBinary,
+  getOption,
+  isMessage,
+  type MessageInitShape,
+  toBinary,
+} from "@bufbuild/protobuf";
 import { openSocket } from "#socket";
 import { isTransient } from "./backoff.js";
 import { Refusal } from "./errors.js";
+import { max_message_bytes } from "./gen/yearworm/game/v1/game_options_pb.js";
 import {
   GameService,
   PlayMatchRequestSchema,
@@ -31,8 +39,7 @@ export type Ending = "over" | "broken" | "dropped" | Refusal;
 // stream is dropped, and the watch resumes once the reader has caught up.
 const MAX_WAITING_UPDATES = 256;
 
-// A message past the server's limit would end the stream. As a call, the move is only refused.
-const MAX_STREAMED_BYTES = 8 << 10;
+const MAX_STREAMED_BYTES = getOption(GameService.method.playMatch, max_message_bytes);
 
 const encode = (request: MessageInitShape<typeof PlayMatchRequestSchema>) =>
   toBinary(PlayMatchRequestSchema, create(PlayMatchRequestSchema, request));

@@ -97,7 +97,7 @@ void Call::OnRead(absl::StatusOr<Incoming> message) {
 
 absl::Status Call::Parse(Incoming message, google::protobuf::Message& request) const {
   const RequestLimits& limits = route_.method.limits;
-  const size_t max_bytes = json_ ? kJsonGrowth * limits.bytes : limits.bytes;
+  const size_t max_bytes = ReadLimitsOf(route_.method, json_, trusted()).bytes;
   std::string& bytes = message.bytes;
   if (message.unpack) {
     ASSIGN_OR_RETURN(bytes, message.unpack(std::move(bytes), max_bytes));

@@ -18,7 +18,7 @@ class JoinCodes {
   void Find(const std::string& owner, const std::string& code, Done<std::string> done) {
     // Guesses are counted as they are answered. So a right one must not overtake any. And only
     // the database knows whether the code of a finished match has expired.
-    if (const Entry entry = PlaceOf(code);
+    if (const Entry& entry = PlaceOf(code);
         entry.code == code && lookups_ == 0 && matches_.HoldsUnfinished(entry.match_id)) {
       return done(entry.match_id);
     }

@@ -186,8 +186,7 @@ void Subscription::OnFetched(const absl::Status& status) {
   const std::optional<uint64_t> resumed = std::exchange(resumed_fingerprint_, std::nullopt);
   if (resumed && resumed != replay_->fingerprint()) {
     // The client comes from a history that the database no longer has.
-    const bool over_no_more = ended() && !rules::IsFinished(match_->state());
-    return match_->settled() && !over_no_more ? StartFromSnapshot() : Abort(HistoryChanged());
+    return match_->settled() ? StartFromSnapshot() : Abort(HistoryChanged());
   }
   for (size_t bytes = 0; replay_->has_row() && bytes < kBytesPerTurn;) {
     const Row row = replay_->TakeRow();

@@ -5,6 +5,7 @@ import contextlib
 from collections import deque
 from collections.abc import Callable
 
+from yearworm.game.v1 import game_options_pb2
 from yearworm.game.v1 import game_service_pb2 as game
 
 from ._connection import Connection
@@ -14,8 +15,8 @@ from ._transport import NetworkFailure, Socket, refusal_of
 
 # A move reads the stream until its answer comes, and keeps at most this many updates for next().
 _MAX_WAITING_UPDATES = 256
-# A message past the server's limit would end the stream. As a call, the move is only refused.
-_MAX_STREAMED_BYTES = 8 << 10
+_MAX_STREAMED_BYTES: int = game.DESCRIPTOR.services_by_name["GameService"].methods_by_name[
+    "PlayMatch"].GetOptions().Extensions[game_options_pb2.max_message_bytes]
 
 
 class Watch:
