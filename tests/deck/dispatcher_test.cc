@@ -94,12 +94,12 @@ TEST(MemoryBudget, AGreedyClientLeavesRoomAtItsAddressAndAGreedyAddressForOthers
     }
     return calls;
   };
-  EXPECT_EQ(take_all(From("home", "first")), 300U);
-  EXPECT_EQ(take_all(From("home", "second")), 75U);
+  EXPECT_EQ(take_all(From("home", "first")), 450U);
+  EXPECT_EQ(take_all(From("home", "second")), 112U);
   for (int client = 0; client < 256; ++client) take_all(From("home", absl::StrCat(client)));
-  EXPECT_EQ(take_all(From("elsewhere", "first")), 300U);
+  EXPECT_EQ(take_all(From("elsewhere", "other")), 113U);
   held.clear();
-  EXPECT_EQ(take_all(From("home", "first")), 300U);
+  EXPECT_EQ(take_all(From("home", "first")), 450U);
 }
 
 TEST(WorkerPool, NetworksTakeTurnsAndSoDoTheClientsOfEach) {

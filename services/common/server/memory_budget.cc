@@ -1,73 +1,48 @@
 #include "services/common/server/memory_budget.h"
 
 #include <mutex>
-#include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "api/refusal.h"
 #include "services/common/server_refusals.h"
 
 namespace yearworm {
-
 struct MemoryBudget::Books {
-  struct Network {
-    FairPool clients;
-    size_t shares = 0;
-  };
-
-  explicit Books(const LaneLimits& lane) : limits(lane), networks(Pool(lane.bytes)) {}
-
-  FairPool Pool(size_t bytes) const { return {bytes, /*allowance=*/limits.shared ? 0 : bytes}; }
+  explicit Books(const LaneLimits& lane)
+      : limits(lane), pool(lane.bytes, /*allowance=*/lane.shared ? 0 : lane.bytes) {}
 
   const LaneLimits limits;
   std::mutex mutex;
-  // Both are guarded by `mutex`.
-  FairPool networks;
-  absl::flat_hash_map<std::string, Network> by_network;
+  // Guarded by `mutex`.
+  FairPool pool;
 };
 
 MemoryBudget::Share::Share(std::shared_ptr<Books> books, const Caller& caller)
-    : books_(std::move(books)), network_(AccountOf(caller)) {
+    : books_(std::move(books)), is_apps_(caller.app() != nullptr) {
   const std::lock_guard lock(books_->mutex);
-  auto network = books_->by_network.find(network_);
-  if (network == books_->by_network.end()) {
-    const size_t bytes =
-        books_->limits.bytes / (books_->limits.shared || caller.app() != nullptr ? 2 : 1);
-    network = books_->by_network.emplace(network_, Books::Network{books_->Pool(bytes)}).first;
-  }
-  ++network->second.shares;
-  of_lane_ = books_->networks.Open(network_);
-  of_network_ = network->second.clients.Open(caller.client);
+  lease_ = books_->pool.Open(AccountOf(caller), caller.client);
 }
 
 MemoryBudget::Share::~Share() {
   const std::lock_guard lock(books_->mutex);
-  of_lane_ = {};
-  of_network_ = {};
-  const auto network = books_->by_network.find(network_);
-  if (--network->second.shares == 0) books_->by_network.erase(network);
+  lease_ = {};
 }
 
 absl::Status MemoryBudget::Share::Resize(size_t bytes) {
   bytes += books_->limits.bytes_per_call;
   const std::lock_guard lock(books_->mutex);
-  const size_t before = of_lane_.amount();
-  if (of_lane_.Resize(bytes) && of_network_.Resize(bytes)) return absl::OkStatus();
-  of_lane_.Force(before);
-  return Overloaded();
+  const bool past_half = is_apps_ && !books_->limits.shared && bytes > lease_.amount() &&
+                         lease_.owner_amount() - lease_.amount() + bytes > books_->limits.bytes / 2;
+  return !past_half && lease_.Resize(bytes) ? absl::OkStatus() : Overloaded();
 }
 
 void MemoryBudget::Share::Force(size_t bytes) {
-  bytes += books_->limits.bytes_per_call;
   const std::lock_guard lock(books_->mutex);
-  of_lane_.Force(bytes);
-  of_network_.Force(bytes);
+  lease_.Force(bytes + books_->limits.bytes_per_call);
 }
 
 void MemoryBudget::Share::Release() {
   const std::lock_guard lock(books_->mutex);
-  of_lane_.Force(0);
-  of_network_.Force(0);
+  lease_.Force(0);
 }
 
 MemoryBudget::MemoryBudget(const LaneLimits& limits) : books_(std::make_shared<Books>(limits)) {}

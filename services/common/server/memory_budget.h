@@ -41,8 +41,7 @@ inline constexpr LaneLimits kLoopLane = {.bytes = size_t{256} << 20,
 inline constexpr LaneLimits kStandardStreamsLane = {.bytes = size_t{32} << 20,
                                                     .bytes_per_call = 2 * kUnreadCallBytes};
 
-// Thread-safe. In a shared lane, one network gets at most half of the bytes, and one client three
-// quarters of that. Each gets less as others take theirs, by FairPool's rule.
+// Thread-safe. A shared lane is a FairPool, whose owners are accounts, and their members clients.
 class MemoryBudget {
   struct Books;
 
@@ -66,10 +65,9 @@ class MemoryBudget {
 
    private:
     const std::shared_ptr<Books> books_;
-    const std::string network_;
-    // Both are guarded by the books' mutex.
-    FairPool::Lease of_lane_;
-    FairPool::Lease of_network_;
+    const bool is_apps_;
+    // Guarded by the books' mutex.
+    FairPool::Lease lease_;
   };
 
   explicit MemoryBudget(const LaneLimits& limits);
