@@ -3,7 +3,7 @@ find_package(GTest REQUIRED CONFIG)
 yearworm_header_set(test <gmock/gmock.h> <gtest/gtest.h>)
 target_link_libraries(yearworm_test_headers PRIVATE GTest::gmock)
 
-foreach(part client common deck game http import load lookup play rules simulator)
+foreach(part allocations client common deck game http import json load lookup play rules simulator)
   add_subdirectory(${part})
 endforeach()
 

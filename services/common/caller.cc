@@ -12,11 +12,12 @@
 namespace yearworm {
 namespace {
 
+constexpr size_t kLongestAddress = 64;
+
 std::string HostOf(absl::string_view address) {
   if (absl::ConsumePrefix(&address, "ipv4:") || absl::ConsumePrefix(&address, "ipv6:")) {
     address = address.substr(0, address.rfind(':'));
   }
-  constexpr size_t kLongestAddress = 64;
   return absl::StrReplaceAll(address.substr(0, kLongestAddress),
                              {{"%5B", ""}, {"%5D", ""}, {"[", ""}, {"]", ""}});
 }
@@ -53,7 +54,16 @@ Caller CallerOf(absl::string_view peer,
           .network = address.empty() ? NetworkOf(peer) : ForwardedNetwork(address),
           .is_local = IsLocalAddress(peer),
           .from_outside = !header(kFromOutsideHeader).empty(),
-          .client = forwarded.empty() ? std::string{peer} : ForwardedNetwork(forwarded)};
+          .client = forwarded.empty() ? std::string{peer} : ForwardedNetwork(forwarded),
+          .on_behalf_of = std::string{header(kOnBehalfHeader).substr(0, kLongestAddress)}};
+}
+
+std::string AccountOf(const Caller& caller) {
+  if (caller.app() != nullptr) return "the app named " + *caller.app();
+  const bool trusted =
+      caller.role == Caller::Role::kService || caller.role == Caller::Role::kOperator;
+  return trusted && !caller.on_behalf_of.empty() ? "on behalf of " + caller.on_behalf_of
+                                                 : caller.network;
 }
 
 bool IsLocalAddress(absl::string_view address) {

@@ -17,6 +17,10 @@ struct AppKey;
 // The operator's proxy sets this header, to any text, on the calls that it lets in from outside.
 inline constexpr char kFromOutsideHeader[] = "yearworm-from-outside";
 
+// The game service sets this one, to say for which of its own callers it asks. It counts only
+// beside the service token or the admin token.
+inline constexpr char kOnBehalfHeader[] = "yearworm-on-behalf-of";
+
 struct Caller {
   enum class Role { kOther, kOperator, kOperatorWithoutTls, kService };
 
@@ -32,6 +36,8 @@ struct Caller {
   // the proxy gives. Whoever forges that gains no more than by opening another connection.
   std::string client;
 
+  // From kOnBehalfHeader.
+  std::string on_behalf_of;
   // What the secret has proved. See Credentials::Authenticate().
   Role role = Role::kOther;
   const AppKey* key = nullptr;
@@ -42,11 +48,10 @@ struct Caller {
   const std::string* app() const;
 };
 
-// On whose account the caller uses a lane: their app's, so that an app gains nothing by calling
-// from many addresses, or else their network's. A public key is in the hands of many strangers.
-inline std::string AccountOf(const Caller& caller) {
-  return caller.app() != nullptr ? "the app named " + *caller.app() : caller.network;
-}
+// On whose account the caller uses what all share: their app's, so that an app gains nothing by
+// calling from many addresses, or else their network's. A public key is in the hands of many
+// strangers, and anyone can get any number of access tokens, so neither makes an account.
+std::string AccountOf(const Caller& caller);
 
 // `peer` is the other end of the connection, as "ipv4:ADDRESS:PORT" or "ipv6:ADDRESS:PORT".
 // `header` gives the last value of a header by its lower-case name, or nothing. `address_header`

@@ -31,7 +31,6 @@ constexpr char kSessionSettings[] = R"(
     WHERE current_setting('synchronous_commit') = 'off';
   SET client_min_messages = warning;
   SET jit = off;
-  SET idle_in_transaction_session_timeout = '1min';
   SET statement_timeout = )";
 
 // A connection that has rested this long is checked before use, so that the first statement after a
@@ -42,7 +41,7 @@ constexpr absl::Duration kRestBeforeCheck = absl::Milliseconds(200);
 constexpr absl::Duration kShortestReadOnlySession = absl::Seconds(2);
 // Lets PostgreSQL's own time limit come first, which keeps the session.
 constexpr absl::Duration kGrace = StatementTimer::kShortestLimit;
-constexpr absl::Duration kLongestCommit = absl::Seconds(5);
+constexpr absl::Duration kLongestSetUp = absl::Seconds(5);
 
 // Whether an SQLSTATE speaks of the server's condition and not of the statement: a lost connection,
 // a deadlock, exhausted resources, a time-out, or tables that a restore has dropped.
@@ -133,7 +132,7 @@ class Connection::Session {
   // Closed first, or the listeners would say goodbye to a server that may never answer.
   ~Session() { connection.close(); }
 
-  // A statement on its own commits in the same round trip. InTransaction() sends its own BEGIN.
+  // Outside a transaction, it commits in the same round trip.
   void RunScript(const std::string& sql) { pqxx::nontransaction(connection).exec(sql); }
 
   const std::string& Prepare(const char* sql) {
@@ -172,7 +171,6 @@ Connection::~Connection() = default;
 void Connection::Close() { session_.reset(); }
 
 absl::Status Connection::Connect() {
-  if (in_transaction_) return session_ ? absl::OkStatus() : DatabaseUnavailable();
   if (options_.signals->standby_missing) return DatabaseUnavailable();
   if (session_ && session_->ClosedByServer()) Close();
   if (session_) return absl::OkStatus();
@@ -193,7 +191,7 @@ absl::Status Connection::Connect() {
   const std::string settings =
       absl::StrCat(kSessionSettings, absl::ToInt64Milliseconds(options_.statement_timeout), "; ",
                    options_.session_settings);
-  absl::Status status = Attempt(settings, kLongestCommit, [&] { session_->RunScript(settings); });
+  absl::Status status = Attempt(settings, kLongestSetUp, [&] { session_->RunScript(settings); });
   if (!status.ok()) Close();
   return status;
 }
@@ -211,7 +209,13 @@ absl::Status Connection::Attempt(absl::string_view sql, absl::Duration timeout,
   } catch (const std::exception& error) {
     failure = error.what();
   }
-  return EndStatement(sql, state, failure);
+  absl::Status status = EndStatement(sql, state, failure);
+  if (session_ && session_->connection.is_open() &&
+      PQtransactionStatus(session_->raw) != PQTRANS_IDLE) {
+    Close();
+    if (status.ok()) status = absl::InternalError("A script has left its transaction open.");
+  }
+  return status;
 }
 
 PGconn* Connection::BeginStatement() {
@@ -286,17 +290,6 @@ absl::Status Connection::RunScript(const std::string& sql, std::optional<absl::D
   RETURN_IF_ERROR(Connect());
   return Attempt(sql, timeout.value_or(options_.statement_timeout),
                  [&] { session_->RunScript(sql); });
-}
-
-absl::Status Connection::InTransaction(const std::function<absl::Status()>& body) {
-  RETURN_IF_ERROR(RunScript("BEGIN"));
-  in_transaction_ = true;
-  absl::Status status = body();
-  // After a failure that `body` ignored, COMMIT would roll back and report success. SELECT fails.
-  if (status.ok()) status = RunScript("SELECT; COMMIT", kLongestCommit);
-  if (!status.ok() && session_ && !RunScript("ROLLBACK").ok()) Close();
-  in_transaction_ = false;
-  return status;
 }
 
 absl::StatusOr<std::vector<std::string>> Connection::AwaitNotifications(

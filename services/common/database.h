@@ -81,7 +81,11 @@ class Rows {
 enum class Outage { kOther, kUnconfirmed, kReadOnly, kDiskFull };
 
 // One connection, for one thread at a time. It connects when first used, and again after a failure,
-// but never in the middle of a transaction, and never to a standby.
+// but never to a standby.
+//
+// Each call is one transaction, in one round trip. So a replica that freezes holds no lock, and
+// nobody waits for it. A change that needs several steps reads first, and then writes in one
+// statement, on the condition that what it read still holds.
 //
 // Failures are refusals that quote no data: DATABASE_UNAVAILABLE (UNAVAILABLE) where a retry may
 // help, and then the statement may or may not have been committed; DUPLICATE_KEY (ALREADY_EXISTS);
@@ -93,16 +97,13 @@ class Connection {
   explicit Connection(DatabaseOptions options);
   ~Connection();
 
-  // Runs one statement with $1, $2..., and commits it unless in a transaction. `sql` is
+  // Runs one statement with $1, $2..., and commits it. `sql` is
   // prepared once and remembered, so it must hold no data.
   absl::StatusOr<Rows> Query(const char* sql, const std::vector<Parameter>& parameters = {});
 
-  // Runs any number of statements, without parameters. `timeout` replaces the options' own on this
-  // side only.
+  // Runs any number of statements, without parameters. It fails if they leave a transaction open.
+  // `timeout` replaces the options' own on this side only.
   absl::Status RunScript(const std::string& sql, std::optional<absl::Duration> timeout = {});
-
-  // Commits what `body` did if it returns OK, and rolls it back otherwise.
-  absl::Status InTransaction(const std::function<absl::Status()>& body);
 
   // Waits up to `timeout` for notifications on `channels`, and returns their payloads. Listens from
   // the first call on; a failure means that some may have been missed.
@@ -132,7 +133,6 @@ class Connection {
 
   DatabaseOptions options_;
   std::unique_ptr<Session> session_;
-  bool in_transaction_ = false;
   Outage last_outage_ = Outage::kOther;
   absl::Duration last_warning_ = -absl::InfiniteDuration();
 };

@@ -83,10 +83,8 @@ absl::Status DatabaseProbe::Try() {
   }
   RETURN_IF_ERROR(connection_.Query(empty_write_.c_str()).status());
   if (!write_refused && outage_ != Outage::kDiskFull) return absl::OkStatus();
-  const absl::Status trial = connection_.InTransaction([&] {
-    const absl::Status written = connection_.RunScript(trial_write_);
-    return written.ok() ? absl::CancelledError("Only a trial.") : written;
-  });
+  const absl::Status trial =
+      connection_.RunScript(absl::StrCat("BEGIN;", trial_write_, "; ROLLBACK"));
   return absl::IsUnavailable(trial) ? trial : absl::OkStatus();
 }
 

@@ -55,6 +55,8 @@ class FairPool {
     size_t amount() const { return amount_; }
     // What all of the owner's leases hold.
     size_t owner_amount() const { return owner_->second.held; }
+    // The same for its member, if it has one.
+    size_t member_amount() const { return (member_ != nullptr ? member_ : owner_)->second.held; }
 
     // Holds `amount` from now on. False, and no change, if that is more than the owner may have.
     // A `favoured` user may go on after the owner's others have had to stop, up to seven eighths.

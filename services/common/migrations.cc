@@ -8,16 +8,21 @@
 namespace yearworm {
 namespace {
 
-// The lock comes first, since even CREATE ... IF NOT EXISTS fails when two run at once. The search
-// path lets one constant query read either service's table.
-constexpr char kPrepare[] = R"(
+// The lock comes first, since even CREATE ... IF NOT EXISTS fails when two run at once.
+constexpr char kLock[] = R"(
   SET LOCAL statement_timeout = 0;
   SELECT pg_advisory_xact_lock(hashtext('yearworm migrations of $0'));
   DO $$$$ BEGIN IF to_regnamespace('$0') IS NULL THEN CREATE SCHEMA $0; END IF; END $$$$;
   SET LOCAL search_path = $0;
   CREATE TABLE IF NOT EXISTS migrations (
     number integer PRIMARY KEY,
-    apply_time timestamptz NOT NULL DEFAULT now()))";
+    apply_time timestamptz NOT NULL DEFAULT now());)";
+
+// The key fails it if another replica has migrated since we counted. While a migration waits for a
+// table, as behind a backup, all moves wait behind the migration. So it soon gives up.
+constexpr char kClaim[] = R"(
+  INSERT INTO migrations SELECT generate_series($0, $1);
+  SET LOCAL lock_timeout = '300ms';)";
 
 constexpr absl::Duration kNoLimit = absl::InfiniteDuration();
 
@@ -25,17 +30,22 @@ constexpr absl::Duration kNoLimit = absl::InfiniteDuration();
 
 absl::Status Migrate(Connection& connection, const std::string& schema,
                      const std::vector<absl::string_view>& scripts) {
-  return connection.InTransaction([&]() -> absl::Status {
-    RETURN_IF_ERROR(connection.RunScript(absl::Substitute(kPrepare, schema), kNoLimit));
-    ASSIGN_OR_RETURN(const Rows applied, connection.Query("SELECT count(*) FROM migrations"));
-    for (size_t done = applied.Int(0, 0); done < scripts.size(); ++done) {
-      const std::string number = absl::StrCat(done + 1);
-      LogInfo("migrating", {{"schema", schema}, {"number", number}});
-      RETURN_IF_ERROR(connection.RunScript(std::string(scripts[done]), kNoLimit));
-      RETURN_IF_ERROR(connection.Query("INSERT INTO migrations VALUES ($1)", {number}).status());
+  const std::string lock = absl::Substitute(kLock, schema);
+  const std::string count = absl::StrCat("SELECT count(*) FROM ", schema, ".migrations");
+  absl::Status status = connection.RunScript(lock, kNoLimit);
+  for (std::optional<size_t> tried; status.ok() || absl::IsAlreadyExists(status);) {
+    ASSIGN_OR_RETURN(const Rows applied, connection.Query(count.c_str()));
+    const size_t done = applied.Int(0, 0);
+    if (done >= scripts.size()) return absl::OkStatus();
+    if (std::exchange(tried, done) == done) break;
+    std::string script = lock + absl::Substitute(kClaim, done + 1, scripts.size());
+    for (size_t next = done; next < scripts.size(); ++next) {
+      LogInfo("migrating", {{"schema", schema}, {"number", absl::StrCat(next + 1)}});
+      absl::StrAppend(&script, scripts[next], "\n;");
     }
-    return absl::OkStatus();
-  });
+    status = connection.RunScript(script, kNoLimit);
+  }
+  return status;
 }
 
 }  // namespace yearworm

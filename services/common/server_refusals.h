@@ -19,6 +19,11 @@ inline absl::Status Overloaded() {
       absl::Seconds(1));
 }
 
+// `name` must be fit to show.
+inline absl::Status NoDeckNamed(absl::string_view name) {
+  return Refusal(REASON_DECK_NOT_FOUND, "There is no deck named \"{deck}\".", {{"deck", name}});
+}
+
 inline absl::Status AdminNeedsTls() {
   return Refusal(REASON_ADMIN_NEEDS_TLS,
                  "The admin token counts only over TLS, or from the server's own computer. Start "

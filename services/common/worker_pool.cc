@@ -3,7 +3,7 @@
 namespace yearworm {
 
 WorkerPool::WorkerPool(const DatabaseOptions& database, int threads, size_t max_waiting_jobs)
-    : places_(max_waiting_jobs, /*allowance=*/1) {
+    : thread_count_(threads), places_(max_waiting_jobs, /*allowance=*/1) {
   for (int i = 0; i < threads; ++i) threads_.emplace_back([this, database] { Work(database); });
 }
 
@@ -19,18 +19,24 @@ WorkerPool::~WorkerPool() {
 absl::Status WorkerPool::Submit(const Sender& sender, Job job) {
   {
     const std::lock_guard lock(mutex_);
-    FairPool::Lease place = places_.Open(sender.owner);
+    FairPool::Lease place = places_.Open(sender.owner, sender.client);
     if (!place.Resize(1)) return Overloaded();
-    const auto [owner, is_new] = owners_.try_emplace(sender.owner, Owner{sender.one_at_a_time});
+    const int threads = sender.may_use_all_threads ? thread_count_ : std::max(1, thread_count_ - 1);
+    const auto owner = owners_.try_emplace(sender.owner, Owner{threads}).first;
     owner->second.jobs.Push(sender.client, {std::move(job), std::move(place)});
-    if (is_new) turns_.push_back(owner);
+    Review(owner);
   }
   changed_.notify_one();
   return absl::OkStatus();
 }
 
-void WorkerPool::EndTurn(Owners::iterator owner) {
-  owner->second.jobs.empty() ? void(owners_.erase(owner)) : turns_.push_back(owner);
+void WorkerPool::Review(Owners::iterator owner) {
+  auto& [max_threads, jobs, running, in_line] = owner->second;
+  if (jobs.empty() && running == 0) {
+    owners_.erase(owner);
+  } else if (!jobs.empty() && running < max_threads && !std::exchange(in_line, true)) {
+    turns_.push_back(owner);
+  }
 }
 
 void WorkerPool::Work(const DatabaseOptions& database) {
@@ -41,12 +47,15 @@ void WorkerPool::Work(const DatabaseOptions& database) {
     const Owners::iterator owner = turns_.front();
     turns_.pop_front();
     Job job = owner->second.jobs.Pop().job;
-    const bool one_at_a_time = owner->second.one_at_a_time;
-    if (!one_at_a_time) EndTurn(owner);
+    owner->second.in_line = false;
+    ++owner->second.running;
+    Review(owner);
+    if (!turns_.empty()) changed_.notify_one();
     lock.unlock();
     std::exchange(job, nullptr)(connection);
     lock.lock();
-    if (one_at_a_time) EndTurn(owner);
+    --owner->second.running;
+    Review(owner);
   }
 }
 

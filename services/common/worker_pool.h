@@ -28,8 +28,8 @@ class WorkerPool {
     std::string owner;
     // The clients of one owner take turns too.
     std::string client;
-    // The owner gets one thread at a time, so that its slow jobs never take them all.
-    bool one_at_a_time = false;
+    // Any other owner leaves a thread free, if there are several, so its slow jobs hold nobody up.
+    bool may_use_all_threads = false;
   };
 
   WorkerPool(const DatabaseOptions& database, int threads, size_t max_waiting_jobs);
@@ -45,14 +45,18 @@ class WorkerPool {
     FairPool::Lease place;
   };
   struct Owner {
-    bool one_at_a_time;
+    int max_threads;
     TurnQueue<Waiting> jobs;
+    int running = 0;
+    bool in_line = false;
   };
   using Owners = std::map<std::string, Owner>;
 
-  void EndTurn(Owners::iterator owner);
+  // Puts the owner in line if it has a job that may run, and forgets it if it has none at all.
+  void Review(Owners::iterator owner);
   void Work(const DatabaseOptions& database);
 
+  const int thread_count_;
   std::mutex mutex_;
   std::condition_variable changed_;
   // These four are guarded by `mutex_`.

@@ -2,7 +2,7 @@
 #ifndef YEARWORM_SERVICES_DECK_LRU_CACHE_H_
 #define YEARWORM_SERVICES_DECK_LRU_CACHE_H_
 
-#include <array>
+#include <condition_variable>
 #include <cstddef>
 #include <list>
 #include <memory>
@@ -10,8 +10,11 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "api/refusal.h"
 
@@ -60,10 +63,39 @@ class LruCache {
   template <typename Load>
   absl::StatusOr<Pointer> FindOrLoad(const Key& key, const Load& load) {
     if (Pointer found = Find(key)) return found;
-    const std::lock_guard lock(loading_[absl::Hash<Key>()(key) % loading_.size()]);
+    {
+      std::unique_lock lock(mutex_);
+      loaded_.wait(lock, [&] { return loading_.insert(key).second; });
+    }
+    const absl::Cleanup end = [&] {
+      const std::lock_guard lock(mutex_);
+      loading_.erase(key);
+      loaded_.notify_all();
+    };
     if (Pointer found = Find(key)) return found;
     ASSIGN_OR_RETURN(Value value, load());
     return Insert(key, std::move(value));
+  }
+
+  // The same for many. `load` gets the keys that are missing, and returns a value for each. Nobody
+  // waits for it.
+  template <typename Load>
+  absl::StatusOr<std::vector<Pointer>> FindOrLoadAll(const std::vector<Key>& keys,
+                                                     const Load& load) {
+    absl::flat_hash_map<Key, Pointer> found;
+    std::vector<Key> missing;
+    for (const Key& key : keys) {
+      if (const auto [entry, is_new] = found.try_emplace(key, Find(key)); is_new && !entry->second)
+        missing.push_back(key);
+    }
+    if (!missing.empty()) {
+      ASSIGN_OR_RETURN(std::vector<Value> loaded, load(missing));
+      for (size_t i = 0; i < missing.size(); ++i)
+        found[missing[i]] = Insert(missing[i], std::move(loaded[i]));
+    }
+    std::vector<Pointer> values(keys.size());
+    for (size_t i = 0; i < keys.size(); ++i) values[i] = found[keys[i]];
+    return values;
   }
 
  private:
@@ -84,8 +116,9 @@ class LruCache {
 
   const size_t max_bytes_;
   const Weigh weigh_;
-  std::array<std::mutex, 64> loading_;
   std::mutex mutex_;
+  std::condition_variable loaded_;
+  absl::flat_hash_set<Key> loading_;
   std::list<Entry> entries_;  // Most recently used first.
   absl::flat_hash_map<Key, Place> index_;
   size_t bytes_ = 0;

@@ -19,13 +19,14 @@ yearworm_library(yearworm_game_app
 yearworm_library(yearworm_game_postgres
   SOURCES postgres/change_feed.cc postgres/committer.cc postgres/directory_statements.cc
           postgres/group_statements.cc postgres/log_statements.cc postgres/postgres_log.cc
-          postgres/row_seal.cc postgres/subscribers.cc postgres/write_statements.cc
+          postgres/removal_statements.cc postgres/row_seal.cc postgres/subscribers.cc
+          postgres/write_statements.cc
   DEPS yearworm_game_match yearworm_loop)
 file(GLOB migrations CONFIGURE_DEPENDS postgres/migrations/*.sql)
 yearworm_embed(yearworm_game_postgres yearworm::game::MatchLogMigrations ${migrations})
 
 yearworm_library(yearworm_game_service GRPC
-  SOURCES cards/deck_client.cc service.cc
+  SOURCES cards/deals.cc cards/deck_client.cc service.cc
   DEPS yearworm::deck_messages yearworm_game_app yearworm_game_postgres yearworm_server)
 
 yearworm_program(yearworm-game SOURCES main.cc DEPS yearworm_game_service ${YEARWORM_ALLOCATOR})

@@ -15,15 +15,11 @@ import collections
 import contextlib
 import http.client
 import json
-import multiprocessing
-import socket
 import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-import urllib.parse
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
@@ -33,6 +29,7 @@ sys.path[:0] = [str(Path(__file__).resolve().parent.parent / part) for part in (
 
 import python_sdk  # noqa: E402
 from faults.ledger import new_id  # noqa: E402
+from faults.proxy import distant  # noqa: E402
 from harness.api import bearer, game  # noqa: E402
 from harness.http_channel import open_websocket  # noqa: E402
 from harness.postgres import Postgres  # noqa: E402
@@ -168,23 +165,6 @@ def with_typescript(sdk: Path, url: str, players: int, rounds: int) -> Any:
          json.dumps([url, players, rounds])], cwd=sdk))
 
 
-def relay(listener: socket.socket, port: int) -> None:
-    """Forwards each connection to `port`, and holds back what the client sends."""
-    def copy(source: socket.socket, target: socket.socket, delay: float) -> None:
-        target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        with contextlib.suppress(OSError):
-            while data := source.recv(1 << 20):
-                time.sleep(delay)
-                target.sendall(data)
-            target.shutdown(socket.SHUT_WR)
-
-    while True:
-        client, _ = listener.accept()
-        server = socket.create_connection(("127.0.0.1", port))
-        for ends in ((client, server, ROUND_TRIP_SECONDS), (server, client, 0)):
-            threading.Thread(target=copy, args=ends, daemon=True).start()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=30)
@@ -193,10 +173,7 @@ def main() -> None:
     with contextlib.redirect_stdout(None), contextlib.ExitStack() as cleanup:
         postgres = cleanup.enter_context(Postgres())
         near = postgres.create_database()
-        port = urllib.parse.urlsplit(near).port
-        listener = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
-        multiprocessing.Process(target=relay, args=(listener, port), daemon=True).start()
-        far = postgres.create_database().replace(f":{port}/", f":{listener.getsockname()[1]}/")
+        far = cleanup.enter_context(distant(postgres.create_database(), ROUND_TRIP_SECONDS))
         sdk = copy_sources(Path(cleanup.enter_context(tempfile.TemporaryDirectory())))
         clients: dict[str, Callable[..., Any]] = {
             "gRPC": lambda at, *size: Transport(at, "").play(*size),

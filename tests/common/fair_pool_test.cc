@@ -34,6 +34,21 @@ TEST(FairPool, APoolWithinTheAllowanceCanBeFilledAndNoFurther) {
   EXPECT_FALSE(pool.Open("Bo").Resize(1));
 }
 
+TEST(FairPool, AnOwnerGainsNothingByManyMembersAndOneMemberLeavesRoomForTheOthers) {
+  FairPool pool(1600, /*allowance=*/100);
+  std::vector<FairPool::Lease> leases;
+  const auto take_all = [&](const std::string& owner, const std::string& member) {
+    FairPool::Lease& lease = leases.emplace_back(pool.Open(owner, member));
+    while (lease.Resize(lease.amount() + 1)) continue;
+    return lease.amount();
+  };
+  EXPECT_EQ(take_all("the pub", "Ann"), 900U);
+  EXPECT_EQ(take_all("the pub", "Bo"), 225U);
+  for (int guest = 0; guest < 100; ++guest) take_all("the pub", std::to_string(guest));
+  EXPECT_LE(pool.used(), 1200U);
+  EXPECT_GE(take_all("home", "Cy"), 225U);
+}
+
 TEST(WorkerPool, OwnersTakeTurnsAndNoneFillsTheQueue) {
   std::string order;
   {

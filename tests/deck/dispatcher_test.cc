@@ -127,7 +127,7 @@ TEST(WorkerPool, AnAppLeavesAThreadForOthersAndStillGetsAllItsJobsDone) {
     const std::shared_future<void> go_on = other_ran.get_future();
     std::promise<void> first_began;
     WorkerPool queue({}, /*threads=*/2, /*max_waiting_jobs=*/100);
-    const WorkerPool::Sender app{"quiz", "first", /*one_at_a_time=*/true};
+    const WorkerPool::Sender app{"quiz", "first"};
     for (int job = 0; job < 5; ++job) {
       const auto wait = [&, go_on, job](Connection&) {
         if (job == 0) first_began.set_value();

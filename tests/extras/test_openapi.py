@@ -106,6 +106,7 @@ def use_the_deck_service(calls):
     admin("Deal", decks=["mine"], shuffleKey="a2V5", count=2)
     admin("Deal", decks=["mine"], shuffleKey="a2V5", count=2,
           history={"heardKeys": [str(int(song["songKey"], 16))], "heardSongIds": [song["songId"]]})
+    admin("CheckDecks", decks=[{"name": "builtin"}])
     admin("ResolvePreview", song=song)
     calls.call("GetDeck", deck="mine")
     calls.call("ListDecks")

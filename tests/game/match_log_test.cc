@@ -10,6 +10,7 @@
 #include "absl/time/clock.h"
 #include "services/game/postgres/log_statements.h"
 #include "services/game/postgres/postgres_log.h"
+#include "tests/game/freezing_relay.h"
 #include "tests/simulator/memory_log.h"
 
 namespace yearworm::game {
@@ -27,6 +28,9 @@ class Backend {
   virtual void Run(Scheduler::Task start, const std::future<void>& finished) = 0;
   virtual void SetStandbyPresent(bool present) = 0;
   virtual void MarkLastRowTooNew(const std::string& match_id) = 0;
+  // The second replica freezes once it has sent that many more messages to the database.
+  virtual void FreezeAfter(int messages, std::function<void()> frozen) = 0;
+  virtual void Thaw() = 0;
 };
 
 class Imitation final : public Backend {
@@ -43,6 +47,15 @@ class Imitation final : public Backend {
   }
   void SetStandbyPresent(bool present) override { database_.standby_present = present; }
   void MarkLastRowTooNew(const std::string& match_id) override { database_.MarkTooNew(match_id); }
+  void FreezeAfter(int messages, std::function<void()> frozen) override {
+    second_log_.after_statement = [this, messages, frozen]() mutable {
+      if (--messages != 0) return;
+      second_.Pause(absl::Hours(1));
+      frozen();
+    };
+  }
+  // The pause ends when the world has nothing else to do.
+  void Thaw() override { second_log_.after_statement = nullptr; }
 
  private:
   simulator::World world_{1};
@@ -54,11 +67,14 @@ class Imitation final : public Backend {
 
 class Real final : public Backend {
  public:
-  explicit Real(const std::string& url) : admin_({.url = url}) {
+  explicit Real(const std::string& url)
+      : admin_({.url = url}), relay_(std::stoi(url.substr(url.rfind(':') + 1))) {
     Execute("DROP SCHEMA IF EXISTS game CASCADE");
     EXPECT_TRUE(MigrateMatchLog(admin_).ok());
     for (auto& log : logs_) {
-      const DatabaseOptions options{.url = url, .statement_timeout = absl::Seconds(1)};
+      const DatabaseOptions options{
+          .url = &log == &logs_[0] ? url : absl::StrCat(url, "?port=", relay_.port()),
+          .statement_timeout = absl::Seconds(1)};
       log = std::make_unique<PostgresLog>(loop_, metrics_, options, options);
     }
     loop_.Start();
@@ -87,11 +103,16 @@ class Real final : public Backend {
                            {match_id})
                     .ok());
   }
+  void FreezeAfter(int messages, std::function<void()> frozen) override {
+    relay_.FreezeAfter(messages, std::move(frozen));
+  }
+  void Thaw() override { relay_.Thaw(); }
 
  private:
   void Execute(const char* sql) { EXPECT_TRUE(admin_.RunScript(sql).ok()) << sql; }
 
   Connection admin_;
+  FreezingRelay relay_;
   Metrics registry_;
   GameMetrics metrics_{registry_};
   EventLoop loop_;
@@ -188,7 +209,7 @@ class MatchLogContract : public testing::TestWithParam<std::string> {
     return Ask<Page>(&MatchLog::ReadTail, Position{Id(match), version, fingerprint});
   }
   absl::StatusOr<Page> ReadPage(int match, int after, int through) {
-    return Ask<Page>(&MatchLog::ReadPage, Id(match), after, through);
+    return Ask<Page>(&MatchLog::ReadPage, "", VersionRange{Id(match), after, through});
   }
   absl::StatusOr<std::vector<DirectoryEntry>> List(const std::optional<DirectoryEntry>& after = {},
                                                    std::optional<bool> finished = {}) {
@@ -342,13 +363,19 @@ TEST_P(MatchLogContract, TheDirectoryFindsCountsListsAndErases) {
 
   EXPECT_EQ(Ask<std::string>(&MatchDirectory::FindByJoinCode, "", "CODE-2").value(), Id(2));
   EXPECT_EQ(Ask<std::string>(&MatchDirectory::FindByJoinCode, "", "CODE-9").value(), "");
-  EXPECT_EQ(Ask<int>(&MatchDirectory::CountLiveMatches, "app", 9).value(), 2);
-  EXPECT_EQ(Ask<int>(&MatchDirectory::CountLiveMatches, "app", 1).value(), 1);
-  EXPECT_THAT(Ask<Ids>(&MatchDirectory::FindIdleMatches, absl::Hours(1), 9).value(), IsEmpty());
-  EXPECT_THAT(Ask<Ids>(&MatchDirectory::FindIdleMatches, absl::ZeroDuration(), 9).value(),
+  EXPECT_EQ(
+      Ask<LiveMatches>(&MatchDirectory::CountLiveMatches, "", LiveQuery{"app", 9}).value().all, 2);
+  EXPECT_EQ(
+      Ask<LiveMatches>(&MatchDirectory::CountLiveMatches, "", LiveQuery{"app", 1}).value().all, 1);
+  EXPECT_THAT(Ask<Ids>(&MatchDirectory::FindIdleMatches, absl::Hours(1), 0, 9).value(), IsEmpty());
+  EXPECT_THAT(Ask<Ids>(&MatchDirectory::FindIdleMatches, absl::ZeroDuration(), 0, 9).value(),
               testing::UnorderedElementsAre(Id(1), Id(3)));
-  EXPECT_THAT(Ask<Ids>(&MatchDirectory::FindOldMatches, absl::ZeroDuration(), 9).value(),
+  EXPECT_THAT(Ask<Ids>(&MatchDirectory::FindOldMatches, absl::ZeroDuration(), 0, 9).value(),
               ElementsAre(Id(2)));
+
+  EXPECT_THAT(
+      Ask<Ids>(&MatchDirectory::FindIdleMatches, absl::ZeroDuration(), /*skip=*/1, 9).value(),
+      ElementsAre(Id(3)));
 
   const std::vector<DirectoryEntry> newest = List().value();
   ASSERT_EQ(newest.size(), 2U);
@@ -396,7 +423,7 @@ TEST_P(MatchLogContract, AGroupKeepsTheOrderInWhichItLastHeardEachSong) {
   // More rows than PostgreSQL keeps apart, with songs that come round again.
   std::vector<uint64_t> expected;
   const auto last_mentions = [&] {
-    const auto heard = Ask<stored::HeardSongs>(&GroupRecords::ReadHeardSongs, Id(71)).value();
+    const auto heard = Ask<stored::HeardSongs>(&GroupRecords::ReadHeardSongs, "", Id(71)).value();
     std::vector<uint64_t> keys;
     for (const uint64_t key : heard.keys()) {
       std::erase(keys, key);
@@ -417,7 +444,7 @@ TEST_P(MatchLogContract, AGroupKeepsTheOrderInWhichItLastHeardEachSong) {
       ASSERT_EQ(last_mentions(), expected);
     }
   }
-  EXPECT_THAT(Ask<stored::HeardSongs>(&GroupRecords::ReadHeardSongs, Id(72)).value().keys(),
+  EXPECT_THAT(Ask<stored::HeardSongs>(&GroupRecords::ReadHeardSongs, "", Id(72)).value().keys(),
               IsEmpty());
   EXPECT_TRUE(Ask<bool>(&GroupRecords::DeleteHeardSongs, "", Id(71)).value());
   EXPECT_THAT(last_mentions(), IsEmpty());
@@ -456,9 +483,10 @@ TEST_P(MatchLogContract, AGroupWithoutANameGoesWithItsLastMatch) {
 TEST_P(MatchLogContract, ARewriteDisownsEveryEarlierCopyAndLosesToAnyNewerRow) {
   ASSERT_EQ(Commit(WholeMatch(1, "app", 71, "Bo")), absl::OkStatus());
   ASSERT_EQ(Commit(RowAt(1, 2)), absl::OkStatus());
-  Rewrite rewrite{.notice = RowAt(1, 2),
-                  .rows = {{2, RowAt(1, 2, /*bytes=*/3).row.outcome, /*drops_digest=*/true}},
+  Rewrite rewrite{.match_id = Id(1),
+                  .rows = {{2, 200, RowAt(1, 2, /*bytes=*/3).row.outcome, /*drops_digest=*/true}},
                   .salt = 1ULL << 63,
+                  .notice = RowAt(1, 2),
                   .person_ids = {"Bo"},
                   .group_id = Id(71),
                   .standing_keys = {"Bo"}};
@@ -470,6 +498,9 @@ TEST_P(MatchLogContract, ARewriteDisownsEveryEarlierCopyAndLosesToAnyNewerRow) {
   const std::vector<Row> rows = Tail(1, 0, 0).value().rows;
   ASSERT_EQ(rows.size(), 3U);
   EXPECT_EQ(rows[0].fingerprint, 100 ^ rewrite.salt);
+  EXPECT_NE(rows[1].fingerprint, 200U);
+  EXPECT_EQ(Tail(1, 1, 100).value().fingerprint_before, rows[0].fingerprint);
+  EXPECT_EQ(ReadPage(1, 1, 3).value().fingerprint_before, rows[0].fingerprint);
   EXPECT_EQ(rows[0].receipt.digest, 7U);
   EXPECT_EQ(rows[1].receipt.digest, 0U);
   EXPECT_EQ(rows[1].outcome.secret().token_hashes(0).size(), 3U);
@@ -483,6 +514,109 @@ TEST_P(MatchLogContract, ARewriteDisownsEveryEarlierCopyAndLosesToAnyNewerRow) {
   EXPECT_EQ(Commit(rematch), absl::OkStatus());
 }
 
+TEST_P(MatchLogContract, APieceOfAnErasureLeavesTheHeadAloneAndNeverUndoesAnother) {
+  Fill(1, 3);
+  const auto replace = [&](std::vector<std::pair<int, uint64_t>> rows, size_t bytes,
+                           std::optional<Append> notice = {}) {
+    Rewrite rewrite{
+        .match_id = Id(1), .salt = bytes << 32, .notice = std::move(notice), .group_id = Id(71)};
+    for (const auto& [version, fingerprint] : rows) {
+      rewrite.rows.push_back({version, fingerprint, RowAt(1, version, bytes).row.outcome});
+    }
+    return Ask<bool>(&MatchLog::RewriteMatch, "", rewrite).value();
+  };
+  const auto row = [&](int version) { return Tail(1, 0, 0).value().rows.at(version - 1); };
+
+  EXPECT_TRUE(replace({{2, 200}}, 1));
+  EXPECT_FALSE(replace({{1, 100}, {2, 200}}, 2));
+  EXPECT_FALSE(replace({{2, 200}}, 2, RowAt(1, 4)));
+  EXPECT_EQ(row(1).fingerprint, 100U);
+  EXPECT_EQ(row(2).outcome.secret().token_hashes(0).size(), 1U);
+  EXPECT_EQ(Commit(RowAt(1, 4)), absl::OkStatus());
+
+  EXPECT_TRUE(replace({{2, row(2).fingerprint}}, 3, RowAt(1, 5)));
+  EXPECT_FALSE(replace({{1, 100}}, 4));
+  EXPECT_TRUE(replace({{1, row(1).fingerprint}}, 4));
+  const uint64_t once_erased = row(3).fingerprint;
+  EXPECT_TRUE(replace({}, 5, RowAt(1, 6)));
+  EXPECT_THAT(row(3).fingerprint, testing::Not(testing::AnyOf(300U, once_erased)));
+}
+
+TEST_P(MatchLogContract, AReplicaThatFreezesAtAnyStepOfAnyWriteHoldsUpNoCommit) {
+  using Finished = std::function<void()>;
+  const Storage frozen = backend_->storage(1);
+  const std::map<std::string, std::function<void(int match, Finished)>> writes = {
+      {"erase",
+       [&](int match, const Finished& done) {
+         const Rewrite rewrite{.match_id = Id(match),
+                               .rows = {{1, 100, RowAt(match, 1).row.outcome}},
+                               .salt = 1,
+                               .notice = RowAt(match, 2),
+                               .group_id = Id(match),
+                               .standing_keys = {"Bo"}};
+         frozen.log.RewriteMatch("", rewrite, [done](const auto&) { done(); });
+       }},
+      {"delete",
+       [&](int match, const Finished& done) {
+         frozen.log.Delete(Id(match), [done](const auto&) { done(); });
+       }},
+      {"reset standings",
+       [&](int match, const Finished& done) {
+         frozen.groups.DeleteStandings("", {.group_id = Id(match)},
+                                       [done](const auto&) { done(); });
+       }},
+      {"reset songs", [&](int match, const Finished& done) {
+         frozen.groups.DeleteHeardSongs("", Id(match), [done](const auto&) { done(); });
+       }}};
+  int match = 0;
+  for (const auto& [name, write] : writes) {
+    bool froze = true;
+    for (int messages = 1; froze; ++messages) {
+      ++match;
+      ASSERT_EQ(Commit(WholeMatch(match, "app", match, "Bo")), absl::OkStatus());
+      const auto stopped = std::make_shared<std::promise<void>>();
+      const auto stop = [stopped, once = std::make_shared<std::once_flag>()] {
+        std::call_once(*once, [&] { stopped->set_value(); });
+      };
+      const auto finished = std::make_shared<std::promise<void>>();
+      const std::future<void> end = finished->get_future();
+      backend_->FreezeAfter(messages, stop);
+      backend_->Run(
+          [&, &begin = write] {
+            begin(match, [stop, finished] {
+              finished->set_value();
+              stop();
+            });
+          },
+          stopped->get_future());
+      froze = end.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+
+      // It needs the match's next row, its listing and its standings, and the group's songs.
+      Append last = RowAt(match, 2);
+      last.ends_match = true;
+      last.records = WholeMatch(match, "app", match, "Bo").records;
+      const absl::Status status = Commit(last);
+      EXPECT_TRUE(status.ok() || absl::IsAborted(status))
+          << name << " " << messages << ": " << status;
+      EXPECT_TRUE(Ask<bool>(&GroupRecords::DeleteHeardSongs, "", Id(match)).ok())
+          << name << " " << messages;
+      backend_->Thaw();
+      backend_->Run([] {}, end);
+    }
+  }
+}
+
+TEST_P(MatchLogContract, LiveMatchesAreCountedByWhoMadeThem) {
+  for (int match = 1; const int creator : {0, 7, 7, 8}) {
+    Append first = RowAt(match++, 1);
+    first.listing->creator = creator;
+    ASSERT_EQ(Commit(first), absl::OkStatus());
+  }
+  const LiveMatches live =
+      Ask<LiveMatches>(&MatchDirectory::CountLiveMatches, "", LiveQuery{"app", 9, 7}).value();
+  EXPECT_THAT(live, testing::FieldsAre(4, 3, 2));
+}
+
 TEST_P(MatchLogContract, ACheckpointGoesInWithItsRowAndGoesWithARewriteOrTheEnd) {
   const auto commit = [&](int version, const std::string& checkpoint) {
     Append append = RowAt(1, version);
@@ -491,7 +625,7 @@ TEST_P(MatchLogContract, ACheckpointGoesInWithItsRowAndGoesWithARewriteOrTheEnd)
   };
   const auto latest = [&](int through = kAnyVersion) {
     const auto found =
-        Ask<std::optional<Checkpoint>>(&MatchLog::ReadCheckpoint, Id(1), through).value();
+        Ask<std::optional<Checkpoint>>(&MatchLog::ReadCheckpoint, "", Id(1), through).value();
     return found ? absl::StrCat(found->bytes, " ", found->version, " ", found->fingerprint) : "";
   };
   Fill(1, 1);
@@ -504,7 +638,7 @@ TEST_P(MatchLogContract, ACheckpointGoesInWithItsRowAndGoesWithARewriteOrTheEnd)
   EXPECT_EQ(latest(/*through=*/2), "new 2 200");
   EXPECT_EQ(latest(/*through=*/1), "");
 
-  const Rewrite rewrite{.notice = RowAt(1, 5), .salt = 1, .group_id = Id(71)};
+  const Rewrite rewrite{.match_id = Id(1), .salt = 1, .notice = RowAt(1, 5), .group_id = Id(71)};
   EXPECT_TRUE(Ask<bool>(&MatchLog::RewriteMatch, "", rewrite).value());
   EXPECT_EQ(latest(), "");
 
@@ -514,6 +648,14 @@ TEST_P(MatchLogContract, ACheckpointGoesInWithItsRowAndGoesWithARewriteOrTheEnd)
   last.ends_match = true;
   ASSERT_EQ(Commit(last), absl::OkStatus());
   EXPECT_EQ(latest(), "");
+}
+
+TEST(Connection, LeavesNoTransactionOpen) {
+  const char* url = std::getenv("YEARWORM_TEST_DATABASE_URL");
+  if (url == nullptr) GTEST_SKIP() << "It needs PostgreSQL.";
+  Connection careless({.url = url}), other({.url = url});
+  EXPECT_FALSE(careless.RunScript("BEGIN; SELECT pg_advisory_xact_lock(1)").ok());
+  EXPECT_EQ(other.RunScript("SELECT pg_advisory_xact_lock(1)"), absl::OkStatus());
 }
 
 std::vector<std::string> Backends() {

@@ -9,12 +9,22 @@
 namespace yearworm::game::simulator {
 namespace {
 
-template <typename Messages>
-bool Same(const Messages& left, const Messages& right) {
-  return std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                    [](const auto& one, const auto& other) {
-                      return one.SerializeAsString() == other.SerializeAsString();
-                    });
+void ClearGuesses(google::protobuf::Message& message) {
+  if (message.GetDescriptor() == v1::Guess::descriptor()) return message.Clear();
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const auto* field : fields) {
+    if (field->message_type() != nullptr && !field->is_repeated())
+      ClearGuesses(*reflection.MutableMessage(&message, field));
+  }
+}
+
+std::string WithoutGuesses(const google::protobuf::Message& message) {
+  const std::unique_ptr<google::protobuf::Message> copy(message.New());
+  copy->CopyFrom(message);
+  ClearGuesses(*copy);
+  return copy->SerializeAsString();
 }
 
 bool Has(const std::vector<std::string>& hashes, const std::string& hash) {
@@ -55,7 +65,37 @@ Sent Auditor::NoteCall(const std::string& match_id, const std::string& token_has
 
 const Auditor::Version* Auditor::Head(const std::string& match_id) const {
   const StoredMatch* match = database_.Find(match_id);
-  return match == nullptr ? nullptr : &versions_.at(match->rows.back()->row.fingerprint);
+  return match == nullptr ? nullptr : WithFingerprint(match->rows.back()->row.fingerprint);
+}
+
+const Auditor::Version* Auditor::WithFingerprint(uint64_t fingerprint) const {
+  if (const auto found = versions_.find(fingerprint); found != versions_.end())
+    return &found->second;
+  const auto found = replaced_.find(fingerprint);
+  return found == replaced_.end() ? nullptr : found->second;
+}
+
+void Auditor::NoteReplacement(const std::string& match_id, uint64_t before, uint64_t after) {
+  replaced_[after] = WithFingerprint(before);
+  half_erased_.insert(match_id);
+}
+
+bool Auditor::Agree(const std::string& match_id, const google::protobuf::Message& one,
+                    const google::protobuf::Message& other) const {
+  if (half_erased_.contains(match_id)) return WithoutGuesses(one) == WithoutGuesses(other);
+  return one.SerializeAsString() == other.SerializeAsString();
+}
+
+bool Auditor::Agree(const std::string& match_id, const Events& one, const Events& other) const {
+  return std::ranges::equal(one, other, [&](const v1::Event& left, const v1::Event& right) {
+    return Agree(match_id, left, right);
+  });
+}
+
+bool Auditor::IsViewOf(const Version& version, const v1::Match& view) const {
+  if (view.SerializeAsString() == version.view) return true;
+  v1::Match expected;
+  return expected.ParseFromString(version.view) && Agree(view.match_id(), view, expected);
 }
 
 bool Auditor::WasRemoved(const Sent& sent) const {
@@ -75,7 +115,7 @@ void Auditor::CheckRow(const std::string& match_id, const std::shared_ptr<Stored
   version.previous = nullptr;
   if (row.version > 1) {
     version.previous =
-        &versions_.at(database_.Find(match_id)->rows[row.version - 2]->row.fingerprint);
+        WithFingerprint(database_.Find(match_id)->rows[row.version - 2]->row.fingerprint);
     Require(version.previous->stored->durable, "nothing is built on a row that is not durable");
     version.state = version.previous->state;
     version.removed = version.removed_before = version.previous->removed;
@@ -107,8 +147,21 @@ void Auditor::CheckRow(const std::string& match_id, const std::shared_ptr<Stored
             "a match is dealt by the settings that it starts with");
   }
   if (!stored->rewritten) CheckNames(version);
+  CheckErasure(version);
   Describe(version);
   by_number_.emplace(std::pair(match_id, row.version), &version);
+}
+
+void Auditor::CheckErasure(const Version& version) {
+  for (const v1::Event& event : version.stored->row.outcome.events()) {
+    for (const Version* old = &version; event.has_player_erased() && old != nullptr;
+         old = old->previous) {
+      const std::optional<v1::Guess>& guess = old->state.draw.guess;
+      Require(!guess || old->state.active().id != event.player_erased().player_id() ||
+                  MarksIn(guess->title()) == 0,
+              "an erasure leaves no guess, in however many commits");
+    }
+  }
 }
 
 void Auditor::CheckNames(const Version& version) const {
@@ -131,7 +184,7 @@ void Auditor::CheckDecision(const rules::State& before, const Row& row) {
   }
   if (const auto call = moves_.find(row.receipt.key); call != moves_.end()) {
     const auto expected = Judge(before, call->second.token_hash, call->second.move, row.outcome);
-    Require(expected.ok() && Same(expected->events(), row.outcome.events()),
+    Require(expected.ok() && Agree(before.match_id, expected->events(), row.outcome.events()),
             "commands that race have one order, and each is judged on the row before it");
   }
 }
@@ -165,7 +218,7 @@ const Auditor::Version& Auditor::FindByView(const Sent& sent, const v1::Match& v
   };
   const auto [first, last] = by_number_.equal_range({view.match_id(), view.version()});
   for (auto entry = first; entry != last; ++entry) {
-    if (entry->second->view == bytes && (found == nullptr || fit(entry->second) >= fit(found))) {
+    if (IsViewOf(*entry->second, view) && (found == nullptr || fit(entry->second) >= fit(found))) {
       found = entry->second;
     }
   }
@@ -232,10 +285,10 @@ void Auditor::CheckRefusal(const Sent& sent, const absl::Status& refusal) {
 }
 
 const Auditor::Version& Auditor::Find(const v1::Update& update) const {
-  const auto found = versions_.find(update.fingerprint());
-  Require(found != versions_.end() && found->second.state.version == update.version(),
+  const Version* found = WithFingerprint(update.fingerprint());
+  Require(found != nullptr && found->state.version == update.version(),
           "an update is that of a committed row");
-  return found->second;
+  return *found;
 }
 
 void Auditor::CheckDelivery(const Sent& sent, const v1::Update& update,
@@ -243,18 +296,19 @@ void Auditor::CheckDelivery(const Sent& sent, const v1::Update& update,
   const Version& version = Find(update);
   CheckHeard(sent, version);
   Require(update.snapshot() || !previous ||
-              previous == (version.previous ? version.previous->stored->row.fingerprint : 0),
+              (version.previous ? WithFingerprint(*previous) == version.previous : previous == 0),
           "watchers get every version once, in order, and of one history");
 }
 
 void Auditor::CheckContent(const v1::Update& update, absl::string_view bytes) {
   const Version& version = Find(update);
   Require((MarksIn(bytes) & version.secrets) == 0, "no answer leaks in an update");
-  Require(!update.has_match() || update.match().SerializeAsString() == version.view,
+  Require(!update.has_match() || IsViewOf(version, update.match()),
           "two histories are never spliced in a view");
   auto events = version.stored->row.outcome.events();
   for (v1::Event& event : events) event = rules::Redacted(event).value_or(event);
-  Require(update.snapshot() || Same(update.events(), events), "an update has its row's events");
+  Require(update.snapshot() || Agree(version.state.match_id, update.events(), events),
+          "an update has its row's events");
 }
 
 }  // namespace yearworm::game::simulator

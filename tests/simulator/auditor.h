@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,9 @@ class Auditor {
   void NoteClock() { largest_clock_error_ = std::max(largest_clock_error_, database_.clock_error); }
 
   void CheckRow(const std::string& match_id, const std::shared_ptr<StoredRow>& stored);
+  // An erasure has taken a guess out of a row, and has yet to end. From now on, a replica may know
+  // the match's guesses or not.
+  void NoteReplacement(const std::string& match_id, uint64_t before, uint64_t after);
 
   // Each is called at the moment at which a replica sends it.
   // `view` is null for a move on a stream, whose answer has only the version.
@@ -63,13 +67,22 @@ class Auditor {
     // The tokens whose players have been removed before this version, or by it.
     std::vector<std::string> removed_before, removed;
   };
+  using Events = google::protobuf::RepeatedPtrField<v1::Event>;
   struct MoveCall {
     std::string token_hash;
     v1::Move move;
   };
 
   const Version* Head(const std::string& match_id) const;
+  // Null if there has been no such row.
+  const Version* WithFingerprint(uint64_t fingerprint) const;
+  // Whether two views or events are the same, as far as they have to be in this match.
+  bool Agree(const std::string& match_id, const google::protobuf::Message& one,
+             const google::protobuf::Message& other) const;
+  bool Agree(const std::string& match_id, const Events& one, const Events& other) const;
+  bool IsViewOf(const Version& version, const v1::Match& view) const;
   void CheckDecision(const rules::State& before, const Row& row);
+  static void CheckErasure(const Version& version);
   void CheckNames(const Version& version) const;
   static void Describe(Version& version);
   // Checks that `sent`'s caller may hear of `version` now.
@@ -81,6 +94,9 @@ class Auditor {
   // Of every history that there has been, by fingerprint.
   std::map<uint64_t, Version> versions_;
   std::multimap<std::pair<std::string, int>, const Version*> by_number_;
+  // The versions whose rows have been replaced, by their new fingerprints, and their matches.
+  std::map<uint64_t, const Version*> replaced_;
+  std::set<std::string> half_erased_;
   // By receipt key.
   std::map<uint64_t, MoveCall> moves_;
   absl::Duration largest_clock_error_;

@@ -14,7 +14,7 @@ bool MayRetry(const absl::Status& status) {
 }
 
 // How likely a player is to make a move of this kind, against the others that are open.
-int Weight(v1::MoveKind kind, const v1::Match& view, bool calm) {
+int Weight(v1::MoveKind kind, const v1::Match& view, bool calm, bool chatty) {
   switch (kind) {
     case v1::MOVE_KIND_PLACE:
       return view.turn().has_slot() ? 0 : 60;
@@ -24,6 +24,7 @@ int Weight(v1::MoveKind kind, const v1::Match& view, bool calm) {
     case v1::MOVE_KIND_RESUME:
       return 60;
     case v1::MOVE_KIND_GUESS:
+      return calm ? 0 : chatty ? 300 : 10;
     case v1::MOVE_KIND_CHALLENGE:
     case v1::MOVE_KIND_PASS:
     case v1::MOVE_KIND_BUY:
@@ -204,7 +205,7 @@ std::optional<v1::Move> Client::ChooseMove(int access_id) {
   int total = world_.calm ? 0 : 20;
   const auto weigh = [&](const auto& moves) {
     for (const v1::AllowedMove& allowed : moves) {
-      const int weight = Weight(allowed.kind(), view, world_.calm);
+      const int weight = Weight(allowed.kind(), view, world_.calm, cluster_.chatty);
       total += weight;
       if (weight > 0 && world_.Between(1, total) <= weight) chosen = &allowed;
     }

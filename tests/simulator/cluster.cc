@@ -90,6 +90,8 @@ Cluster::Cluster(World& world, Coverage& coverage)
       page_rows_(world.OneIn(2) ? world.Between(2, 6) : MatchLog::kPageRows) {
   if (world.OneIn(5)) limits_.max_pending_commands = world.Between(2, 4);
   if (world.OneIn(2)) limits_.checkpoint_rows = world.Between(2, 9);
+  if (!world.OneIn(4)) limits_.erasure_rows = 1;
+  database.on_replace = std::bind_front(&Auditor::NoteReplacement, &auditor);
   database.on_insert = [this](const std::string& id, const std::shared_ptr<StoredRow>& row) {
     auditor.CheckRow(id, row);
   };

@@ -76,6 +76,8 @@ class Cluster {
   int lost_message_odds = 0;
   // The messages of streams, by their bytes. Most go to several clients, and parsing is slow.
   std::unordered_map<std::string, v1::PlayMatchResponse> parsed;
+  // Players guess again and again, so that an erasure takes several commits.
+  const bool chatty = world.OneIn(6);
   // The simulation is over, and clients begin nothing new.
   bool closing = false;
 

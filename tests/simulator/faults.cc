@@ -6,7 +6,8 @@ namespace yearworm::game::simulator {
 
 Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world) {
   for (int kind = 0; kind < kKinds; ++kind) {
-    if (world_.OneIn(3)) kinds_.push_back(static_cast<Kind>(kind));
+    if (world_.OneIn(3) || (kind == kErasure && cluster.chatty))
+      kinds_.push_back(static_cast<Kind>(kind));
   }
   const auto sometimes = [&](int low, int high) {
     return world_.OneIn(2) ? 0 : world_.Between(low, high);
@@ -15,6 +16,7 @@ Faults::Faults(Cluster& cluster) : cluster_(cluster), world_(cluster.world) {
   cluster.database.unconfirmed_commit_odds = sometimes(3, 20);
   cluster.database.failover_odds = sometimes(1, 3);
   cluster.database.lost_notification_odds = sometimes(1, 5);
+  cluster.database.frozen_erasure_odds = sometimes(1, 3);
   cluster.lost_message_odds = sometimes(15, 60);
   if (!kinds_.empty()) ScheduleNext();
 }
@@ -24,7 +26,9 @@ void Faults::Stop() {
   world_.calm = true;
   MemoryDatabase& database = cluster_.database;
   database.lost_answer_odds = database.unconfirmed_commit_odds = cluster_.lost_message_odds = 0;
-  database.lost_notification_odds = database.failover_odds = 0;
+  database.lost_notification_odds = database.failover_odds = database.frozen_erasure_odds = 0;
+  cluster_.coverage["a statement waited for a lock"] += database.waits_for_locks;
+  cluster_.coverage["a replica froze inside an erasure"] += database.frozen_erasures;
   cluster_.coverage["a failover lost a row"] += database.rows_lost_in_failovers();
   cluster_.coverage["a match was loaded from a checkpoint"] += database.checkpoints_read;
 }

@@ -37,8 +37,9 @@ uint64_t MarksIn(absl::string_view bytes) {
   return marks;
 }
 
-void MarkedCards::Deal(const std::string& /*app*/, const v1::Settings& settings,
-                       const rules::DealWanted& wanted, const stored::HeardSongs* /*heard*/,
+void MarkedCards::Deal(const std::string& /*payer*/, const std::string& /*app*/,
+                       const v1::Settings& settings, const rules::DealWanted& wanted,
+                       const stored::HeardSongs* /*heard*/,
                        std::function<void(absl::StatusOr<rules::Supply>)> done) {
   absl::StatusOr<rules::Supply> supply =
       Refusal(REASON_DECK_UNAVAILABLE, "The deck service is down.");
@@ -64,12 +65,14 @@ void MarkedCards::Deal(const std::string& /*app*/, const v1::Settings& settings,
       [supply = std::move(supply), done = std::move(done)]() mutable { done(std::move(supply)); });
 }
 
-void MarkedCards::CheckDecks(const std::string& /*app*/, const v1::Settings& /*settings*/,
+void MarkedCards::CheckDecks(const std::string& /*payer*/, const std::string& /*app*/,
+                             const v1::Settings& /*settings*/,
                              std::function<void(absl::Status)> done) {
   process_.After(world_.Latency(), [done = std::move(done)] { done(absl::OkStatus()); });
 }
 
-void MarkedCards::FindPreview(const stored::Song& /*song*/, std::function<void(Preview)> done) {
+void MarkedCards::FindPreview(const std::string& /*payer*/, const stored::Song& /*song*/,
+                              std::function<void(Preview)> done) {
   process_.After(world_.Latency(), [done = std::move(done)] { done({.url = "preview"}); });
 }
 

@@ -34,16 +34,17 @@ class MarkedCards final : public CardSource {
   MarkedCards(World& world, const MarkedDeck& deck, Process& process)
       : world_(world), deck_(deck), process_(process) {}
 
-  void Deal(const std::string& app, const v1::Settings& settings, const rules::DealWanted& wanted,
-            const stored::HeardSongs* heard,
+  void Deal(const std::string& payer, const std::string& app, const v1::Settings& settings,
+            const rules::DealWanted& wanted, const stored::HeardSongs* heard,
             std::function<void(absl::StatusOr<rules::Supply>)> done) override;
-  void CheckDecks(const std::string& app, const v1::Settings& settings,
+  void CheckDecks(const std::string& payer, const std::string& app, const v1::Settings& settings,
                   std::function<void(absl::Status)> done) override;
   // This deck collects nothing, and keeps no correction.
   void KeepSongs(const std::string& /*app*/, const stored::Shuffle& /*shuffle*/) override {}
   void NoteCorrection(const v1::Settings& /*settings*/, const stored::Song& /*song*/,
                       int /*year*/) override {}
-  void FindPreview(const stored::Song& song, std::function<void(Preview)> done) override;
+  void FindPreview(const std::string& payer, const stored::Song& song,
+                   std::function<void(Preview)> done) override;
 
  private:
   World& world_;

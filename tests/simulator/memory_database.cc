@@ -103,30 +103,53 @@ bool MemoryDatabase::Erase(const std::string& match_id) {
 }
 
 bool MemoryDatabase::RewriteMatch(const Rewrite& rewrite) {
-  if (!MayInsert(rewrite.notice)) return false;
-  ++era_;
-  const std::string& id = rewrite.notice.after.match_id;
-  world_.Trace("rewrite ", id, " with ", rewrite.salt);
+  const std::string& id = rewrite.match_id;
+  if (Find(id) == nullptr || (rewrite.notice && !MayInsert(*rewrite.notice))) return false;
   std::vector<std::shared_ptr<StoredRow>>& rows = matches_.at(id).rows;
-  // Copies, since the auditor holds the rows of the old history.
-  for (std::shared_ptr<StoredRow>& stored : rows) {
-    stored = std::make_shared<StoredRow>(*stored);
-    stored->row.fingerprint ^= rewrite.salt;
-    stored->checkpoint.clear();
-    for (const std::string& person : rewrite.person_ids) std::erase(stored->person_ids, person);
+  for (const Rewrite::Replacement& replacement : rewrite.rows) {
+    if (replacement.version > std::ssize(rows) ||
+        rows[replacement.version - 1]->row.fingerprint != replacement.fingerprint)
+      return false;
+  }
+  ++era_;
+  world_.Trace("rewrite ", id, " with ", rewrite.salt);
+  if (rewrite.notice) {
+    // Copies, since the auditor holds the rows of the old history.
+    for (std::shared_ptr<StoredRow>& stored : rows) {
+      stored = std::make_shared<StoredRow>(*stored);
+      stored->row.fingerprint ^= rewrite.salt;
+      stored->checkpoint.clear();
+      for (const std::string& person : rewrite.person_ids) std::erase(stored->person_ids, person);
+    }
   }
   for (const Rewrite::Replacement& replacement : rewrite.rows) {
     Row& row = rows[replacement.version - 1]->row;
     row.outcome = replacement.outcome;
     if (replacement.drops_digest) row.receipt.digest = 0;
+    if (rewrite.notice) continue;
+    row.fingerprint ^= rewrite.salt;
+    // The checkpoint that came with the next row names this one's fingerprint.
+    if (replacement.version < std::ssize(rows)) rows[replacement.version]->checkpoint.clear();
+    if (on_replace) on_replace(id, replacement.fingerprint, row.fingerprint);
   }
-  rows.push_back(std::make_shared<StoredRow>(StoredRow{rewrite.notice.row, Now(), ++commits_}));
+  if (!rewrite.notice) return true;
+  rows.push_back(std::make_shared<StoredRow>(StoredRow{rewrite.notice->row, Now(), ++commits_}));
   for (const std::shared_ptr<StoredRow>& stored : rows) {
     stored->durable = stored->rewritten = true;
     if (on_insert) on_insert(id, stored);
   }
   for (const std::string& key : rewrite.standing_keys) standings.erase({rewrite.group_id, key});
   return true;
+}
+
+absl::Duration MemoryDatabase::TakeLock(const std::string& match_id, absl::Duration time) {
+  const auto held = locks_.find(match_id);
+  const absl::Duration wait = held == locks_.end()
+                                  ? absl::ZeroDuration()
+                                  : std::max(held->second - world_.now(), absl::ZeroDuration());
+  if (wait > absl::ZeroDuration()) ++waits_for_locks;
+  if (time > absl::ZeroDuration()) locks_[match_id] = world_.now() + wait + time;
+  return wait + time;
 }
 
 void MemoryDatabase::FailOver() {

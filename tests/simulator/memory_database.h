@@ -61,11 +61,15 @@ class MemoryDatabase {
   // Waits for the standby to have every commit so far. False if it is away.
   bool Confirm();
   bool Erase(const std::string& match_id);
-  // Takes effect and is durable at once. False if the notice lost a race.
+  // Takes effect and is durable at once. False if it lost a race.
   bool RewriteMatch(const Rewrite& rewrite);
   void MarkTooNew(const std::string& match_id) {
     matches_.at(match_id).rows.back()->too_new = true;
   }
+
+  // Gives how long a statement takes that waits for the match's lock, and then holds it for `time`.
+  // The database lets go of it by itself, whatever has become of the replica.
+  absl::Duration TakeLock(const std::string& match_id, absl::Duration time);
 
   // Promotes the standby, which loses the rows that it never got.
   void FailOver();
@@ -85,6 +89,8 @@ class MemoryDatabase {
   std::map<std::pair<std::string, std::string>, StoredStanding> standings;
 
   int checkpoints_read = 0;
+  int waits_for_locks = 0;
+  int frozen_erasures = 0;
 
   bool reachable = true;
   bool standby_present = true;
@@ -95,8 +101,12 @@ class MemoryDatabase {
   int lost_notification_odds = 0;
   // That a failover soon follows an unconfirmed commit.
   int failover_odds = 0;
+  // That a replica freezes between two commits of an erasure.
+  int frozen_erasure_odds = 0;
   // Hears of each row as it is inserted.
   std::function<void(const std::string& match_id, const std::shared_ptr<StoredRow>&)> on_insert;
+  // Hears of each row that an erasure replaces ahead of its last commit, with both fingerprints.
+  std::function<void(const std::string& match_id, uint64_t before, uint64_t after)> on_replace;
 
  private:
   bool MayInsert(const Append& append) const;
@@ -106,6 +116,8 @@ class MemoryDatabase {
   World& world_;
   std::map<std::string, StoredMatch> matches_;
   std::vector<std::shared_ptr<StoredRow>> unconfirmed_;
+  // When each lock will be free.
+  std::map<std::string, absl::Duration> locks_;
   int commits_ = 0;
   int era_ = 0;
   int rows_lost_in_failovers_ = 0;

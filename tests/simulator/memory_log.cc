@@ -31,17 +31,21 @@ bool IsInScope(const std::string& group_id, const StoredStanding& standing, cons
 }  // namespace
 
 template <typename Result, typename Statement>
-void MemoryLog::Run(Statement statement, Done<Result> done) {
-  world_.After(world_.Latency(),
-               [this, statement = std::move(statement), done = std::move(done)]() mutable {
-                 absl::StatusOr<Result> result = DatabaseUnavailable();
-                 if (database_.reachable) result = statement();
-                 if (world_.OneIn(database_.lost_answer_odds)) result = DatabaseUnavailable();
-                 process_.After(world_.Latency(),
-                                [done = std::move(done), result = std::move(result)]() mutable {
-                                  done(std::move(result));
-                                });
-               });
+void MemoryLog::Run(Statement statement, Done<Result> done, const Lock& lock) {
+  auto execute = [this, statement = std::move(statement), done = std::move(done)]() mutable {
+    absl::StatusOr<Result> result = DatabaseUnavailable();
+    if (database_.reachable) result = statement();
+    if (world_.OneIn(database_.lost_answer_odds)) result = DatabaseUnavailable();
+    if (after_statement) after_statement();
+    process_.After(world_.Latency(),
+                   [done = std::move(done), result = std::move(result)]() mutable {
+                     done(std::move(result));
+                   });
+  };
+  world_.After(world_.Latency(), [this, lock, execute = std::move(execute)]() mutable {
+    const absl::Duration wait = database_.TakeLock(lock.match_id, lock.time);
+    wait > absl::ZeroDuration() ? void(world_.After(wait, std::move(execute))) : execute();
+  });
 }
 
 absl::Status MemoryLog::Insert(const Append& append) {
@@ -68,9 +72,11 @@ void MemoryLog::Commit(Append append, Committed done) {
     RETURN_IF_ERROR(Insert(*sent));
     return true;
   };
-  Run<bool>(statement, [sent, done = std::move(done)](const absl::StatusOr<bool>& result) {
-    done(result.status(), *sent);
-  });
+  Run<bool>(statement,
+            [sent, done = std::move(done)](const absl::StatusOr<bool>& result) {
+              done(result.status(), *sent);
+            },
+            {sent->after.match_id});
 }
 
 absl::StatusOr<Page> MemoryLog::Select(const std::string& match_id, int after, int through,
@@ -103,13 +109,16 @@ void MemoryLog::ReadTail(Position after, Done<Page> done) {
       std::move(done));
 }
 
-void MemoryLog::ReadPage(const std::string& match_id, int after, int through, Done<Page> done) {
-  Run([=, this] { return Select(match_id, after, through, page_rows, std::nullopt); },
+void MemoryLog::ReadPage(const std::string& /*owner*/, VersionRange range, Done<Page> done) {
+  Run(
+      [=, this] {
+        return Select(range.match_id, range.after, range.through, page_rows, std::nullopt);
+      },
       std::move(done));
 }
 
-void MemoryLog::ReadCheckpoint(const std::string& match_id, int through,
-                               Done<std::optional<Checkpoint>> done) {
+void MemoryLog::ReadCheckpoint(const std::string& /*owner*/, const std::string& match_id,
+                               int through, Done<std::optional<Checkpoint>> done) {
   const auto statement = [=, this]() -> std::optional<Checkpoint> {
     const StoredMatch* match = database_.Find(match_id);
     if (match == nullptr || EndOf(*match) != nullptr || outdated) return std::nullopt;
@@ -182,13 +191,18 @@ void MemoryLog::FindByJoinCode(const std::string& /*owner*/, const std::string& 
   Run(statement, std::move(done));
 }
 
-void MemoryLog::CountLiveMatches(const std::string& app, int limit, Done<int> done) {
-  const auto statement = [=, this] {
-    int live = 0;
+void MemoryLog::CountLiveMatches(const std::string& /*owner*/, LiveQuery query,
+                                 Done<LiveMatches> done) {
+  const auto statement = [this, query = std::move(query)] {
+    LiveMatches live;
     for (const auto& [id, match] : database_.matches()) {
-      if (match.listing.app == app && EndOf(match) == nullptr) ++live;
+      if (match.listing.app != query.app || EndOf(match) != nullptr || live.all == query.limit)
+        continue;
+      ++live.all;
+      if (match.listing.creator != 0) ++live.without_secret_key;
+      if (match.listing.creator == query.creator) ++live.of_creator;
     }
-    return std::min(live, limit);
+    return live;
   };
   Run(statement, std::move(done));
 }
@@ -226,29 +240,31 @@ void MemoryLog::ListMatches(const std::string& /*owner*/, const MatchQuery& quer
   Run(statement, std::move(done));
 }
 
-void MemoryLog::FindByAge(bool finished, absl::Duration age, int limit,
+void MemoryLog::FindByAge(bool finished, absl::Duration age, int skip, int limit,
                           Done<std::vector<std::string>> done) {
   const auto statement = [=, this] {
     std::vector<std::string> ids;
     for (const auto& [id, match] : database_.matches()) {
       const StoredRow* end = EndOf(match);
-      if ((end != nullptr) == finished && static_cast<int>(ids.size()) < limit &&
+      if ((end != nullptr) == finished && std::ssize(ids) < skip + limit &&
           (finished ? end : match.rows.back().get())->commit_time < database_.Now() - age) {
         ids.push_back(id);
       }
     }
+    ids.erase(ids.begin(), ids.begin() + std::min<size_t>(ids.size(), skip));
     return ids;
   };
   Run(statement, std::move(done));
 }
 
-void MemoryLog::FindIdleMatches(absl::Duration idle, int limit,
+void MemoryLog::FindIdleMatches(absl::Duration idle, int skip, int limit,
                                 Done<std::vector<std::string>> done) {
-  FindByAge(/*finished=*/false, idle, limit, std::move(done));
+  FindByAge(/*finished=*/false, idle, skip, limit, std::move(done));
 }
 
-void MemoryLog::FindOldMatches(absl::Duration age, int limit, Done<std::vector<std::string>> done) {
-  FindByAge(/*finished=*/true, age, limit, std::move(done));
+void MemoryLog::FindOldMatches(absl::Duration age, int skip, int limit,
+                               Done<std::vector<std::string>> done) {
+  FindByAge(/*finished=*/true, age, skip, limit, std::move(done));
 }
 
 void MemoryLog::Delete(const std::string& match_id, Done<bool> done) {
@@ -257,20 +273,27 @@ void MemoryLog::Delete(const std::string& match_id, Done<bool> done) {
     database_.Notify(process_, {match_id, kAnyVersion});
     return database_.Erase(match_id);
   };
-  Run(statement, std::move(done));
+  Run(statement, std::move(done), {match_id, world_.Millis(1, 20)});
 }
 
 void MemoryLog::RewriteMatch(const std::string& /*owner*/, Rewrite rewrite, Done<bool> done) {
+  const Lock lock{rewrite.match_id, world_.Millis(1, 20)};
   const auto statement = [this, rewrite = std::move(rewrite)]() -> absl::StatusOr<bool> {
     if (!database_.Confirm()) return DatabaseUnavailable();
     if (!database_.RewriteMatch(rewrite)) return false;
-    database_.Notify(process_, {rewrite.notice.after.match_id, kAnyVersion});
+    if (rewrite.notice) {
+      database_.Notify(process_, {rewrite.match_id, kAnyVersion});
+    } else if (world_.OneIn(database_.frozen_erasure_odds)) {
+      ++database_.frozen_erasures;
+      process_.Pause(world_.Millis(500, 3000));
+    }
     return true;
   };
-  Run(statement, std::move(done));
+  Run(statement, std::move(done), lock);
 }
 
-void MemoryLog::ReadHeardSongs(const std::string& group_id, Done<stored::HeardSongs> done) {
+void MemoryLog::ReadHeardSongs(const std::string& /*owner*/, const std::string& group_id,
+                               Done<stored::HeardSongs> done) {
   const auto statement = [=, this] {
     const auto songs = database_.heard.find(group_id);
     return songs == database_.heard.end() ? stored::HeardSongs() : songs->second;

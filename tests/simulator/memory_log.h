@@ -23,8 +23,8 @@ class MemoryLog final : public MatchLog,
 
   void Commit(Append append, Committed done) override;
   void ReadTail(Position after, Done<Page> done) override;
-  void ReadPage(const std::string& match_id, int after, int through, Done<Page> done) override;
-  void ReadCheckpoint(const std::string& match_id, int through,
+  void ReadPage(const std::string& owner, VersionRange range, Done<Page> done) override;
+  void ReadCheckpoint(const std::string& owner, const std::string& match_id, int through,
                       Done<std::optional<Checkpoint>> done) override;
   void RunProbe(std::vector<Position> positions, Done<Probe> done) override;
   void Listen(std::function<void(const Change&)> listener) override;
@@ -32,15 +32,17 @@ class MemoryLog final : public MatchLog,
   void Announce(const std::string& match_id, PresenceSignal signal) override;
   void FindByJoinCode(const std::string& owner, const std::string& join_code,
                       Done<std::string> done) override;
-  void CountLiveMatches(const std::string& app, int limit, Done<int> done) override;
+  void CountLiveMatches(const std::string& owner, LiveQuery query, Done<LiveMatches> done) override;
   void ListMatches(const std::string& owner, const MatchQuery& query,
                    Done<std::vector<DirectoryEntry>> done) override;
-  void FindIdleMatches(absl::Duration idle, int limit,
+  void FindIdleMatches(absl::Duration idle, int skip, int limit,
                        Done<std::vector<std::string>> done) override;
-  void FindOldMatches(absl::Duration age, int limit, Done<std::vector<std::string>> done) override;
+  void FindOldMatches(absl::Duration age, int skip, int limit,
+                      Done<std::vector<std::string>> done) override;
   void Delete(const std::string& match_id, Done<bool> done) override;
   void RewriteMatch(const std::string& owner, Rewrite rewrite, Done<bool> done) override;
-  void ReadHeardSongs(const std::string& group_id, Done<stored::HeardSongs> done) override;
+  void ReadHeardSongs(const std::string& owner, const std::string& group_id,
+                      Done<stored::HeardSongs> done) override;
   void ListStandings(const std::string& owner, const Scope& scope, int skip, int limit,
                      Done<std::vector<v1::Standing>> done) override;
   void DeleteHeardSongs(const std::string& owner, const std::string& group_id,
@@ -55,13 +57,23 @@ class MemoryLog final : public MatchLog,
   // The replica runs an older release, and can read no row at all that others wrote.
   bool outdated = false;
 
+  // Runs when a statement has taken effect, and before its answer travels back.
+  std::function<void()> after_statement;
+
  private:
+  // The match whose lock a statement needs, if any, and how long it then holds it.
+  struct Lock {
+    std::string match_id;
+    absl::Duration time;
+  };
+
   template <typename Result, typename Statement>
-  void Run(Statement statement, Done<Result> done);
+  void Run(Statement statement, Done<Result> done, const Lock& lock = {});
   absl::Status Insert(const Append& append);
   absl::StatusOr<Page> Select(const std::string& match_id, int after, int through, int most_rows,
                               std::optional<uint64_t> known_fingerprint);
-  void FindByAge(bool finished, absl::Duration age, int limit, Done<std::vector<std::string>> done);
+  void FindByAge(bool finished, absl::Duration age, int skip, int limit,
+                 Done<std::vector<std::string>> done);
 
   World& world_;
   MemoryDatabase& database_;

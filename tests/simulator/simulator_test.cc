@@ -57,6 +57,8 @@ TEST_F(ClusterSimulator, EveryGuaranteeHoldsThroughEveryFault) {
                            "a match was loaded from a checkpoint",
                            "rematch",
                            "a player was erased",
+                           "a replica froze inside an erasure",
+                           "a statement waited for a lock",
                            "a snapshot replaced a history",
                            "a turn was taken back",
                            "a seat was passed over",

@@ -153,8 +153,8 @@ def test_a_stored_deck_that_has_any_mark_counts_as_labelled(start_service, datab
     service.stop()
     # Back to the schema that knew only of explicit songs.
     query(database_url, """ALTER TABLE deck.songs DROP clean, DROP doubtful, DROP corrected;
-                           ALTER TABLE deck.findings DROP lyrics;
-                           DELETE FROM deck.migrations WHERE number = 5""")
+                           ALTER TABLE deck.findings DROP lyrics; DROP TABLE deck.drafts;
+                           DELETE FROM deck.migrations WHERE number >= 5""")
     service.start()
     clean = {name: [song.title for song in deal_all(service, decks=[name],
                                                     filter={"exclude_explicit": True})]

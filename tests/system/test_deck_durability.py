@@ -11,7 +11,8 @@ from harness.api import bearer, deck, reason_of, refused
 from harness.programs import ADMIN_TOKEN, wait_until
 
 PLAYLIST = b"title,artist,year\n" + b"".join(b"Song %d,Band,1980\n" % n for n in range(20))
-WAITING_COMMITS = "FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND query LIKE '%COMMIT%'"
+# Those of changes, and not those of the probes.
+WAITING_COMMITS = "FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND query ~ 'deck.app_usage'"
 
 
 def begin(service, method, **fields):
@@ -113,8 +114,13 @@ def test_nobody_hears_of_a_deletion_until_the_standby_has_it(cluster):
 def test_nobody_hears_of_a_purge_until_the_standby_has_it(cluster):
     primary, standby, (first, second) = cluster
     pinned = {"revision_ids": call(second, "Deal", decks=["builtin"]).revision_ids}
-    standby.stop()
-    purge = begin(first, "DeleteDeck", deck="builtin", purge=True)
+    # The standby stops before the revisions go, which the lock holds up.
+    with contextlib.closing(psycopg2.connect(primary.url)) as locker:
+        locker.cursor().execute("LOCK deck.unswept_lineages IN SHARE MODE")
+        purge = begin(first, "DeleteDeck", deck="builtin", purge=True)
+        wait_until(lambda: primary.query("SELECT 1 FROM pg_locks JOIN pg_stat_activity USING (pid) "
+                                         "WHERE NOT granted AND query ~ 'deck.app_usage'"))
+        standby.stop(signal.SIGQUIT)
     end_the_wait(primary, "pg_cancel_backend")
     wait_until(lambda: not primary.query("SELECT 1 FROM deck.revisions"))
     assert outcome(begin(second, "Deal", **pinned)) in ("answered", "DATABASE_UNAVAILABLE")

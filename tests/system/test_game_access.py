@@ -42,7 +42,7 @@ LET_IN = {
                                    "ListApps", "PurgeApp"], {"admin"}),
     "DeckService": {
         **dict.fromkeys(["ListDecks", "GetDeck", "RenderQr"], ANYONE),
-        **dict.fromkeys(["Deal", "ResolvePreview"], DEALERS),
+        **dict.fromkeys(["CheckDecks", "Deal", "ResolvePreview"], DEALERS),
         **dict.fromkeys(["ListSongs", "ExportDeck"], DEALERS | APPS),
         **dict.fromkeys(["CreateDeck", "ImportDeck", "DeleteDeck", "AddSong", "UpdateSong",
                          "DeleteSong", "EditSongs", "CheckAudioFiles", "LookUpSongs"],

@@ -125,7 +125,7 @@ def test_refusals_and_retries_use_none_of_the_quota_of_new_matches(apps, kind):
         "missing_deck": ("CreateMatch", game.CreateMatchRequest(settings={"decks": ["missing"]}),
                          key, "DECK_NOT_FOUND"),
         "retried_create": ("CreateMatch", game.CreateMatchRequest(request_id=new_id()), key, None),
-        "retried_rematch": ("CreateRematch", rematch, table.tokens[0], None)}[kind]
+        "retried_rematch": ("CreateRematch", rematch, key, None)}[kind]
 
     for _ in range(2 * CREATES_PER_MINUTE):
         with refused(reason) if reason else contextlib.nullcontext():

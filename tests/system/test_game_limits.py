@@ -7,7 +7,7 @@ import psycopg2
 import pytest
 
 from faults.ledger import Caller, Table, new_id
-from harness.api import bearer, game, reason_of, refused
+from harness.api import bearer, game, health, open_channel, reason_of, refused
 from harness.programs import wait_until
 
 EXHAUSTED = grpc.StatusCode.RESOURCE_EXHAUSTED
@@ -124,3 +124,19 @@ def test_overload_is_refused_at_once_and_nobody_hears_of_a_move_before_its_commi
     for call in waiting:
         table.note(call.result())
     table.verify(stack.database_url)
+
+
+def test_grpc_connections_past_the_limit_are_closed_until_one_ends(start_stack, cleanup):
+    replica = start_stack(game_flags=["--max-grpc-connections", 2]).game
+
+    def is_served():
+        channel = cleanup.enter_context(open_channel(replica.address))
+        check = health.HealthStub(channel).Check.future(health.HealthCheckRequest(), timeout=30)
+        if check.exception():
+            channel.close()
+        return channel if not check.exception() else None
+
+    first, second = is_served(), is_served()
+    assert first and second and not is_served()
+    first.close()
+    wait_until(is_served, what="the place to be given back")

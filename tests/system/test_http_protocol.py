@@ -103,7 +103,7 @@ def test_the_proxys_header_names_the_caller_over_http_too(start_stack):
     (GAME + "GetMatch", {"content_type": "application/x-www-form-urlencoded"},
      (415, "BAD_CONTENT_TYPE")),
     (GAME + "WatchMatch", {}, (415, "BAD_CONTENT_TYPE")),
-    (GAME + "GetMatch", {"content_encoding": "br"}, (400, "UNREADABLE_REQUEST")),
+    (GAME + "GetMatch", {"content_encoding": "gzip"}, (400, "UNREADABLE_REQUEST")),
     (GAME + "GetMatch", {"content_type": "application/proto", "body": b"\xff"},
      (400, "UNREADABLE_REQUEST"))])
 def test_a_request_that_is_no_call_is_told_what_to_change(stack, path, options, refusal):
@@ -245,3 +245,14 @@ def test_calls_and_refusals_are_counted_alike_by_every_transport(start_stack, tr
     watcher.stop()
     wait_until(lambda: stack.game.metrics()["yearworm_game_streams"] == 0)
     wait_until(lambda: stack.game.metrics()["yearworm_http_connections"] == 0)
+
+
+def test_an_unknown_compression_is_unimplemented_and_an_empty_body_is_never_unpacked(stack):
+    answer = request(stack.deck, DECK + "ListDecks", content_encoding="br")
+    assert answer.refusal == (501, "UNKNOWN_ENCODING")
+    assert answer.json["code"] == "unimplemented" and "gzip" in answer.headers["accept-encoding"]
+    assert request(stack.deck, DECK + "ListDecks", b"", content_encoding="gzip").status == 200
+
+    ending = request(stack.game, GAME + "WatchMatch", frame(b"{}"), connect_content_encoding="br",
+                     content_type="application/connect+json").body
+    assert json.loads(ending[5:])["error"]["code"] == "unimplemented"

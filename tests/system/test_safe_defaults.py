@@ -146,7 +146,8 @@ def test_a_stored_secret_group_stays_with_the_app_that_made_it(start_stack):
     # Back to when a secret gave the same id with any app's public key as with none.
     stack.query("""UPDATE game.matches SET app = 'bot'; UPDATE game.standings SET app = 'bot';
                    DROP TABLE game.earlier_codes; ALTER TABLE game.secrets DROP has_had_app_keys;
-                   DELETE FROM game.migrations WHERE number = 5""")
+                   ALTER TABLE game.matches DROP salt, DROP salted_through, DROP creator;
+                   DELETE FROM game.migrations WHERE number >= 5""")
     restart_with(stack, APP_KEYS)
     running.move(finish={})
     mine = {"credential": PUBLIC_KEY, "group": group}

@@ -1,7 +1,7 @@
 # The players' calls, in every protocol over TLS. Native gRPC goes to a service's gRPC port. All else
 # goes to its HTTP port: Connect, gRPC-Web, browsers' preflights and the WebSocket.
-# The operator's calls are not routed: AdminService, Deal and ResolvePreview. The other deck calls
-# are there for apps, and `from-outside` makes the operator's tokens useless on them.
+# The operator's calls are not routed: AdminService, CheckDecks, Deal and ResolvePreview. The other
+# deck calls are there for apps, and `from-outside` makes the operator's tokens useless on them.
 apiVersion: traefik.io/v1alpha1
 kind: IngressRoute
 metadata:

@@ -6,7 +6,7 @@ import type { YearwormOptions } from "./options.js";
 
 const OPEN_TO_ALL = new Set(["PreviewMatch", "RenderQr"]);
 const READS_OF_A_MATCH = new Set(["GetMatch", "WatchMatch", "ListUpdates", "GetMedia"]);
-const DEALING = new Set(["Deal", "ResolvePreview"]);
+const DEALING = new Set(["CheckDecks", "Deal", "ResolvePreview"]);
 
 export function defaultToken(
   { name, parent }: DescMethod,

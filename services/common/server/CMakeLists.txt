@@ -8,7 +8,7 @@ target_link_libraries(yearworm_dispatcher PRIVATE
 
 # All that is on Asio, whose headers are slow to compile.
 yearworm_library(yearworm_loop
-  SOURCES event_loop.cc loop_connection.cc http/allowed_origins.cc http/connection.cc
+  SOURCES acceptor.cc event_loop.cc loop_connection.cc http/allowed_origins.cc http/connection.cc
           http/http_server.cc http/listener.cc http/post_wire.cc http/socket.cc http/websocket.cc
           http/wire_format.cc
   DEPS yearworm_dispatcher)
@@ -18,8 +18,8 @@ target_link_libraries(yearworm_loop PRIVATE
   PkgConfig::SODIUM)
 
 yearworm_library(yearworm_server GRPC
-  SOURCES grpc/arrival_watch.cc grpc/grpc_port.cc grpc/grpc_thread.cc grpc/grpc_wire.cc health.cc
-          reflection.cc server.cc
+  SOURCES grpc/arrival_watch.cc grpc/grpc_port.cc grpc/grpc_thread.cc grpc/grpc_wire.cc
+          grpc/open_sockets.cc health.cc reflection.cc server.cc
   DEPS yearworm_api_grpc yearworm_loop yearworm_standard_messages PkgConfig::SODIUM)
 # The kernel's TCP header clashes with the C library's, which gRPC's headers bring.
 set_source_files_properties(grpc/arrival_watch.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -122,7 +122,8 @@ absl::Status Call::Run(Incoming message) {
   RETURN_IF_ERROR(memory_->Resize(message.bytes.size()));
   Scheduler& scheduler = dispatcher_.scheduler_;
   RETURN_IF_ERROR(route_.lane->workers->Submit(
-      {AccountOf(caller_), caller_.client, /*one_at_a_time=*/caller_.app() != nullptr},
+      {AccountOf(caller_), caller_.client,
+       /*may_use_all_threads=*/trusted() && caller_.on_behalf_of.empty()},
       [&scheduler, self = shared_from_this(), memory = memory_, message = std::move(message),
        queued = scheduler.Uptime()](Connection& database) mutable {
         absl::StatusOr<std::string> response =

@@ -36,14 +36,23 @@ bool HoldsMask(const google::protobuf::Descriptor& type, int depth) {
   return false;
 }
 
-// Reads JSON without keeping it, and stops at a bracket in a field mask.
+// Reads JSON without keeping it, and stops at a bracket in a field mask, or at too many names.
 class MaskReader final : public nlohmann::json::json_sax_t {
  public:
+  explicit MaskReader(size_t max_names) : names_left_(static_cast<int64_t>(max_names)) {}
+
+  bool has_too_many() const { return names_left_ < 0; }
+
   bool key(string_t& name) override {
     in_mask_ = absl::EndsWithIgnoreCase(name, "mask") || (in_mask_ && name == "paths");
     return true;
   }
-  bool string(string_t& text) override { return !in_mask_ || !absl::StrContains(text, '('); }
+  bool string(string_t& text) override {
+    if (!in_mask_) return true;
+    if (absl::StrContains(text, '(')) return false;
+    names_left_ -= std::ranges::count(text, ',');
+    return !has_too_many();
+  }
   bool parse_error(size_t /*at*/, const std::string& /*token*/,
                    const nlohmann::json::exception& /*why*/) override {
     return false;
@@ -61,18 +70,23 @@ class MaskReader final : public nlohmann::json::json_sax_t {
   bool end_array() override { return true; }
 
  private:
+  int64_t names_left_;
   bool in_mask_ = false;
 };
 
 // Protobuf unfolds the mask "a(b,c)" to "a.b,a.c" before any limit applies, so that a few
-// kilobytes become gigabytes. No mask of this API has a use for that form.
-absl::Status CheckMasks(const google::protobuf::Descriptor& type, absl::string_view json) {
+// kilobytes become gigabytes. No mask of this API has a use for that form. And each name in a mask
+// becomes a field, which CountValues() cannot see.
+absl::Status CheckMasks(const google::protobuf::Descriptor& type, absl::string_view json,
+                        size_t max_fields) {
   constexpr int kDeepestMask = 4;
   const bool has_bracket = absl::StrContains(json, '(') || absl::StrContains(json, "\\u0028");
-  if (MaskReader reader; !has_bracket || !HoldsMask(type, kDeepestMask) ||
-                         nlohmann::json::sax_parse(json.begin(), json.end(), &reader)) {
+  MaskReader reader(max_fields);
+  if ((!has_bracket && json.size() <= max_fields) || !HoldsMask(type, kDeepestMask) ||
+      nlohmann::json::sax_parse(json.begin(), json.end(), &reader)) {
     return absl::OkStatus();
   }
+  if (reader.has_too_many()) return RequestTooLarge(max_fields, "fields");
   return absl::InvalidArgumentError(
       "It must be strict JSON, and its mask a list of names without brackets, like "
       "\"title,year\".");
@@ -141,7 +155,8 @@ absl::StatusOr<std::string> FromJson(const google::protobuf::Descriptor& type,
   if (json.empty()) return std::string();
   // Twice, since JSON may spell out defaults and empty lists, which are no fields in binary.
   if (CountValues(json) > 2 * max_fields) return RequestTooLarge(max_fields, "fields");
-  const absl::Status masks = CheckMasks(type, json);
+  const absl::Status masks = CheckMasks(type, json, max_fields);
+  if (HasReason(masks, REASON_REQUEST_TOO_LARGE)) return masks;
   absl::StatusOr<std::string> binary = masks.ok() ? JsonToBinary(type, json) : masks;
   if (binary.ok()) return binary;
   return Refusal(REASON_UNREADABLE_REQUEST, absl::StrCat("The JSON is not a valid ", type.name(),

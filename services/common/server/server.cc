@@ -49,6 +49,8 @@ void AddServerFlags(Flags& flags, ServerOptions& options) {
             "HOST:PORT for the same calls over HTTP and WebSocket; unset: there is no such port");
   flags.Add("allowed-origins", options.http.allowed_origins,
             "The web pages that may call over HTTP, like https://example.com,http://localhost:*");
+  flags.Add("max-grpc-connections", options.grpc.max_connections, 1,
+            "Open connections to the gRPC port");
   flags.Add("max-http-connections", options.http.max_connections, 1,
             "Open connections to the HTTP port");
   flags.Add("http-idle-seconds", options.http.idle_seconds, 1,

@@ -31,7 +31,7 @@ inline constexpr LaneLimits kSongsLane = {2, size_t{96} << 20, kUnreadCallBytes}
 // One at a time, since each can take hundreds of megabytes.
 inline constexpr LaneLimits kImportsLane = {1, size_t{200} << 20, size_t{1} << 20,
                                             /*shared=*/false};
-inline constexpr LaneLimits kLookUpsLane = {2, size_t{32} << 20, size_t{1} << 20, /*shared=*/false};
+inline constexpr LaneLimits kLookUpsLane = {2, size_t{68} << 20, size_t{1} << 20, /*shared=*/false};
 inline constexpr LaneLimits kPreviewsLane = {4, size_t{32} << 20, kCallBytes};
 // Their pages and their audio.
 inline constexpr LaneLimits kClipsLane = {2, size_t{64} << 20, kCallBytes};

@@ -148,6 +148,11 @@ absl::StatusOr<v1::DealResponse> AnswerDeal(Job& job, const v1::DealRequest& req
   return job.backend.dealer.Deal(job.database, request);
 }
 
+absl::StatusOr<v1::CheckDecksResponse> AnswerCheckDecks(Job& job,
+                                                        const v1::CheckDecksRequest& request) {
+  return CheckDecks(job.database, request);
+}
+
 absl::StatusOr<v1::ResolvePreviewResponse> AnswerResolvePreview(
     Job& job, const v1::ResolvePreviewRequest& request) {
   if (WasDealtWithClip(request.song()))
@@ -174,9 +179,8 @@ BytesValue InBytesValue(std::string bytes) {
   return value;
 }
 
-absl::StatusOr<BytesValue> AnswerClip(Job& job, const BytesValue& ticket) {
-  ASSIGN_OR_RETURN(std::string audio, job.backend.clips->LoadAudio(job.database, ticket.value()));
-  return InBytesValue(std::move(audio));
+absl::StatusOr<pages::Audio> AnswerClip(Job& job, const pages::AudioRequest& request) {
+  return job.backend.clips->LoadAudio(job.database, request);
 }
 
 absl::StatusOr<BytesValue> AnswerSongPage(Job& job, const BytesValue& path) {
@@ -244,6 +248,7 @@ PageRoutes AddMethods(Dispatcher& dispatcher, Backend& backend) {
   table.Add(AnswerCheckAudioFiles, MayChange, kSongsLane, kAudioFilesRequest);
   table.Add(AnswerLookUpSongs, MayChange, kLookUpsLane, kManySongsRequest);
   table.Add(AnswerDeal, MayDeal, kDealsLane, kDealRequest);
+  table.Add(AnswerCheckDecks, MayDeal, kDealsLane, kDealRequest);
   table.Add(AnswerResolvePreview, MayDeal, kPreviewsLane, kSmallRequest);
   table.Add(AnswerRenderQr, kAnyone, kQrCodesLane, kOpenRequest);
   return {table.Add(AnswerClip, kAnyone, kClipsLane, kOpenRequest, "Clip"),

@@ -44,31 +44,31 @@ v1::CheckedAudioFile CheckSong(const v1::AudioFile& file) {
 absl::Status FindInDeck(Connection& connection, const Revision& revision,
                         const v1::FileFingerprint& file, v1::CheckedAudioFile& checked) {
   ASSIGN_OR_RETURN(const ClipsOfFile clips, FindClipsOfFile(connection, revision, file));
-  std::vector<int> positions;
+  std::vector<SongPlace> places;
   std::vector<v1::Song*> fields;
   // A stored deck may have a clip whose song is gone.
   const auto has_song = [&](std::optional<int> position) {
     return position && !std::binary_search(revision.gaps.begin(), revision.gaps.end(), *position);
   };
   if (has_song(clips.same_content)) {
-    positions.push_back(*clips.same_content);
+    places.push_back({&revision, *clips.same_content});
     fields.push_back(checked.mutable_same_content());
     checked.set_same_cut(clips.same_cut);
   }
   if (has_song(clips.same_path)) {
-    positions.push_back(*clips.same_path);
+    places.push_back({&revision, *clips.same_path});
     fields.push_back(checked.mutable_same_path());
   }
   if (checked.has_song()) {
     ASSIGN_OR_RETURN(const auto same,
                      PositionsByHash(connection, revision, {SongHash(checked.song())}));
     if (!same.empty()) {
-      positions.push_back(same.begin()->second);
+      places.push_back({&revision, same.begin()->second});
       fields.push_back(checked.mutable_same_song());
     }
   }
-  if (positions.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(std::vector<StoredSong> songs, SongsAt(connection, revision, positions));
+  if (places.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(std::vector<StoredSong> songs, SongsAt(connection, places));
   for (size_t index = 0; index < songs.size(); ++index) fields[index]->Swap(&songs[index].song);
   return absl::OkStatus();
 }

@@ -118,10 +118,10 @@ absl::StatusOr<v1::Song> ClipAddresses::LoadSong(Connection& connection, absl::s
   return *std::move(song);
 }
 
-absl::StatusOr<std::string> ClipAddresses::LoadAudio(Connection& connection,
-                                                     absl::string_view ticket) {
-  ASSIGN_OR_RETURN(const int64_t id, IdIn(connection, ticket));
-  ASSIGN_OR_RETURN(std::optional<std::string> audio, LoadClipAudio(connection, id));
+absl::StatusOr<pages::Audio> ClipAddresses::LoadAudio(Connection& connection,
+                                                      const pages::AudioRequest& request) {
+  ASSIGN_OR_RETURN(const int64_t id, IdIn(connection, request.ticket()));
+  ASSIGN_OR_RETURN(std::optional<pages::Audio> audio, LoadClipAudio(connection, id, request));
   if (!audio) return NoSuchClip();
   return *std::move(audio);
 }

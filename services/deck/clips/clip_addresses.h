@@ -17,6 +17,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "services/common/database.h"
+#include "services/deck/clips/audio.pb.h"
 #include "yearworm/deck/v1/deck_service.pb.h"
 
 namespace yearworm::deck {
@@ -54,7 +55,8 @@ class ClipAddresses {
 
   // Both refuse with NOT_FOUND if the ticket is false or has expired, or if what it names is gone.
   absl::StatusOr<v1::Song> LoadSong(Connection& connection, absl::string_view ticket);
-  absl::StatusOr<std::string> LoadAudio(Connection& connection, absl::string_view ticket);
+  absl::StatusOr<pages::Audio> LoadAudio(Connection& connection,
+                                         const pages::AudioRequest& request);
 
  private:
   // The address under `path` for `id`: `dealt` if that still works well, and otherwise a new one.

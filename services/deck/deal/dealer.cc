@@ -14,6 +14,7 @@ namespace yearworm::deck {
 namespace {
 
 constexpr int kMaxMixedDecks = 100;
+constexpr int kMaxCheckedDecks = 10'000;
 constexpr int kMaxHand = 100;
 constexpr int kMaxHeardSongs = 60'000;
 constexpr size_t kMaxKeyBytes = 64;
@@ -46,6 +47,13 @@ prometheus::Counter& CacheLookups(Metrics& metrics, const std::string& result) {
 
 absl::Status BadDeal(absl::string_view message) { return Refusal(REASON_BAD_DEAL, message); }
 
+absl::Status CheckApp(const std::string& app) {
+  constexpr size_t kMaxAppBytes = 1000;
+  return app.size() > kMaxAppBytes || app.find('\0') != std::string::npos
+             ? BadDeal("No app has that name.")
+             : absl::OkStatus();
+}
+
 absl::Status CheckHistory(const v1::DealRequest& request) {
   if (DealsUnheardFirst(request.shuffle_version()) && !request.has_history()) {
     return BadDeal("That version of the shuffle needs a history, which may be empty.");
@@ -76,7 +84,7 @@ absl::Status CheckDeal(const v1::DealRequest& request) {
       request.shuffle_key().size() > kMaxKeyBytes) {
     return BadDeal("A shuffle's key has 1 to 64 bytes.");
   }
-  if (request.app().find('\0') != std::string::npos) return BadDeal("No app has that name.");
+  RETURN_IF_ERROR(CheckApp(request.app()));
   if (request.shuffle_version() > kUnheardFirstVersion) {
     return Refusal(REASON_SHUFFLE_TOO_NEW,
                    "This replica of the deck service is older than that shuffle.");
@@ -134,6 +142,17 @@ v1::GetDeckResponse Summarize(const Catalogue& catalogue) {
 
 }  // namespace
 
+absl::StatusOr<v1::CheckDecksResponse> CheckDecks(Connection& connection,
+                                                  const v1::CheckDecksRequest& request) {
+  if (request.decks_size() > kMaxCheckedDecks) return BadDeal("A check has at most 10,000 decks.");
+  for (const v1::DeckOfApp& deck : request.decks()) RETURN_IF_ERROR(CheckApp(deck.app()));
+  ASSIGN_OR_RETURN(const auto found, FindCurrentRevisions(connection, request.decks()));
+  v1::CheckDecksResponse response;
+  for (const std::optional<CurrentRevision>& current : found)
+    response.add_found(current.has_value());
+  return response;
+}
+
 Dealer::Dealer(absl::Duration revision_keep, std::shared_ptr<ClipAddresses> clips, Metrics& metrics)
     : revision_keep_(revision_keep),
       clips_(std::move(clips)),
@@ -152,7 +171,9 @@ absl::StatusOr<v1::DealResponse> Dealer::Deal(Connection& connection,
                                               const v1::DealRequest& request) {
   RETURN_IF_ERROR(CheckDeal(request));
   ASSIGN_OR_RETURN(const Filter filter, Filter::From(request.filter()));
-  ASSIGN_OR_RETURN(const Revisions revisions, RevisionsOf(connection, request));
+  ASSIGN_OR_RETURN(const Revisions revisions, request.revision_ids().empty()
+                                                  ? NamedRevisions(connection, request)
+                                                  : PinnedRevisions(connection, request));
   int version = request.shuffle_version();
   if (version == 0) version = request.has_history() ? kUnheardFirstVersion : kPlainShuffleVersion;
   v1::DealResponse response;
@@ -200,63 +221,69 @@ absl::StatusOr<v1::GetDeckResponse> Dealer::Describe(Connection& connection, con
   return response;
 }
 
-absl::StatusOr<Dealer::Revisions> Dealer::RevisionsOf(Connection& connection,
-                                                      const v1::DealRequest& request) {
-  Revisions revisions;
-  for (const int64_t id : request.revision_ids()) {
-    ASSIGN_OR_RETURN(revisions.emplace_back(), PinnedRevision(connection, request.app(), id));
-  }
-  if (!revisions.empty()) return revisions;
+absl::StatusOr<Dealer::Revisions> Dealer::NamedRevisions(Connection& connection,
+                                                         const v1::DealRequest& request) {
+  google::protobuf::RepeatedPtrField<v1::DeckOfApp> decks;
   for (const std::string& name : request.decks()) {
-    ASSIGN_OR_RETURN(revisions.emplace_back(), NamedRevision(connection, request.app(), name));
+    v1::DeckOfApp& deck = *decks.Add();
+    deck.set_app(request.app());
+    deck.set_name(name);
   }
-  return revisions;
-}
-
-absl::StatusOr<std::shared_ptr<const Revision>> Dealer::NamedRevision(Connection& connection,
-                                                                      const std::string& app,
-                                                                      absl::string_view name) {
-  ASSIGN_OR_RETURN(const CurrentRevision current, FindCurrentRevision(connection, app, name));
-  // A shared revision is kept for the full time from its retirement, which is still to come.
-  if (!current.shared) {
-    ASSIGN_OR_RETURN(const bool exists, RenewLease(connection, current.id, revision_keep_));
-    if (!exists) revisions_.Erase(current.id);
+  ASSIGN_OR_RETURN(const auto found, FindCurrentRevisions(connection, decks));
+  std::vector<int64_t> ids, own;
+  for (int i = 0; i < request.decks_size(); ++i) {
+    const std::optional<CurrentRevision>& current = found[i];
+    if (!current) return DeckNotFound(request.decks(i));
+    // A deck that is named twice has one vote on a song's year.
+    if (std::ranges::count(ids, current->id) > 0) continue;
+    ids.push_back(current->id);
+    // A shared revision is kept for the full time from its retirement, which is still to come.
+    if (!current->shared) own.push_back(current->id);
   }
-  return CachedRevision(connection, current.id);
+  ASSIGN_OR_RETURN(const std::vector<int64_t> gone, RenewLeases(connection, own, revision_keep_));
+  return CachedRevisions(connection, ids, gone);
 }
 
-absl::StatusOr<std::shared_ptr<const Revision>> Dealer::PinnedRevision(Connection& connection,
-                                                                       const std::string& app,
-                                                                       int64_t id) {
-  ASSIGN_OR_RETURN(auto revision, CachedRevision(connection, id));
-  RETURN_IF_ERROR(CheckVisible(*revision, app));
-  ASSIGN_OR_RETURN(const bool exists, RenewIfReachable(connection, id));
-  if (exists) return revision;
-  // Loading it again gives the refusal, once the removal is durable.
-  revisions_.Erase(id);
-  return CachedRevision(connection, id);
+absl::StatusOr<Dealer::Revisions> Dealer::PinnedRevisions(Connection& connection,
+                                                          const v1::DealRequest& request) {
+  const std::vector<int64_t> ids(request.revision_ids().begin(), request.revision_ids().end());
+  ASSIGN_OR_RETURN(Revisions revisions, CachedRevisions(connection, ids));
+  for (const auto& revision : revisions) RETURN_IF_ERROR(CheckVisible(*revision, request.app()));
+  ASSIGN_OR_RETURN(const std::vector<int64_t> gone, RenewIfReachable(connection, ids));
+  if (gone.empty()) return revisions;
+  return CachedRevisions(connection, ids, gone);
 }
 
-absl::StatusOr<bool> Dealer::RenewIfReachable(Connection& connection, int64_t revision_id) {
-  absl::StatusOr<bool> exists = true;
+absl::StatusOr<std::vector<int64_t>> Dealer::RenewIfReachable(Connection& connection,
+                                                              const std::vector<int64_t>& ids) {
+  absl::StatusOr<std::vector<int64_t>> gone = std::vector<int64_t>();
   // In an outage, one deal at a time waits to find out whether it is over.
   if (++renewals_ == 1 || !in_outage_) {
-    exists = RenewLease(connection, revision_id, revision_keep_);
-    in_outage_ = absl::IsUnavailable(exists.status());
+    gone = RenewLeases(connection, ids, revision_keep_);
+    in_outage_ = absl::IsUnavailable(gone.status());
   }
   --renewals_;
-  return absl::IsUnavailable(exists.status()) ? true : exists;
+  return absl::IsUnavailable(gone.status()) ? std::vector<int64_t>() : gone;
 }
 
-absl::StatusOr<std::shared_ptr<const Revision>> Dealer::CachedRevision(Connection& connection,
-                                                                       int64_t id) {
-  return revisions_.FindOrLoad(id, [&] { return LoadRevision(connection, id); });
+absl::StatusOr<Dealer::Revisions> Dealer::CachedRevisions(Connection& connection,
+                                                          const std::vector<int64_t>& ids,
+                                                          const std::vector<int64_t>& gone) {
+  for (const int64_t id : gone) revisions_.Erase(id);
+  return revisions_.FindOrLoadAll(
+      ids, [&](const std::vector<int64_t>& missing) { return LoadRevisions(connection, missing); });
 }
 
-absl::StatusOr<std::shared_ptr<const Catalogue>> Dealer::CatalogueOf(Connection& connection,
-                                                                     int64_t revision_id) {
-  return catalogues_.FindOrLoad(revision_id,
-                                [&] { return ReadCatalogue(connection, revision_id); });
+absl::StatusOr<std::vector<std::shared_ptr<const Catalogue>>> Dealer::CataloguesOf(
+    Connection& connection, const Revisions& revisions) {
+  std::vector<int64_t> ids(revisions.size());
+  std::ranges::transform(revisions, ids.begin(), &Revision::id);
+  return catalogues_.FindOrLoadAll(
+      ids, [&](const std::vector<int64_t>& missing) -> absl::StatusOr<std::vector<Catalogue>> {
+        // Loaded anew, since a restore may have given a cached revision's number to another.
+        ASSIGN_OR_RETURN(const std::vector<Revision> fresh, LoadRevisions(connection, missing));
+        return LoadCatalogues(connection, fresh);
+      });
 }
 
 absl::StatusOr<std::shared_ptr<const Selection>> Dealer::SelectionOf(Connection& connection,
@@ -265,12 +292,10 @@ absl::StatusOr<std::shared_ptr<const Selection>> Dealer::SelectionOf(Connection&
                                                                      int version) {
   const std::string key = SelectionKey(revisions, filter, version);
   return selections_.FindOrLoad(key, [&]() -> absl::StatusOr<Selection> {
-    std::vector<std::shared_ptr<const Catalogue>> held;
-    std::vector<const Catalogue*> decks;
-    for (const auto& revision : revisions) {
-      ASSIGN_OR_RETURN(held.emplace_back(), CatalogueOf(connection, revision->id));
-      decks.push_back(held.back().get());
-    }
+    ASSIGN_OR_RETURN(const auto held, CataloguesOf(connection, revisions));
+    std::vector<const Catalogue*> decks(held.size());
+    std::ranges::transform(held, decks.begin(),
+                           [](const auto& catalogue) { return catalogue.get(); });
     return version < kPlainShuffleVersion ? SelectByOldestYear(decks, filter)
                                           : Select(decks, filter);
   });
@@ -281,10 +306,7 @@ absl::StatusOr<std::shared_ptr<const std::vector<SongIdentity>>> Dealer::Identit
     const Selection* selection) {
   const std::string key = SelectionKey(revisions, filter, version);
   return identities_.FindOrLoad(key, [&]() -> absl::StatusOr<std::vector<SongIdentity>> {
-    std::vector<std::shared_ptr<const Catalogue>> decks;
-    for (const auto& revision : revisions) {
-      ASSIGN_OR_RETURN(decks.emplace_back(), CatalogueOf(connection, revision->id));
-    }
+    ASSIGN_OR_RETURN(const auto decks, CataloguesOf(connection, revisions));
     std::vector<SongIdentity> songs;
     songs.reserve(selection ? selection->picks.size() : decks[0]->entries.size());
     if (!selection) {
@@ -303,22 +325,19 @@ absl::Status Dealer::AddSongs(Connection& connection, const Revisions& revisions
                               const std::vector<Pick>& hand, v1::DealResponse& response) {
   std::vector<std::shared_ptr<const std::string>> songs;
   songs.reserve(hand.size());
-  std::map<int, std::vector<size_t>> missing_by_deck;
+  std::vector<SongPlace> missing;
   for (const Pick& pick : hand) {
     songs.push_back(songs_.Find({revisions[pick.deck]->id, pick.position}));
     (songs.back() ? hits_ : misses_).Increment();
-    if (!songs.back()) missing_by_deck[pick.deck].push_back(songs.size() - 1);
+    if (!songs.back()) missing.push_back({revisions[pick.deck].get(), pick.position});
   }
-  for (const auto& [deck, missing] : missing_by_deck) {
-    const Revision& revision = *revisions[deck];
-    std::vector<int> positions;
-    positions.reserve(missing.size());
-    for (const size_t place : missing) positions.push_back(hand[place].position);
-    ASSIGN_OR_RETURN(const std::vector<StoredSong> loaded,
-                     SongsAt(connection, revision, positions));
-    for (size_t index = 0; index < loaded.size(); ++index) {
-      songs[missing[index]] =
-          songs_.Insert({revision.id, positions[index]}, loaded[index].song.SerializeAsString());
+  if (!missing.empty()) {
+    ASSIGN_OR_RETURN(const std::vector<StoredSong> loaded, SongsAt(connection, missing));
+    for (size_t next = 0; std::shared_ptr<const std::string> & song : songs) {
+      if (song) continue;
+      song = songs_.Insert({missing[next].revision->id, missing[next].position},
+                           loaded[next].song.SerializeAsString());
+      ++next;
     }
   }
   for (const auto& bytes : songs) {

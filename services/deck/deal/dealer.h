@@ -22,19 +22,22 @@
 
 namespace yearworm::deck {
 
+// Refuses with BAD_DEAL.
+absl::StatusOr<v1::CheckDecksResponse> CheckDecks(Connection& connection,
+                                                  const v1::CheckDecksRequest& request);
+
 // Thread-safe. Each deal asks the database for its decks' revisions, or whether those that it names
 // are still there. Everything cached belongs to a revision, which never changes, whose id is random
 // and so never reused, and which was durable when it was loaded. A whole deck is dealt without
 // reading more than the hand. A filter, a mix or a history first reads a catalogue of each
-// revision, once.
+// revision, once. Each of these steps is one statement, however many decks there are.
 class Dealer {
  public:
   // postgres/leases.h says what `revision_keep` means.
   Dealer(absl::Duration revision_keep, std::shared_ptr<ClipAddresses> clips, Metrics& metrics);
 
   // Refuses with BAD_DEAL, BAD_FILTER, DECK_NOT_FOUND or REVISION_NOT_FOUND, and with UNAVAILABLE
-  // if the shuffle's version is newer than this replica. The response is for sending: its songs
-  // are serialised already, and songs() does not show them.
+  // if the shuffle's version is newer than this replica.
   absl::StatusOr<v1::DealResponse> Deal(Connection& connection, const v1::DealRequest& request);
 
   absl::StatusOr<v1::GetDeckResponse> Describe(Connection& connection, const std::string& app,
@@ -43,21 +46,18 @@ class Dealer {
  private:
   using Revisions = std::vector<std::shared_ptr<const Revision>>;
 
-  absl::StatusOr<Revisions> RevisionsOf(Connection& connection, const v1::DealRequest& request);
-  // Both take a lease on the revision.
-  absl::StatusOr<std::shared_ptr<const Revision>> NamedRevision(Connection& connection,
-                                                                const std::string& app,
-                                                                absl::string_view name);
-  absl::StatusOr<std::shared_ptr<const Revision>> PinnedRevision(Connection& connection,
-                                                                 const std::string& app,
-                                                                 int64_t id);
-  // As RenewLease(), but true if the database is out of reach: running matches then go on with
-  // what is cached.
-  absl::StatusOr<bool> RenewIfReachable(Connection& connection, int64_t revision_id);
-  absl::StatusOr<std::shared_ptr<const Revision>> CachedRevision(Connection& connection,
-                                                                 int64_t id);
-  absl::StatusOr<std::shared_ptr<const Catalogue>> CatalogueOf(Connection& connection,
-                                                               int64_t revision_id);
+  // Both take a lease on the revisions.
+  absl::StatusOr<Revisions> NamedRevisions(Connection& connection, const v1::DealRequest& request);
+  absl::StatusOr<Revisions> PinnedRevisions(Connection& connection, const v1::DealRequest& request);
+  // As RenewLeases(), but none is gone if the database is out of reach: running matches then go on
+  // with what is cached.
+  absl::StatusOr<std::vector<int64_t>> RenewIfReachable(Connection& connection,
+                                                        const std::vector<int64_t>& ids);
+  // Loads those that are `gone` anew, which gives the refusal once their removal is durable.
+  absl::StatusOr<Revisions> CachedRevisions(Connection& connection, const std::vector<int64_t>& ids,
+                                            const std::vector<int64_t>& gone = {});
+  absl::StatusOr<std::vector<std::shared_ptr<const Catalogue>>> CataloguesOf(
+      Connection& connection, const Revisions& revisions);
   absl::StatusOr<std::shared_ptr<const Selection>> SelectionOf(Connection& connection,
                                                                const Revisions& revisions,
                                                                const Filter& filter, int version);

@@ -53,40 +53,37 @@ Reply NotFound() {
                   "erased. Scan the code that the game shows now.");
 }
 
-struct ByteRange {
-  size_t first;
-  size_t end;
-};
+// More than any clip has. Twice this still fits an int.
+constexpr uint64_t kAllBytes = 1 << 29;
 
-// What a Range header asks for of `size` bytes, which may be nothing. A header that is not one
-// valid range gives none, and is to be ignored.
-std::optional<ByteRange> RangeOf(absl::string_view header, size_t size) {
+// Narrows `request` to what a Range header asks for. False if that is not one valid range, and is
+// to be ignored.
+bool ReadRange(absl::string_view header, pages::AudioRequest& request) {
   const std::vector<absl::string_view> ends = absl::StrSplit(header, absl::ByAnyChar("=-"));
-  if (ends.size() != 3 || ends[0] != "bytes") return std::nullopt;
-  size_t first = 0;
-  size_t last = size;
-  if (ends[1].empty()) {
-    if (!absl::SimpleAtoi(ends[2], &last)) return std::nullopt;
-    return ByteRange{size - std::min(last, size), size};
+  if (ends.size() != 3 || ends[0] != "bytes") return false;
+  uint64_t first = 0;
+  uint64_t last = UINT64_MAX;
+  if ((!ends[1].empty() && !absl::SimpleAtoi(ends[1], &first)) ||
+      ((ends[1].empty() || !ends[2].empty()) && !absl::SimpleAtoi(ends[2], &last)) ||
+      last < first) {
+    return false;
   }
-  if (!absl::SimpleAtoi(ends[1], &first)) return std::nullopt;
-  if (!ends[2].empty() && (!absl::SimpleAtoi(ends[2], &last) || last < first)) return std::nullopt;
-  return ByteRange{std::min(first, size), last < size ? last + 1 : size};
+  const auto capped = [](uint64_t number) { return static_cast<int>(std::min(number, kAllBytes)); };
+  request.set_first(ends[1].empty() ? -capped(last) : capped(first));
+  request.set_count(ends[1].empty() ? capped(last) : capped(last - first) + 1);
+  return true;
 }
 
-Reply Audio(std::string audio, absl::string_view range_header) {
-  const size_t size = audio.size();
-  const std::optional<ByteRange> range = RangeOf(range_header, size);
-  Reply reply = ReplyWith(200, "audio/mp4", std::move(audio));
+Reply AudioReply(pages::Audio audio, bool is_range) {
+  const size_t count = audio.bytes().size();
+  Reply reply = ReplyWith(200, "audio/mp4", std::move(*audio.mutable_bytes()));
   reply.head.headers.emplace_back("accept-ranges", "bytes");
-  if (!range) return reply;
-  const bool satisfiable = range->first < range->end;
-  reply.head.status = satisfiable ? 206 : 416;
+  if (!is_range) return reply;
+  reply.head.status = count > 0 ? 206 : 416;
   reply.head.headers.emplace_back(
-      "content-range", satisfiable
-                           ? absl::StrCat("bytes ", range->first, "-", range->end - 1, "/", size)
-                           : absl::StrCat("bytes */", size));
-  reply.body = reply.body.substr(range->first, range->end - range->first);
+      "content-range", count > 0 ? absl::StrCat("bytes ", audio.first(), "-",
+                                                audio.first() + count - 1, "/", audio.size())
+                                 : absl::StrCat("bytes */", audio.size()));
   return reply;
 }
 
@@ -111,43 +108,46 @@ class PageWire final : public Wire, public std::enable_shared_from_this<PageWire
         http_(std::move(http)),
         is_song_(is_song),
         wants_audio_(!is_song && absl::ConsumeSuffix(&path, kAudioSuffix)),
-        ticket_(path),
-        range_(http_->request().Header("range")) {}
+        ticket_(path) {}
 
   void Begin() {
     http_->WhenOver([self = shared_from_this()] { self->TellClosed(); });
   }
 
   void Read(const ReadLimits& /*limits*/) override {
-    google::protobuf::BytesValue ticket;
-    ticket.set_value(ticket_);
-    TellRead(Incoming{ticket.SerializeAsString()});
+    // A song's page takes a BytesValue, whose one field is the same as this message's first.
+    pages::AudioRequest request;
+    request.set_ticket(ticket_);
+    if (wants_audio_) {
+      request.set_count(kAllBytes);
+      is_range_ = ReadRange(http_->request().Header("range"), request);
+    }
+    TellRead(Incoming{request.SerializeAsString()});
   }
   bool Write(const SharedBytes& /*shared*/, absl::string_view /*own*/) override { return false; }
-  void Answer(std::string response) override {
-    google::protobuf::BytesValue answer;
-    std::ignore = answer.ParseFromString(response);
-    Respond(ReplyTo(std::move(*answer.mutable_value())));
-  }
+  void Answer(std::string response) override { Respond(ReplyTo(response)); }
   void Finish(const absl::Status& outcome) override { Respond(ReplyTo(outcome)); }
   void Cancel() override { http_->Abort(); }
 
  private:
   void Respond(Reply reply) { http_->Respond(reply.head, std::move(reply.body)); }
 
-  Reply ReplyTo(absl::StatusOr<std::string> answer) const {
-    if (absl::IsNotFound(answer.status())) return NotFound();
-    if (!answer.ok()) return Sentence(503, "The song cannot be played just now. Try again.");
-    if (wants_audio_) return Audio(*std::move(answer), range_);
+  Reply ReplyTo(const absl::StatusOr<std::string>& response) const {
+    if (absl::IsNotFound(response.status())) return NotFound();
+    if (!response.ok()) return Sentence(503, "The song cannot be played just now. Try again.");
+    if (pages::Audio audio; wants_audio_ && audio.ParseFromString(*response))
+      return AudioReply(std::move(audio), is_range_);
     // A ticket that works has only letters, digits, "-" and "_".
     if (!is_song_) return Page(ticket_ + kAudioSuffix, "", "");
+    google::protobuf::BytesValue answer;
+    std::ignore = answer.ParseFromString(*response);
     if (absl::EndsWith(ticket_, kSearchSuffix)) {
       Reply reply = Sentence(302, "The song is elsewhere.");
-      reply.head.headers.emplace_back("location", *answer);
+      reply.head.headers.emplace_back("location", answer.value());
       return reply;
     }
     v1::ResolvePreviewResponse preview;
-    std::ignore = preview.ParseFromString(*answer);
+    std::ignore = preview.ParseFromString(answer.value());
     return Page(preview.preview_url(), preview.preview_credit(), ticket_ + kSearchSuffix);
   }
 
@@ -155,7 +155,7 @@ class PageWire final : public Wire, public std::enable_shared_from_this<PageWire
   const bool is_song_;
   const bool wants_audio_;
   const std::string ticket_;
-  const std::string range_;
+  bool is_range_ = false;
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "services/deck/postgres/builtin_deck.h"
 
 #include <algorithm>
-#include <numeric>
 #include <string>
 #include <utility>
 
@@ -44,13 +43,20 @@ void AddEach(absl::string_view cell, google::protobuf::RepeatedPtrField<std::str
   }
 }
 
-// Whether the row is new.
-absl::StatusOr<bool> NoteSeeded(Connection& connection, const char* name) {
-  ASSIGN_OR_RETURN(
-      const Rows added,
-      connection.Query("INSERT INTO deck.seeded VALUES ($1) ON CONFLICT DO NOTHING RETURNING 1",
-                       {name}));
-  return !added.empty();
+// Runs `step` unless deck.seeded says that it has been run. Replicas may run it at the same time.
+absl::Status Once(Connection& connection, const char* name, absl::Status (*step)(Connection&)) {
+  ASSIGN_OR_RETURN(const Rows done,
+                   connection.Query("SELECT 1 FROM deck.seeded WHERE name = $1", {name}));
+  if (!done.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(step(connection));
+  return connection.Query("INSERT INTO deck.seeded VALUES ($1) ON CONFLICT DO NOTHING", {name})
+      .status();
+}
+
+absl::Status Create(Connection& connection) {
+  ASSIGN_OR_RETURN(const std::vector<v1::Song> songs, BuiltinSongs());
+  const absl::Status status = CreateDeck(connection, Owner(), kName, songs).status();
+  return absl::IsAlreadyExists(status) ? absl::OkStatus() : status;
 }
 
 bool IsUnlabelledCopy(const v1::Song& stored, const v1::Song& song) {
@@ -70,10 +76,10 @@ absl::StatusOr<v1::EditSongsRequest> LabellingEdits(Connection& connection) {
   ASSIGN_OR_RETURN(const Revision revision, LoadRevision(connection, current->id));
   ASSIGN_OR_RETURN(const std::vector<v1::Song> songs, BuiltinSongs());
   if (revision.number != 1 || revision.song_count() != std::ssize(songs)) return none;
-  std::vector<int> positions(songs.size());
-  std::iota(positions.begin(), positions.end(), 0);
-  ASSIGN_OR_RETURN(const std::vector<StoredSong> stored, SongsAt(connection, revision, positions));
-
+  std::vector<SongPlace> places;
+  for (int position = 0; position < std::ssize(songs); ++position)
+    places.push_back({&revision, position});
+  ASSIGN_OR_RETURN(const std::vector<StoredSong> stored, SongsAt(connection, places));
   v1::EditSongsRequest request;
   request.set_deck(kName);
   request.set_expected_revision_id(revision.id);
@@ -94,19 +100,12 @@ absl::StatusOr<v1::EditSongsRequest> LabellingEdits(Connection& connection) {
 
 // An ordinary edit, so songs keep their ids and keys, and running matches their revision.
 absl::Status AddLabels(Connection& connection) {
-  ASSIGN_OR_RETURN(const Rows done,
-                   connection.Query("SELECT 1 FROM deck.seeded WHERE name = $1", {kLabels}));
-  if (!done.empty()) return absl::OkStatus();
-  const absl::Status labelled = [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const v1::EditSongsRequest request, LabellingEdits(connection));
-    return request.edits().empty() ? absl::OkStatus()
-                                   : EditSongs(connection, Owner(), request).status();
-  }();
+  ASSIGN_OR_RETURN(const v1::EditSongsRequest request, LabellingEdits(connection));
+  if (request.edits().empty()) return absl::OkStatus();
+  const absl::Status status = EditSongs(connection, Owner(), request).status();
   // Another replica, or the owner, may have changed or deleted the deck in the meantime.
-  if (!HasReason(labelled, REASON_DECK_CHANGED) && !absl::IsNotFound(labelled))
-    RETURN_IF_ERROR(labelled);
-  return ChangeDeck(connection, "", kName,
-                    [&] { return NoteSeeded(connection, kLabels).status(); });
+  return HasReason(status, REASON_DECK_CHANGED) || absl::IsNotFound(status) ? absl::OkStatus()
+                                                                            : status;
 }
 
 }  // namespace
@@ -140,14 +139,8 @@ absl::StatusOr<std::vector<v1::Song>> BuiltinSongs() {
 }
 
 absl::Status SeedBuiltinDeck(Connection& connection) {
-  RETURN_IF_ERROR(ChangeDeck(connection, "", kName, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const bool first, NoteSeeded(connection, kName));
-    if (!first) return absl::OkStatus();
-    RETURN_IF_ERROR(NoteSeeded(connection, kLabels).status());
-    ASSIGN_OR_RETURN(std::vector<v1::Song> songs, BuiltinSongs());
-    return StoreDeck(connection, Owner(), kName, /*replace=*/false, std::move(songs)).status();
-  }));
-  return AddLabels(connection);
+  RETURN_IF_ERROR(Once(connection, kName, Create));
+  return Once(connection, kLabels, AddLabels);
 }
 
 }  // namespace yearworm::deck

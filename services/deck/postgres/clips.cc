@@ -10,9 +10,6 @@ namespace {
 
 constexpr size_t kMaxClipBytes = size_t{2} << 20;
 constexpr size_t kMaxFingerprintBytes = 32;
-// Deleting a clip means deleting hundreds of pieces. This keeps a statement far from its time
-// limit.
-constexpr int kClipsPerDelete = 50;
 
 absl::Status BadClip(absl::string_view message) { return Refusal(REASON_BAD_CLIP, message); }
 
@@ -33,58 +30,6 @@ absl::Status CheckClip(const v1::Clip& clip) {
     return BadClip("A clip must be AAC audio in an MP4 file, which every browser plays.");
   }
   return CheckFingerprint(clip.source());
-}
-
-absl::StatusOr<Usage> InsertClip(Connection& connection, const Revision& revision, int position,
-                                 int64_t clip_id, const v1::Clip& clip) {
-  constexpr char kInsert[] = R"(
-    INSERT INTO deck.clips
-      (clip_id, lineage_id, position, added_in, file_path, file_content, file_cut, audio)
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8))";
-  const v1::FileFingerprint& file = clip.source();
-  const std::vector<Parameter> values = {
-      absl::StrCat(clip_id),       absl::StrCat(revision.lineage_id),
-      absl::StrCat(position),      absl::StrCat(revision.number),
-      BytesParameter(file.path()), BytesParameter(file.content()),
-      BytesParameter(file.cut()),  BytesParameter(clip.audio())};
-  RETURN_IF_ERROR(connection.Query(kInsert, values).status());
-  return Usage{.bytes = std::ssize(clip.audio())};
-}
-
-absl::Status RetireClips(Connection& connection, const Revision& revision,
-                         const std::vector<int>& positions) {
-  if (positions.empty()) return absl::OkStatus();
-  constexpr char kRetire[] = R"(
-    UPDATE deck.clips SET removed_in = $2
-    WHERE lineage_id = $1 AND position = ANY($3::integer[]) AND $2 < removed_in)";
-  return connection
-      .Query(kRetire, {absl::StrCat(revision.lineage_id), absl::StrCat(revision.number),
-                       ArrayOf(kSqlInt, positions)})
-      .status();
-}
-
-absl::StatusOr<Usage> SweepClips(Connection& connection, int64_t lineage_id, int64_t first,
-                                 int64_t end) {
-  // The same test as for songs, in removal.cc.
-  constexpr char kSweep[] = R"(
-    WITH kept AS MATERIALIZED (
-      SELECT ARRAY(SELECT number FROM deck.all_revisions WHERE lineage_id = $1 ORDER BY number)),
-    gone AS (
-      DELETE FROM deck.clips WHERE clip_id = ANY(ARRAY(
-        SELECT clip_id FROM deck.clips
-        WHERE lineage_id = $1 AND position >= $2 AND position < $3
-          AND width_bucket(added_in - 1, (TABLE kept)) = width_bucket(removed_in - 1, (TABLE kept))
-        LIMIT $4))
-      RETURNING length(audio) AS bytes)
-    SELECT count(*), coalesce(sum(bytes), 0) FROM gone)";
-  Usage freed;
-  while (true) {
-    ASSIGN_OR_RETURN(const Rows rows,
-                     connection.Query(kSweep, {absl::StrCat(lineage_id), absl::StrCat(first),
-                                               absl::StrCat(end), absl::StrCat(kClipsPerDelete)}));
-    freed.bytes += rows.Int(0, 1);
-    if (rows.Int(0, 0) < kClipsPerDelete) return freed;
-  }
 }
 
 absl::StatusOr<ClipsOfFile> FindClipsOfFile(Connection& connection, const Revision& revision,
@@ -114,12 +59,23 @@ absl::StatusOr<ClipsOfFile> FindClipsOfFile(Connection& connection, const Revisi
   return clips;
 }
 
-absl::StatusOr<std::optional<std::string>> LoadClipAudio(Connection& connection, int64_t clip_id) {
-  ASSIGN_OR_RETURN(
-      const Rows rows,
-      connection.Query("SELECT audio FROM deck.clips WHERE clip_id = $1", {absl::StrCat(clip_id)}));
+absl::StatusOr<std::optional<pages::Audio>> LoadClipAudio(Connection& connection, int64_t clip_id,
+                                                          const pages::AudioRequest& request) {
+  // The column is not compressed, so PostgreSQL reads only the pieces that hold those bytes.
+  constexpr char kLoad[] = R"(
+    SELECT length(audio), first, substring(audio FROM first + 1 FOR $3::int)
+    FROM deck.clips, LATERAL (
+      SELECT CASE WHEN $2::int < 0 THEN greatest(0, length(audio) + $2) ELSE $2 END) AS wanted (first)
+    WHERE clip_id = $1)";
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query(kLoad, {absl::StrCat(clip_id), absl::StrCat(request.first()),
+                                            absl::StrCat(request.count())}));
   if (rows.empty()) return std::nullopt;
-  return rows.Bytes(0, 0);
+  pages::Audio audio;
+  audio.set_size(static_cast<int>(rows.Int(0, 0)));
+  audio.set_first(static_cast<int>(rows.Int(0, 1)));
+  audio.set_bytes(rows.Bytes(0, 2));
+  return audio;
 }
 
 absl::StatusOr<bool> HasAnyClip(Connection& connection) {

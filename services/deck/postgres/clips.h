@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "services/common/database.h"
-#include "services/deck/postgres/usage.h"
+#include "services/deck/clips/audio.pb.h"
 #include "services/deck/revision.h"
 #include "yearworm/deck/v1/deck_service.pb.h"
 
@@ -18,19 +18,6 @@ namespace yearworm::deck {
 // Both refuse with BAD_CLIP. No audio is decoded: it only has to begin like an MP4 file.
 absl::Status CheckFingerprint(const v1::FileFingerprint& fingerprint);
 absl::Status CheckClip(const v1::Clip& clip);
-
-// Gives the song at `position` a checked clip, in `revision` and those after it. Returns its size.
-absl::StatusOr<Usage> InsertClip(Connection& connection, const Revision& revision, int position,
-                                 int64_t clip_id, const v1::Clip& clip);
-
-// Leaves the clips now at `positions` out of `revision` and those after it.
-absl::Status RetireClips(Connection& connection, const Revision& revision,
-                         const std::vector<int>& positions);
-
-// Deletes the clips that no revision has, from the position `first` of a lineage to just before
-// `end`. Returns their size.
-absl::StatusOr<Usage> SweepClips(Connection& connection, int64_t lineage_id, int64_t first,
-                                 int64_t end);
 
 // The positions of the songs whose clips were cut from a file like a given one.
 struct ClipsOfFile {
@@ -41,8 +28,9 @@ struct ClipsOfFile {
 absl::StatusOr<ClipsOfFile> FindClipsOfFile(Connection& connection, const Revision& revision,
                                             const v1::FileFingerprint& file);
 
-// Nothing if the clip has been deleted.
-absl::StatusOr<std::optional<std::string>> LoadClipAudio(Connection& connection, int64_t clip_id);
+// Reads only the bytes that `request` asks for. Nothing if the clip has been deleted.
+absl::StatusOr<std::optional<pages::Audio>> LoadClipAudio(Connection& connection, int64_t clip_id,
+                                                          const pages::AudioRequest& request);
 
 absl::StatusOr<bool> HasAnyClip(Connection& connection);
 

@@ -14,6 +14,7 @@
 #include "api/timestamp.h"
 #include "services/common/migrations.h"
 #include "services/common/paging.h"
+#include "services/common/server_refusals.h"
 #include "services/deck/song/plain_text.h"
 #include "services/deck/song/song.h"
 
@@ -52,13 +53,6 @@ absl::Status SharedDeck() {
                  "needs the admin token. Import a deck of your own.");
 }
 
-absl::Status DeckNotFound(absl::string_view name) {
-  return CheckDeckName(name).ok()
-             ? Refusal(REASON_DECK_NOT_FOUND, "There is no deck named \"{deck}\".",
-                       {{"deck", name}})
-             : Refusal(REASON_DECK_NOT_FOUND, "There is no deck of that name.");
-}
-
 v1::Deck DeckAt(const Rows& rows, int row) {
   v1::Deck deck;
   deck.set_name(std::string{rows.Text(row, 1)});
@@ -67,11 +61,6 @@ v1::Deck DeckAt(const Rows& rows, int row) {
   *deck.mutable_update_time() = ToProto(absl::FromUnixMicros(rows.Int(row, 4)));
   deck.set_app(std::string{rows.Text(row, 5)});
   return deck;
-}
-
-// Whether `status` says what a deck holds, and not that the call failed.
-bool DescribesDeck(const absl::Status& status) {
-  return !absl::IsUnavailable(status) && !absl::IsInternal(status) && !absl::IsCancelled(status);
 }
 
 }  // namespace
@@ -121,13 +110,39 @@ absl::StatusOr<v1::Deck> FindDeck(Connection& connection, const std::string& app
 
 absl::StatusOr<CurrentRevision> FindCurrentRevision(Connection& connection, const std::string& app,
                                                     absl::string_view name) {
-  constexpr char kCurrent[] = R"(
-    SELECT (SELECT revision_id FROM deck.app_decks WHERE app = $1 AND name_key = $2),
-           (SELECT revision_id FROM deck.decks WHERE name_key = $2), )" YEARWORM_VOUCH;
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kCurrent, {app, NameKey(name)}));
-  if (!rows.IsNull(0, 0)) return CurrentRevision{.id = rows.Int(0, 0), .shared = false};
-  if (!rows.IsNull(0, 1)) return CurrentRevision{.id = rows.Int(0, 1), .shared = true};
+  google::protobuf::RepeatedPtrField<v1::DeckOfApp> decks;
+  decks.Add()->set_app(app);
+  decks[0].set_name(std::string(name));
+  ASSIGN_OR_RETURN(const auto found, FindCurrentRevisions(connection, decks));
+  if (const std::optional<CurrentRevision>& current = found.front()) return *current;
   return DeckNotFound(name);
+}
+
+absl::StatusOr<std::vector<std::optional<CurrentRevision>>> FindCurrentRevisions(
+    Connection& connection, const google::protobuf::RepeatedPtrField<v1::DeckOfApp>& decks) {
+  constexpr char kCurrent[] = R"(
+    SELECT (SELECT revision_id FROM deck.app_decks WHERE app = asker AND name_key = key),
+           (SELECT revision_id FROM deck.decks WHERE name_key = key), )" YEARWORM_VOUCH R"(
+    FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (asker, key, place) ORDER BY place)";
+  ArrayParameter apps(kSqlText), keys(kSqlText);
+  for (const v1::DeckOfApp& deck : decks) {
+    apps.Add(deck.app());
+    keys.Add(NameKey(deck.name()));
+  }
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kCurrent, {apps.Finish(), keys.Finish()}));
+  std::vector<std::optional<CurrentRevision>> found(rows.size());
+  for (int row = 0; row < rows.size(); ++row) {
+    const bool shared = rows.IsNull(row, 0);
+    if (!shared || !rows.IsNull(row, 1))
+      found[row] = {.id = rows.Int(row, shared ? 1 : 0), .shared = shared};
+  }
+  return found;
+}
+
+absl::Status DeckNotFound(absl::string_view name) {
+  return CheckDeckName(name).ok()
+             ? NoDeckNamed(name)
+             : Refusal(REASON_DECK_NOT_FOUND, "There is no deck of that name.");
 }
 
 absl::StatusOr<int64_t> OwnRevisionId(Connection& connection, const std::string& app,
@@ -138,24 +153,36 @@ absl::StatusOr<int64_t> OwnRevisionId(Connection& connection, const std::string&
 }
 
 absl::StatusOr<Revision> LoadRevision(Connection& connection, int64_t revision_id) {
+  ASSIGN_OR_RETURN(std::vector<Revision> revisions, LoadRevisions(connection, {revision_id}));
+  return std::move(revisions.front());
+}
+
+absl::StatusOr<std::vector<Revision>> LoadRevisions(Connection& connection,
+                                                    const std::vector<int64_t>& ids) {
   // That there is none may be news of a purge, so there is always a row to vouch with.
   constexpr char kLoad[] = R"(
     SELECT lineage_id, number, positions, array_to_string(gaps, ','), app,
       EXISTS (SELECT FROM deck.songs WHERE doubtful AND songs.lineage_id = revision.lineage_id
                 AND added_in <= number AND number < removed_in), )" YEARWORM_VOUCH R"(
-    FROM (SELECT) AS always LEFT JOIN deck.all_revisions AS revision ON revision_id = $1)";
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kLoad, {absl::StrCat(revision_id)}));
-  if (rows.IsNull(0, 0)) return RevisionNotFound();
-  Revision revision{.id = revision_id,
-                    .lineage_id = rows.Int(0, 0),
-                    .number = static_cast<int>(rows.Int(0, 1)),
-                    .positions = static_cast<int>(rows.Int(0, 2)),
-                    .app = std::string{rows.Text(0, 4)},
-                    .has_doubts = rows.Bool(0, 5)};
-  for (const absl::string_view text : absl::StrSplit(rows.Text(0, 3), ',')) {
-    if (int gap = 0; absl::SimpleAtoi(text, &gap)) revision.gaps.push_back(gap);
+    FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, place)
+    LEFT JOIN LATERAL (SELECT * FROM deck.all_revisions WHERE revision_id = id LIMIT 1) AS revision
+      ON true
+    ORDER BY place)";
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kLoad, {ArrayOf(kSqlBigint, ids)}));
+  std::vector<Revision> revisions(ids.size());
+  for (int row = 0; row < rows.size(); ++row) {
+    if (rows.IsNull(row, 0)) return RevisionNotFound();
+    revisions[row] = {.id = ids[row],
+                      .lineage_id = rows.Int(row, 0),
+                      .number = static_cast<int>(rows.Int(row, 1)),
+                      .positions = static_cast<int>(rows.Int(row, 2)),
+                      .app = std::string{rows.Text(row, 4)},
+                      .has_doubts = rows.Bool(row, 5)};
+    for (const absl::string_view text : absl::StrSplit(rows.Text(row, 3), ',')) {
+      if (int gap = 0; absl::SimpleAtoi(text, &gap)) revisions[row].gaps.push_back(gap);
+    }
   }
-  return revision;
+  return revisions;
 }
 
 absl::Status CheckVisible(const Revision& revision, const std::string& app) {
@@ -212,48 +239,6 @@ absl::StatusOr<v1::ListDecksResponse> ListDecksOfApps(Connection& connection,
         absl::WebSafeBase64Escape(absl::StrCat(rows.Text(size, 5), ",", rows.Text(size, 0))));
   }
   return response;
-}
-
-absl::Status ChangeDeck(Connection& connection, const std::string& app, absl::string_view name,
-                        const std::function<absl::Status()>& change) {
-  // A row lock would not cover a deck that does not exist yet.
-  constexpr char kLock[] =
-      "SELECT pg_advisory_xact_lock(hashtext('yearworm deck' || $1), hashtext($2))";
-  absl::Status outcome;
-  RETURN_IF_ERROR(connection.InTransaction([&]() -> absl::Status {
-    RETURN_IF_ERROR(connection.Query(kLock, {app, NameKey(name)}).status());
-    RETURN_IF_ERROR(connection.RunScript("SAVEPOINT unchanged"));
-    outcome = change();
-    if (outcome.ok() || !DescribesDeck(outcome)) return outcome;
-    // To a retry, DECK_EXISTS or DUPLICATE_SONG means that the first try worked. A rollback waits
-    // for no standby, so the transaction is emptied and then committed.
-    return connection.RunScript("ROLLBACK TO SAVEPOINT unchanged; SELECT " YEARWORM_VOUCH);
-  }));
-  return outcome;
-}
-
-absl::StatusOr<v1::Deck> PublishRevision(Connection& connection, const Owner& owner,
-                                         absl::string_view name, const Revision& revision,
-                                         Usage added) {
-  constexpr char kPublish[] = R"(
-    WITH stored AS (
-      INSERT INTO deck.all_revisions (revision_id, lineage_id, number, positions, gaps, app)
-      VALUES ($1, $2, $3, $4, $5, $8) RETURNING revision_id)
-    INSERT INTO deck.all_decks (name_key, name, app, revision_id)
-    SELECT $6, $7, $8, revision_id FROM stored
-    ON CONFLICT (app, name_key) DO UPDATE SET revision_id = excluded.revision_id)";
-  const std::vector<Parameter> parameters = {absl::StrCat(revision.id),
-                                             absl::StrCat(revision.lineage_id),
-                                             absl::StrCat(revision.number),
-                                             absl::StrCat(revision.positions),
-                                             ArrayOf(kSqlInt, revision.gaps),
-                                             NameKey(name),
-                                             std::string(absl::StripAsciiWhitespace(name)),
-                                             owner.app};
-  RETURN_IF_ERROR(connection.Query(kPublish, parameters).status());
-  ++added.revisions;
-  RETURN_IF_ERROR(Charge(connection, owner, added));
-  return FindDeck(connection, owner.app, name);
 }
 
 int64_t NewRevisionId() {

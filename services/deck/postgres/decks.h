@@ -10,14 +10,13 @@
 #define YEARWORM_SERVICES_DECK_POSTGRES_DECKS_H_
 
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "services/common/database.h"
-#include "services/deck/owner.h"
-#include "services/deck/postgres/usage.h"
 #include "services/deck/revision.h"
 #include "yearworm/deck/v1/deck_service.pb.h"
 
@@ -48,12 +47,23 @@ struct CurrentRevision {
 absl::StatusOr<CurrentRevision> FindCurrentRevision(Connection& connection, const std::string& app,
                                                     absl::string_view name);
 
-// The same, for reading or changing songs: refuses an app with ADMIN_ONLY if the deck is shared.
+// The same for many, in one statement. Unset for each that is not there.
+absl::StatusOr<std::vector<std::optional<CurrentRevision>>> FindCurrentRevisions(
+    Connection& connection, const google::protobuf::RepeatedPtrField<v1::DeckOfApp>& decks);
+
+absl::Status DeckNotFound(absl::string_view name);
+
+// FindCurrentRevision() for reading or changing songs: refuses an app with ADMIN_ONLY if the deck
+// is shared.
 absl::StatusOr<int64_t> OwnRevisionId(Connection& connection, const std::string& app,
                                       absl::string_view name);
 
 // A revision of any owner. Refuses with REVISION_NOT_FOUND.
 absl::StatusOr<Revision> LoadRevision(Connection& connection, int64_t revision_id);
+
+// The same for many, in one statement.
+absl::StatusOr<std::vector<Revision>> LoadRevisions(Connection& connection,
+                                                    const std::vector<int64_t>& ids);
 
 // Refuses with REVISION_NOT_FOUND unless `app` sees the revision.
 absl::Status CheckVisible(const Revision& revision, const std::string& app);
@@ -66,17 +76,6 @@ absl::StatusOr<v1::ListDecksResponse> ListDecks(Connection& connection, const st
 // For the operator: the decks of all apps.
 absl::StatusOr<v1::ListDecksResponse> ListDecksOfApps(Connection& connection,
                                                       const v1::ListDecksRequest& request);
-
-// Runs `change` in a transaction, and keeps what it did only if it returns OK. Other changes to a
-// deck of this owner and name, on any replica, wait until it is over.
-absl::Status ChangeDeck(Connection& connection, const std::string& app, absl::string_view name,
-                        const std::function<absl::Status()>& change);
-
-// Stores `revision` and makes it the deck's current one. Charges the owner for it and for `added`,
-// or refuses with DECK_QUOTA_EXCEEDED. Call it last within ChangeDeck().
-absl::StatusOr<v1::Deck> PublishRevision(Connection& connection, const Owner& owner,
-                                         absl::string_view name, const Revision& revision,
-                                         Usage added);
 
 int64_t NewRevisionId();
 

@@ -12,7 +12,7 @@
 #include "services/deck/import/limits.h"
 #include "services/deck/postgres/clips.h"
 #include "services/deck/postgres/decks.h"
-#include "services/deck/postgres/songs.h"
+#include "services/deck/postgres/publishing.h"
 #include "services/deck/song/corrections.h"
 #include "services/deck/song/song.h"
 
@@ -83,9 +83,9 @@ absl::StatusOr<v1::Song> Updated(v1::Song song, const v1::SongEdit& edit) {
 }
 
 // A revision in the making, which knows only the songs that its edits touch.
-class Draft {
+class Editor {
  public:
-  Draft(Connection& connection, Revision base)
+  Editor(Connection& connection, Revision base)
       : connection_(connection), base_(std::move(base)), next_(base_) {
     next_.id = NewRevisionId();
     ++next_.number;
@@ -150,22 +150,20 @@ class Draft {
     if (static_cast<size_t>(next_.song_count()) > kMaxImportRows) {
       return Refusal(REASON_DECK_FULL, "A deck holds at most 500,000 songs.");
     }
-    std::vector<StoredSong> written;
-    written.reserve(songs_.size());
-    for (auto& entry : songs_) written.push_back(std::move(entry.second));
-    RETURN_IF_ERROR(CheckDistinct(written));
     std::sort(next_.gaps.begin(), next_.gaps.end());
-    RETURN_IF_ERROR(RetireSongs(connection_, next_, retired_));
-    RETURN_IF_ERROR(RetireClips(connection_, next_, retired_clips_));
-    ASSIGN_OR_RETURN(Usage added, InsertSongs(connection_, next_, written));
-    for (const StoredSong& stored : written) {
-      const auto clip = new_clips_.find(stored.song.clip_id());
-      if (clip == new_clips_.end()) continue;
-      ASSIGN_OR_RETURN(const Usage audio,
-                       InsertClip(connection_, next_, stored.position, clip->first, *clip->second));
-      added += audio;
+    DeckChange change{.name = std::string(name),
+                      .replaces = base_.id,
+                      .revision = next_,
+                      .retired_songs = retired_,
+                      .retired_clips = retired_clips_};
+    for (auto& [id, stored] : songs_) {
+      if (const auto clip = new_clips_.find(stored.song.clip_id()); clip != new_clips_.end()) {
+        change.clips.push_back({stored.position, clip->first, clip->second});
+      }
+      change.songs.push_back(std::move(stored));
     }
-    return PublishRevision(connection_, owner, name, next_, added);
+    RETURN_IF_ERROR(CheckDistinct(change.songs));
+    return deck::Publish(connection_, owner, change);
   }
 
  private:
@@ -234,18 +232,19 @@ absl::StatusOr<v1::EditSongsResponse> EditSongs(Connection& connection, const Ow
     return BadEdit("A request has 1 to 5,000 edits.");
   }
   v1::EditSongsResponse response;
-  RETURN_IF_ERROR(ChangeDeck(connection, owner.app, request.deck(), [&]() -> absl::Status {
+  RETURN_IF_ERROR(RetryRaces([&]() -> absl::Status {
+    response.Clear();
     ASSIGN_OR_RETURN(const int64_t current, OwnRevisionId(connection, owner.app, request.deck()));
     if (request.expected_revision_id() != 0 && request.expected_revision_id() != current) {
       return Refusal(REASON_DECK_CHANGED,
                      "The deck has been changed since it was read. Read it again.");
     }
     ASSIGN_OR_RETURN(Revision base, LoadRevision(connection, current));
-    Draft draft(connection, std::move(base));
-    RETURN_IF_ERROR(draft.Load(request));
+    Editor editor(connection, std::move(base));
+    RETURN_IF_ERROR(editor.Load(request));
     size_t bytes = 0;
     for (const v1::SongEdit& edit : request.edits()) {
-      absl::StatusOr<v1::Song> song = draft.Apply(edit);
+      absl::StatusOr<v1::Song> song = editor.Apply(edit);
       if (!song.ok() && request.edits_size() > 1) {
         return Reworded(song.status(), absl::StrCat("Edit ", response.songs_size() + 1, ": ",
                                                     song.status().message()));
@@ -254,7 +253,7 @@ absl::StatusOr<v1::EditSongsResponse> EditSongs(Connection& connection, const Ow
       RETURN_IF_ERROR(CountBytes(*song, bytes));
       *response.add_songs() = *std::move(song);
     }
-    ASSIGN_OR_RETURN(*response.mutable_deck(), draft.Publish(owner, request.deck()));
+    ASSIGN_OR_RETURN(*response.mutable_deck(), editor.Publish(owner, request.deck()));
     return absl::OkStatus();
   }));
   return response;

@@ -16,19 +16,20 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "services/common/database.h"
+#include "services/common/statement_parts.h"
 
 namespace yearworm::deck {
 
 inline constexpr absl::Duration kDefaultRevisionKeep = absl::Hours(30 * 24);
 
-// Puts a deal on record if that is due. False if there is no such revision, which may not be
-// durable yet.
-absl::StatusOr<bool> RenewLease(Connection& connection, int64_t revision_id, absl::Duration keep);
+// Puts a deal on record where that is due. Gives those of `ids` that there is no revision for,
+// which may not be durable yet.
+absl::StatusOr<std::vector<int64_t>> RenewLeases(Connection& connection,
+                                                 const std::vector<int64_t>& ids,
+                                                 absl::Duration keep);
 
-// Up to `limit` revisions that have expired. They are locked, so no deal renews them before the
-// transaction ends.
-absl::StatusOr<std::vector<int64_t>> LockExpiredRevisions(Connection& connection,
-                                                          absl::Duration keep, int limit);
+// The condition that a row of deck.all_revisions has expired.
+std::string HasExpired(absl::Duration keep, Parameters& parameters);
 
 }  // namespace yearworm::deck
 

@@ -19,12 +19,15 @@ namespace yearworm::deck {
 
 // Deletes a deck of `app`. Its revisions stay until they expire, unless it is purged. Refuses with
 // DECK_NOT_FOUND if there is nothing to remove, or with ADMIN_ONLY if only a shared deck has the
-// name.
+// name. A purge takes several commits. After a failure, another one does the rest.
 absl::Status DeleteDeck(Connection& connection, const std::string& app,
                         const v1::DeleteDeckRequest& request);
 
+// Removes the songs of an import that was given up. See AddToDraft().
+absl::Status DiscardDraft(Connection& connection, int64_t lineage_id);
+
 // Removes one batch of expired revisions, or of songs that no revision has any more, and tells what
-// went. Nothing if there is no more to do, or another replica is doing it.
+// went. Nothing if there is no more to do.
 absl::StatusOr<std::optional<Usage>> CollectBatch(Connection& connection, absl::Duration keep);
 
 }  // namespace yearworm::deck

@@ -28,7 +28,7 @@ constexpr int kExportPageSize = 1000;
 // Far beyond what the sequence reaches. Twice this is still exact as a JavaScript number.
 constexpr int64_t kFirstAppSongId = int64_t{1} << 51;
 
-// Every statement here takes the lineage as $1 and the revision's number as $2.
+// For a statement that takes the lineage as $1 and the revision's number as $2.
 absl::StatusOr<Rows> QueryRevision(Connection& connection, const char* sql,
                                    const Revision& revision, std::vector<Parameter> parameters) {
   parameters.insert(parameters.begin(),
@@ -41,18 +41,17 @@ absl::Status Damaged() {
                  "A song of this deck is missing from the database, or cannot be read.");
 }
 
-// Why songs of `revision` are missing: it has been removed since it was loaded, or else is damaged.
-absl::Status SongsMissing(Connection& connection, const Revision& revision) {
-  RETURN_IF_ERROR(LoadRevision(connection, revision.id).status());
+// Why songs of these revisions are missing: one has been removed since it was loaded, or else is
+// damaged.
+absl::Status SongsMissing(Connection& connection, const std::vector<int64_t>& revision_ids) {
+  RETURN_IF_ERROR(LoadRevisions(connection, revision_ids).status());
   return Damaged();
 }
 
-// `sql` selects the position, the hash, the id, the song, and whether that is clean.
-absl::StatusOr<std::vector<StoredSong>> QuerySongs(Connection& connection, const char* sql,
-                                                   const Revision& revision,
-                                                   std::vector<Parameter> parameters) {
-  ASSIGN_OR_RETURN(const Rows rows,
-                   QueryRevision(connection, sql, revision, std::move(parameters)));
+// The rows have the position, the hash, the id, the song, and whether that is clean.
+absl::StatusOr<std::vector<StoredSong>> SongsIn(const absl::StatusOr<Rows>& result) {
+  RETURN_IF_ERROR(result.status());
+  const Rows& rows = *result;
   std::vector<StoredSong> songs(rows.size());
   for (int row = 0; row < rows.size(); ++row) {
     StoredSong& stored = songs[row];
@@ -65,6 +64,21 @@ absl::StatusOr<std::vector<StoredSong>> QuerySongs(Connection& connection, const
     SetQrPayload(stored.song);
   }
   return songs;
+}
+
+void AddEntry(const Rows& rows, int row, Catalogue& catalogue) {
+  for (const absl::string_view tag : absl::StrSplit(rows.Text(row, 3), '\n', absl::SkipEmpty())) {
+    catalogue.tagged[tag].push_back(static_cast<int>(catalogue.entries.size()));
+  }
+  catalogue.entries.push_back({.hash = rows.Int(row, 0),
+                               .position = static_cast<int>(rows.Int(row, 1)),
+                               .year = static_cast<int>(rows.Int(row, 2)),
+                               .song_id = rows.Int(row, 4),
+                               .explicit_lyrics = rows.Bool(row, 5),
+                               .clean_lyrics = rows.Bool(row, 6),
+                               .weight = rows.Bool(row, 8)   ? YearClaim::kCorrected
+                                         : rows.Bool(row, 7) ? YearClaim::kDoubtful
+                                                             : YearClaim::kPlain});
 }
 
 absl::StatusOr<std::vector<std::string>> SearchWords(absl::string_view query) {
@@ -132,11 +146,12 @@ absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Rev
   while (first < revision.positions && songs.size() < count && bytes_before_last <= kMaxPageBytes) {
     ASSIGN_OR_RETURN(
         std::vector<StoredSong> slice,
-        QuerySongs(connection, kSlice, revision,
-                   {absl::StrCat(first), absl::StrCat(first + width), absl::StrCat(filter.min_year),
-                    absl::StrCat(filter.max_year), ArrayOf(kSqlText, filter.tags),
-                    ArrayOf(kSqlText, words), absl::StrCat(count - songs.size()),
-                    absl::StrCat(kMaxPageBytes), filter.exclude_explicit ? "true" : "false"}));
+        SongsIn(QueryRevision(
+            connection, kSlice, revision,
+            {absl::StrCat(first), absl::StrCat(first + width), absl::StrCat(filter.min_year),
+             absl::StrCat(filter.max_year), ArrayOf(kSqlText, filter.tags),
+             ArrayOf(kSqlText, words), absl::StrCat(count - songs.size()),
+             absl::StrCat(kMaxPageBytes), filter.exclude_explicit ? "true" : "false"})));
     for (StoredSong& stored : slice) {
       if (!songs.empty()) bytes_before_last += songs.back().song.ByteSizeLong();
       songs.push_back(std::move(stored));
@@ -149,23 +164,33 @@ absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Rev
 
 }  // namespace
 
-absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection, const Revision& revision,
-                                                const std::vector<int>& positions) {
+absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection,
+                                                const std::vector<SongPlace>& places) {
   // The lateral join leaves the planner no choice but a probe of the key for each song.
   // A restore can lose a cached revision, and the deck's next edit then takes the same number. Only
   // the id tells the two apart.
   constexpr char kAt[] = R"(
-    SELECT found.* FROM unnest($3::integer[]) WITH ORDINALITY AS wanted (position, place), LATERAL (
+    SELECT found.*
+    FROM unnest($1::bigint[], $2::bigint[], $3::int[], $4::int[]) WITH ORDINALITY
+      AS wanted (id, lineage, number, position, place), LATERAL (
       SELECT position, fingerprint, song_id, song, clean FROM deck.songs
-      WHERE lineage_id = $1 AND position = wanted.position AND added_in <= $2
+      WHERE lineage_id = lineage AND position = wanted.position AND added_in <= wanted.number
+        AND EXISTS (SELECT FROM deck.all_revisions WHERE revision_id = id)
       ORDER BY added_in DESC LIMIT 1) AS found
-    WHERE EXISTS (SELECT FROM deck.all_revisions WHERE revision_id = $4)
     ORDER BY place)";
+  std::vector<int64_t> ids;
+  ArrayParameter lineages(kSqlBigint), numbers(kSqlInt), positions(kSqlInt);
+  for (const auto& [revision, position] : places) {
+    ids.push_back(revision->id);
+    lineages.Add(revision->lineage_id);
+    numbers.Add(revision->number);
+    positions.Add(position);
+  }
   ASSIGN_OR_RETURN(std::vector<StoredSong> songs,
-                   QuerySongs(connection, kAt, revision,
-                              {ArrayOf(kSqlInt, positions), absl::StrCat(revision.id)}));
-  if (songs.size() == positions.size()) return songs;
-  return SongsMissing(connection, revision);
+                   SongsIn(connection.Query(kAt, {ArrayOf(kSqlBigint, ids), lineages.Finish(),
+                                                  numbers.Finish(), positions.Finish()})));
+  if (songs.size() == places.size()) return songs;
+  return SongsMissing(connection, ids);
 }
 
 absl::StatusOr<std::vector<StoredSong>> SongsWithIds(Connection& connection,
@@ -176,7 +201,7 @@ absl::StatusOr<std::vector<StoredSong>> SongsWithIds(Connection& connection,
     SELECT position, fingerprint, song_id, song, clean FROM deck.songs
     WHERE song_id = ANY($3::bigint[]) AND lineage_id + 0 = $1
       AND added_in <= $2 AND $2 < removed_in)";
-  return QuerySongs(connection, kWithIds, revision, {ArrayOf(kSqlBigint, song_ids)});
+  return SongsIn(QueryRevision(connection, kWithIds, revision, {ArrayOf(kSqlBigint, song_ids)}));
 }
 
 absl::StatusOr<std::vector<StoredSong>> CorrectedSongs(Connection& connection,
@@ -184,7 +209,7 @@ absl::StatusOr<std::vector<StoredSong>> CorrectedSongs(Connection& connection,
   constexpr char kCorrected[] = R"(
     SELECT position, fingerprint, song_id, song, clean FROM deck.songs
     WHERE lineage_id = $1 AND corrected <> '{}' AND added_in <= $2 AND $2 < removed_in)";
-  return QuerySongs(connection, kCorrected, revision, {});
+  return SongsIn(QueryRevision(connection, kCorrected, revision, {}));
 }
 
 absl::StatusOr<std::optional<v1::Song>> LatestSongWithId(Connection& connection, int64_t song_id) {
@@ -215,38 +240,50 @@ absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByHash(
 }
 
 absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision) {
-  constexpr char kSlice[] = R"(
-    SELECT fingerprint, position, year, array_to_string(tags, E'\n'), song_id, explicit, clean,
-           doubtful, 'year' = ANY (corrected)
-    FROM deck.songs
-    WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in AND position >= $3 AND position < $4
-    ORDER BY position)";
-  Catalogue catalogue;
-  catalogue.entries.reserve(revision.song_count());
-  for (int first = 0; first < revision.positions; first += kPositionsPerSlice) {
-    ASSIGN_OR_RETURN(const Rows rows, QueryRevision(connection, kSlice, revision,
-                                                    {absl::StrCat(first),
-                                                     absl::StrCat(first + kPositionsPerSlice)}));
-    for (int row = 0; row < rows.size(); ++row) {
-      for (const absl::string_view tag :
-           absl::StrSplit(rows.Text(row, 3), '\n', absl::SkipEmpty())) {
-        catalogue.tagged[tag].push_back(static_cast<int>(catalogue.entries.size()));
-      }
-      catalogue.entries.push_back({.hash = rows.Int(row, 0),
-                                   .position = static_cast<int>(rows.Int(row, 1)),
-                                   .year = static_cast<int>(rows.Int(row, 2)),
-                                   .song_id = rows.Int(row, 4),
-                                   .explicit_lyrics = rows.Bool(row, 5),
-                                   .clean_lyrics = rows.Bool(row, 6),
-                                   .weight = rows.Bool(row, 8)   ? YearClaim::kCorrected
-                                             : rows.Bool(row, 7) ? YearClaim::kDoubtful
-                                                                 : YearClaim::kPlain});
+  ASSIGN_OR_RETURN(std::vector<Catalogue> catalogues, LoadCatalogues(connection, {revision}));
+  return std::move(catalogues.front());
+}
+
+absl::StatusOr<std::vector<Catalogue>> LoadCatalogues(Connection& connection,
+                                                      const std::vector<Revision>& revisions) {
+  constexpr char kSlices[] = R"(
+    SELECT songs.*, slice.catalogue
+    FROM unnest($1::int[], $2::bigint[], $3::int[], $4::int[]) WITH ORDINALITY
+      AS slice (catalogue, lineage, number, first, place), LATERAL (
+      SELECT fingerprint, position, year, array_to_string(tags, E'\n'), song_id, explicit, clean,
+             doubtful, 'year' = ANY (corrected)
+      FROM deck.songs
+      WHERE lineage_id = lineage AND added_in <= number AND number < removed_in
+        AND position >= first AND position < first + $5 OFFSET 0) AS songs
+    ORDER BY place, position)";
+  std::vector<Catalogue> catalogues(revisions.size());
+  size_t next = 0;
+  for (int first = 0; next < revisions.size();) {
+    ArrayParameter indexes(kSqlInt), lineages(kSqlBigint), numbers(kSqlInt), firsts(kSqlInt);
+    for (int positions = 0; next < revisions.size() && positions < kPositionsPerSlice;) {
+      const Revision& revision = revisions[next];
+      catalogues[next].entries.reserve(revision.song_count());
+      indexes.Add(static_cast<int64_t>(next));
+      lineages.Add(revision.lineage_id);
+      numbers.Add(revision.number);
+      firsts.Add(first);
+      positions += std::min(kPositionsPerSlice, revision.positions - first);
+      first += kPositionsPerSlice;
+      if (first < revision.positions) continue;
+      first = 0;
+      ++next;
     }
+    ASSIGN_OR_RETURN(
+        const Rows rows,
+        connection.Query(kSlices, {indexes.Finish(), lineages.Finish(), numbers.Finish(),
+                                   firsts.Finish(), absl::StrCat(kPositionsPerSlice)}));
+    for (int row = 0; row < rows.size(); ++row) AddEntry(rows, row, catalogues[rows.Int(row, 9)]);
   }
-  if (static_cast<int>(catalogue.entries.size()) != revision.song_count()) {
-    return SongsMissing(connection, revision);
+  for (size_t i = 0; i < revisions.size(); ++i) {
+    if (std::ssize(catalogues[i].entries) != revisions[i].song_count())
+      return SongsMissing(connection, {revisions[i].id});
   }
-  return catalogue;
+  return catalogues;
 }
 
 absl::StatusOr<v1::ListSongsResponse> ListSongs(Connection& connection, const std::string& app,
@@ -302,60 +339,6 @@ absl::StatusOr<std::vector<int64_t>> NewSongIds(Connection& connection, const st
                                     {absl::StrCat(count)}));
   for (int row = 0; row < rows.size(); ++row) ids[row] = rows.Int(row, 0);
   return ids;
-}
-
-absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revision,
-                                  const std::vector<StoredSong>& songs) {
-  constexpr char kInsert[] = R"(
-    INSERT INTO deck.songs
-      (lineage_id, added_in, position, year, song_id, fingerprint, tags, search_text, song,
-       explicit, clean, doubtful, corrected)
-    SELECT $1, $2, position, year, song_id, fingerprint, string_to_array(tags, E'\n'), search, song,
-           marks & 1 <> 0, marks & 2 <> 0, marks & 4 <> 0, string_to_array(corrected, ',')
-    FROM unnest($3::integer[], $4::integer[], $5::bigint[], $6::bigint[], $7::text[], $8::text[],
-                $9::bytea[], $10::integer[], $11::text[])
-      AS new (position, year, song_id, fingerprint, tags, search, song, marks, corrected))";
-  ArrayParameter positions(kSqlInt), years(kSqlInt), ids(kSqlBigint), hashes(kSqlBigint),
-      tags(kSqlText), search_texts(kSqlText), messages(kSqlBytea), marks(kSqlInt),
-      corrected(kSqlText);
-  Usage added{.songs = std::ssize(songs)};
-  v1::Song bare;
-  for (const StoredSong& stored : songs) {
-    const v1::Song& song = stored.song;
-    positions.Add(stored.position);
-    years.Add(song.year());
-    ids.Add(song.song_id());
-    hashes.Add(stored.hash);
-    tags.Add(absl::StrJoin(song.tags(), "\n"));
-    search_texts.Add(absl::StrCat(FoldName(song.title()), "\n", FoldName(song.artist())));
-    marks.Add((song.explicit_lyrics() ? 1 : 0) | (song.clean_lyrics() ? 2 : 0) |
-              (song.year_doubt().empty() ? 0 : 4));
-    corrected.Add(absl::StrJoin(song.corrected_fields(), ","));
-    bare = song;
-    bare.clear_song_id();
-    bare.clear_song_key();
-    bare.clear_clean_lyrics();
-    bare.clear_qr_payload();
-    bare.clear_qr_payload_is_search();
-    const std::string message = bare.SerializeAsString();
-    added.bytes += std::ssize(message);
-    messages.Add(message);
-  }
-  std::vector<Parameter> columns;
-  for (const ArrayParameter* column :
-       {&positions, &years, &ids, &hashes, &tags, &search_texts, &messages, &marks, &corrected}) {
-    columns.push_back(column->Finish());
-  }
-  RETURN_IF_ERROR(QueryRevision(connection, kInsert, revision, std::move(columns)).status());
-  return added;
-}
-
-absl::Status RetireSongs(Connection& connection, const Revision& revision,
-                         const std::vector<int>& positions) {
-  constexpr char kRetire[] = R"(
-    UPDATE deck.songs SET removed_in = $2
-    WHERE lineage_id = $1 AND position = ANY($3::integer[]) AND $2 < removed_in)";
-  return QueryRevision(connection, kRetire, revision, {ArrayOf(kSqlInt, positions)}).status();
 }
 
 }  // namespace yearworm::deck

@@ -11,7 +11,6 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "services/common/database.h"
-#include "services/deck/postgres/usage.h"
 #include "services/deck/revision.h"
 #include "yearworm/deck/v1/deck_service.pb.h"
 
@@ -25,10 +24,16 @@ struct StoredSong {
   v1::Song song;
 };
 
-// The songs at `positions`, in that order. Each has to be one that the revision has. Refuses with
-// REVISION_NOT_FOUND if the database has lost the revision since it was loaded.
-absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection, const Revision& revision,
-                                                const std::vector<int>& positions);
+struct SongPlace {
+  const Revision* revision;
+  // One that the revision has.
+  int position;
+};
+
+// The songs at `places`, in that order. Refuses with REVISION_NOT_FOUND if the database has lost a
+// revision since it was loaded.
+absl::StatusOr<std::vector<StoredSong>> SongsAt(Connection& connection,
+                                                const std::vector<SongPlace>& places);
 
 // The songs that have one of these ids.
 absl::StatusOr<std::vector<StoredSong>> SongsWithIds(Connection& connection,
@@ -47,6 +52,9 @@ absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByHash(
     Connection& connection, const Revision& revision, const std::vector<int64_t>& hashes);
 
 absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision);
+// The same for many. Small ones share a statement.
+absl::StatusOr<std::vector<Catalogue>> LoadCatalogues(Connection& connection,
+                                                      const std::vector<Revision>& revisions);
 
 // Both read only what `app` owns, and refuse as OwnRevisionId() and CheckOwned() do.
 absl::StatusOr<v1::ListSongsResponse> ListSongs(Connection& connection, const std::string& app,
@@ -58,14 +66,6 @@ absl::StatusOr<v1::ExportDeckResponse> ExportDeck(Connection& connection, const 
 // Ids that no song has had, in rising order.
 absl::StatusOr<std::vector<int64_t>> NewSongIds(Connection& connection, const std::string& app,
                                                 size_t count);
-
-// Puts normalised songs, with their ids, into `revision` and those after it. Gives their size.
-absl::StatusOr<Usage> InsertSongs(Connection& connection, const Revision& revision,
-                                  const std::vector<StoredSong>& songs);
-
-// Leaves the songs now at `positions` out of `revision` and those after it.
-absl::Status RetireSongs(Connection& connection, const Revision& revision,
-                         const std::vector<int>& positions);
 
 }  // namespace yearworm::deck
 

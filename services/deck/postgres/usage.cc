@@ -8,16 +8,6 @@
 namespace yearworm::deck {
 namespace {
 
-std::vector<Parameter> Parameters(const std::string& app, const Usage& usage) {
-  return {app, absl::StrCat(usage.decks), absl::StrCat(usage.revisions), absl::StrCat(usage.songs),
-          absl::StrCat(usage.bytes)};
-}
-
-Usage UsageIn(const Rows& rows) {
-  if (rows.empty()) return {};
-  return {rows.Int(0, 0), rows.Int(0, 1), rows.Int(0, 2), rows.Int(0, 3)};
-}
-
 // Not RESOURCE_EXHAUSTED, which clients take for a passing overload, and send again.
 absl::Status Exceeded(int limit, absl::string_view what, absl::string_view remedy,
                       absl::string_view flag) {
@@ -27,35 +17,34 @@ absl::Status Exceeded(int limit, absl::string_view what, absl::string_view remed
                  {{"limit", limit}, {"unit", what}});
 }
 
-// An app that is past a limit, since that was lowered, may still do what does not add to it.
-absl::Status CheckQuota(const Quota& quota, const Usage& added, const Usage& total) {
+}  // namespace
+
+Usage RoomFor(const Quota& quota, const Usage& added) {
+  // An app that is past a limit, since that was lowered, may still do what does not add to it.
+  const auto room = [](int64_t limit, int64_t more) { return more > 0 ? limit - more : INT64_MAX; };
+  return {room(quota.decks, added.decks), room(quota.revisions, added.revisions),
+          room(quota.songs, added.songs), room(int64_t{quota.megabytes} << 20, added.bytes)};
+}
+
+absl::Status CheckQuota(const Quota& quota, const Usage& used, const Usage& added) {
+  const Usage room = RoomFor(quota, added);
   constexpr char kPurge[] =
       "Those that were replaced or deleted count until no match needs them. Purge a deck "
       "(`yearworm deck delete DECK --purge`)";
-  if (added.decks > 0 && total.decks > quota.decks) {
+  if (used.decks > room.decks) {
     return Exceeded(quota.decks, "decks", "Delete one", "app-max-decks");
   }
-  if (added.songs > 0 && total.songs > quota.songs) {
+  if (used.songs > room.songs) {
     return Exceeded(quota.songs, "songs", kPurge, "app-max-songs");
   }
-  if (added.bytes > 0 && total.bytes > int64_t{quota.megabytes} << 20) {
+  if (used.bytes > room.bytes) {
     return Exceeded(quota.megabytes, "MiB of songs and clips", kPurge, "app-max-megabytes");
   }
-  if (added.revisions > 0 && total.revisions > quota.revisions) {
+  if (used.revisions > room.revisions) {
     return Exceeded(quota.revisions, "revisions of decks, and each change makes one", kPurge,
                     "app-max-revisions");
   }
   return absl::OkStatus();
-}
-
-}  // namespace
-
-Usage& Usage::operator+=(const Usage& other) {
-  decks += other.decks;
-  revisions += other.revisions;
-  songs += other.songs;
-  bytes += other.bytes;
-  return *this;
 }
 
 absl::Status CheckRoom(Connection& connection, const Owner& owner, const Usage& added) {
@@ -64,29 +53,9 @@ absl::Status CheckRoom(Connection& connection, const Owner& owner, const Usage& 
       const Rows rows,
       connection.Query("SELECT decks, revisions, songs, bytes FROM deck.app_usage WHERE app = $1",
                        {owner.app}));
-  Usage total = UsageIn(rows);
-  total += added;
-  return CheckQuota(owner.quota, added, total);
-}
-
-absl::Status Charge(Connection& connection, const Owner& owner, const Usage& added) {
-  if (owner.app.empty()) return absl::OkStatus();
-  constexpr char kCharge[] = R"(
-    INSERT INTO deck.app_usage AS used VALUES ($1, $2, $3, $4, $5)
-    ON CONFLICT (app) DO UPDATE SET (decks, revisions, songs, bytes) =
-      (used.decks + $2, used.revisions + $3, used.songs + $4, used.bytes + $5)
-    RETURNING decks, revisions, songs, bytes)";
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kCharge, Parameters(owner.app, added)));
-  return CheckQuota(owner.quota, added, UsageIn(rows));
-}
-
-absl::Status Refund(Connection& connection, const std::string& app, const Usage& freed) {
-  if (app.empty()) return absl::OkStatus();
-  constexpr char kRefund[] = R"(
-    UPDATE deck.app_usage
-    SET (decks, revisions, songs, bytes) = (decks - $2, revisions - $3, songs - $4, bytes - $5)
-    WHERE app = $1)";
-  return connection.Query(kRefund, Parameters(app, freed)).status();
+  if (rows.empty()) return CheckQuota(owner.quota, {}, added);
+  return CheckQuota(owner.quota, {rows.Int(0, 0), rows.Int(0, 1), rows.Int(0, 2), rows.Int(0, 3)},
+                    added);
 }
 
 }  // namespace yearworm::deck

@@ -13,23 +13,21 @@
 namespace yearworm::deck {
 
 struct Usage {
-  Usage& operator+=(const Usage& other);
-
   int64_t decks = 0;
   int64_t revisions = 0;
   int64_t songs = 0;
   int64_t bytes = 0;
 };
 
-// Refuses with DECK_QUOTA_EXCEEDED if `added` does not fit now. It only saves work: Charge()
+// The most that an owner may have stored already, and still add `added`.
+Usage RoomFor(const Quota& quota, const Usage& added);
+
+// Refuses with DECK_QUOTA_EXCEEDED if `used` is more than that.
+absl::Status CheckQuota(const Quota& quota, const Usage& used, const Usage& added);
+
+// The same for what the owner has stored now. It only saves work: the statement that writes
 // decides.
 absl::Status CheckRoom(Connection& connection, const Owner& owner, const Usage& added);
-
-// Counts `added`, or refuses with DECK_QUOTA_EXCEEDED, and the transaction must then be undone.
-// Like Refund(), it locks the app's count until the commit, so call it after all other writes.
-absl::Status Charge(Connection& connection, const Owner& owner, const Usage& added);
-
-absl::Status Refund(Connection& connection, const std::string& app, const Usage& freed);
 
 }  // namespace yearworm::deck
 

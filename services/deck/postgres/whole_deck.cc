@@ -9,7 +9,9 @@
 #include "api/refusal.h"
 #include "services/deck/import/importer.h"
 #include "services/deck/postgres/decks.h"
+#include "services/deck/postgres/publishing.h"
 #include "services/deck/postgres/reconciling.h"
+#include "services/deck/postgres/removal.h"
 #include "services/deck/postgres/songs.h"
 
 namespace yearworm::deck {
@@ -57,40 +59,83 @@ absl::Status AssignIds(Connection& connection, const std::string& app, const Ids
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<v1::Deck> StoreDeck(Connection& connection, const Owner& owner,
-                                   absl::string_view name, bool replace,
-                                   std::vector<v1::Song> songs) {
-  ASSIGN_OR_RETURN(const std::optional<Revision> predecessor,
-                   Predecessor(connection, owner.app, name, replace));
-  Usage added{.decks = predecessor ? 0 : 1};
-  // Each song takes at least a byte.
-  const int64_t count = std::ssize(songs);
-  RETURN_IF_ERROR(CheckRoom(
-      connection, owner, {.decks = added.decks, .revisions = 1, .songs = count, .bytes = count}));
-  ASSIGN_OR_RETURN(const IdsByHash old_ids, IdsIn(connection, predecessor));
-  const int64_t id = NewRevisionId();
-  const Revision revision{
-      .id = id, .lineage_id = id, .positions = static_cast<int>(count), .app = owner.app};
-  for (int first = 0; first < revision.positions; first += kSongsPerStatement) {
-    std::vector<StoredSong> batch;
-    const int end = std::min(first + kSongsPerStatement, revision.positions);
-    for (int position = first; position < end; ++position) {
-      batch.push_back({position, SongHash(songs[position]), std::move(songs[position])});
+// Stores the songs in pieces, and publishes them with the last.
+absl::StatusOr<v1::Deck> StorePieces(Connection& connection, const Owner& owner, DeckChange& change,
+                                     const IdsByHash& old_ids, std::vector<v1::Song>& songs,
+                                     const std::function<bool()>& cancelled) {
+  for (int position = 0;; change.has_draft = true) {
+    change.songs.clear();
+    for (; position < std::ssize(songs) && change.songs.size() < kSongsPerStatement; ++position) {
+      change.songs.push_back({position, SongHash(songs[position]), std::move(songs[position])});
     }
-    RETURN_IF_ERROR(AssignIds(connection, owner.app, old_ids, batch));
-    ASSIGN_OR_RETURN(const Usage inserted, InsertSongs(connection, revision, batch));
-    added += inserted;
+    RETURN_IF_ERROR(AssignIds(connection, owner.app, old_ids, change.songs));
+    if (cancelled()) return absl::CancelledError("The caller has gone.");
+    if (position == std::ssize(songs)) return Publish(connection, owner, change);
+    RETURN_IF_ERROR(AddToDraft(connection, owner, change));
   }
-  return PublishRevision(connection, owner, name, revision, added);
 }
 
+// Stores a first revision, which shares no rows with an older one.
+absl::StatusOr<v1::Deck> StoreDeck(Connection& connection, const Owner& owner,
+                                   absl::string_view name,
+                                   const std::optional<Revision>& predecessor,
+                                   std::vector<v1::Song> songs,
+                                   const std::function<bool()>& cancelled) {
+  // Each song takes at least a byte.
+  const int count = static_cast<int>(songs.size());
+  RETURN_IF_ERROR(
+      CheckRoom(connection, owner,
+                {.decks = predecessor ? 0 : 1, .revisions = 1, .songs = count, .bytes = count}));
+  ASSIGN_OR_RETURN(const IdsByHash old_ids, IdsIn(connection, predecessor));
+  const int64_t id = NewRevisionId();
+  DeckChange change{.name = std::string(name),
+                    .replaces = predecessor ? predecessor->id : 0,
+                    .revision = {.id = id, .lineage_id = id, .positions = count, .app = owner.app}};
+  absl::StatusOr<v1::Deck> deck = StorePieces(connection, owner, change, old_ids, songs, cancelled);
+  // In an outage, and if this fails, the collector does it later.
+  if (!deck.ok() && count > kSongsPerStatement && !absl::IsUnavailable(deck.status()))
+    DiscardDraft(connection, id).IgnoreError();
+  return deck;
+}
+
+absl::Status TryImport(Connection& connection, const Owner& owner,
+                       const v1::ImportDeckRequest& request, const std::function<bool()>& cancelled,
+                       v1::ImportDeckResponse& response) {
+  absl::StatusOr<std::optional<Revision>> predecessor = std::nullopt;
+  if (!request.dry_run() || !request.deck().empty()) {
+    predecessor = Predecessor(connection, owner.app, request.deck(), request.replace());
+    if (!request.dry_run() || !absl::IsAlreadyExists(predecessor.status()))
+      RETURN_IF_ERROR(predecessor.status());
+  }
+  ASSIGN_OR_RETURN(ImportedPlaylist playlist, ImportPlaylist(request.file(), request.options()));
+  for (v1::UndatedSong& undated : *playlist.report.mutable_undated()) {
+    undated.mutable_song()->set_song_key(SongKey(SongHash(undated.song())));
+  }
+  if (!predecessor.ok()) {
+    auto& warnings = *playlist.report.mutable_warnings();
+    warnings.Add()->set_message(MessageOf(predecessor.status()));
+    std::rotate(warnings.pointer_begin(), warnings.pointer_end() - 1, warnings.pointer_end());
+    predecessor = std::nullopt;
+  }
+  RETURN_IF_ERROR(Reconcile(connection, owner.app, request.deck(),
+                            request.drop_corrections() ? std::nullopt : *predecessor, playlist));
+  *response.mutable_report() = std::move(playlist.report);
+  if (request.dry_run()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(*response.mutable_deck(),
+                   StoreDeck(connection, owner, request.deck(), *predecessor,
+                             std::move(playlist.songs), cancelled));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
 absl::StatusOr<v1::Deck> CreateDeck(Connection& connection, const Owner& owner,
-                                    absl::string_view name) {
+                                    absl::string_view name, const std::vector<v1::Song>& songs) {
   v1::Deck deck;
-  RETURN_IF_ERROR(ChangeDeck(connection, owner.app, name, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(deck, StoreDeck(connection, owner, name, /*replace=*/false, {}));
+  RETURN_IF_ERROR(RetryRaces([&]() -> absl::Status {
+    RETURN_IF_ERROR(Predecessor(connection, owner.app, name, /*replace=*/false).status());
+    ASSIGN_OR_RETURN(deck,
+                     StoreDeck(connection, owner, name, std::nullopt, songs, [] { return false; }));
     return absl::OkStatus();
   }));
   return deck;
@@ -102,41 +147,9 @@ absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection, const 
   if (request.options().list_undated() && !request.dry_run()) {
     return Refusal(REASON_BAD_IMPORT_OPTION, "Undated songs can be listed only in a dry run.");
   }
-  absl::Status name;
-  if (!request.dry_run() || !request.deck().empty()) {
-    name = Predecessor(connection, owner.app, request.deck(), request.replace()).status();
-    if (!request.dry_run() || !absl::IsAlreadyExists(name)) RETURN_IF_ERROR(name);
-  }
-  ASSIGN_OR_RETURN(ImportedPlaylist playlist, ImportPlaylist(request.file(), request.options()));
   v1::ImportDeckResponse response;
-  for (v1::UndatedSong& undated : *playlist.report.mutable_undated()) {
-    undated.mutable_song()->set_song_key(SongKey(SongHash(undated.song())));
-  }
-  if (!name.ok()) {
-    auto& warnings = *playlist.report.mutable_warnings();
-    warnings.Add()->set_message(MessageOf(name));
-    std::rotate(warnings.pointer_begin(), warnings.pointer_end() - 1, warnings.pointer_end());
-  }
-  const auto reconcile = [&]() -> absl::Status {
-    std::optional<Revision> replaced;
-    if (request.replace() && !request.drop_corrections() && !request.deck().empty()) {
-      ASSIGN_OR_RETURN(replaced, Predecessor(connection, owner.app, request.deck(), true));
-    }
-    RETURN_IF_ERROR(Reconcile(connection, owner.app, request.deck(), replaced, playlist));
-    *response.mutable_report() = std::move(playlist.report);
-    return absl::OkStatus();
-  };
-  if (request.dry_run()) {
-    RETURN_IF_ERROR(reconcile());
-    return response;
-  }
-  RETURN_IF_ERROR(ChangeDeck(connection, owner.app, request.deck(), [&]() -> absl::Status {
-    RETURN_IF_ERROR(reconcile());
-    ASSIGN_OR_RETURN(
-        *response.mutable_deck(),
-        StoreDeck(connection, owner, request.deck(), request.replace(), std::move(playlist.songs)));
-    return cancelled() ? absl::CancelledError("The caller has gone.") : absl::OkStatus();
-  }));
+  RETURN_IF_ERROR(
+      RetryRaces([&] { return TryImport(connection, owner, request, cancelled, response); }));
   if (response.deck().song_count() >= kSongsPerStatement) {
     // Plans made for a small table would read all of this one, until autovacuum comes round.
     connection.RunScript("ANALYZE (SKIP_LOCKED) deck.songs (lineage_id, position, added_in)")

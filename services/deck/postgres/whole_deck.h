@@ -12,20 +12,15 @@
 
 namespace yearworm::deck {
 
-// Refuses with BAD_DECK_NAME, DECK_EXISTS or DECK_QUOTA_EXCEEDED.
+// `songs` are normalised. Refuses with BAD_DECK_NAME, DECK_EXISTS or DECK_QUOTA_EXCEEDED.
 absl::StatusOr<v1::Deck> CreateDeck(Connection& connection, const Owner& owner,
-                                    absl::string_view name);
+                                    absl::string_view name,
+                                    const std::vector<v1::Song>& songs = {});
 
 // Refuses as CreateDeck and ImportPlaylist do. Stores nothing once `cancelled` returns true.
 absl::StatusOr<v1::ImportDeckResponse> ImportDeck(Connection& connection, const Owner& owner,
                                                   const v1::ImportDeckRequest& request,
                                                   const std::function<bool()>& cancelled);
-
-// Stores normalised songs as a first revision, which shares no rows with an older one. Call it
-// within ChangeDeck(). Refuses as CreateDeck does.
-absl::StatusOr<v1::Deck> StoreDeck(Connection& connection, const Owner& owner,
-                                   absl::string_view name, bool replace,
-                                   std::vector<v1::Song> songs);
 
 }  // namespace yearworm::deck
 

@@ -41,7 +41,9 @@ absl::StatusOr<std::string> GroupId(const AppKey* key, const std::string& group)
 
 absl::Status BadGroup(absl::string_view message) { return Refusal(REASON_BAD_GROUP, message); }
 
-Requester AsTrusted(const Caller& caller) { return {.trusted = true, .network = caller.network}; }
+Requester AsTrusted(const Caller& caller) {
+  return {.trusted = true, .account = AccountOf(caller)};
+}
 
 absl::Status RequireAdmin(const Caller& caller) {
   if (caller.role == Caller::Role::kOperator) return absl::OkStatus();
@@ -56,23 +58,21 @@ absl::Status RequireApp(const Caller& caller) {
 }
 
 Requester AsNewcomer(const Caller& caller) {
-  return {.trusted = true, .network = caller.network, .has_secret_key = caller.app() != nullptr};
+  return {.trusted = true, .account = AccountOf(caller), .has_secret_key = caller.app() != nullptr};
 }
 
 Requester AsMember(const Caller& caller) {
   const std::string* app = caller.app();
   if (app == nullptr)
-    return {.token_hash = HashAccessToken(caller.secret), .network = caller.network};
-  return {
-      .token_hash = "app " + *app, .network = caller.network, .app = *app, .has_secret_key = true};
+    return {.token_hash = HashAccessToken(caller.secret), .account = AccountOf(caller)};
+  return {.token_hash = "app " + *app,
+          .account = AccountOf(caller),
+          .app = *app,
+          .has_secret_key = true};
 }
 
 Requester AsReader(const Caller& caller) {
   return caller.role == Caller::Role::kOperator ? AsTrusted(caller) : AsMember(caller);
-}
-
-std::string OwnerOf(const Scope& scope, const Caller& caller) {
-  return scope.app.empty() ? caller.network : "app " + scope.app;
 }
 
 AdmissionControl::AdmissionControl(const Scheduler& scheduler, AdmissionOptions options)
@@ -122,17 +122,16 @@ absl::StatusOr<Scope> AdmissionControl::ScopeFor(const Caller& caller, const std
   return scope;
 }
 
-absl::Status AdmissionControl::ChargeCreate(const Caller& caller,
-                                            const stored::Ownership& ownership) {
-  const auto [limiter, key] = CreateRate(caller, ownership);
+absl::Status AdmissionControl::ChargeCreate(const Caller& caller) {
+  const auto [limiter, key] = CreateRate(caller);
   RETURN_IF_ERROR(CheckRate(limiter.Wait(key, scheduler_.Uptime()), limiter.allowance(),
                             "new matches a minute"));
   limiter.Use(key, scheduler_.Uptime());
   return absl::OkStatus();
 }
 
-void AdmissionControl::RefundCreate(const Caller& caller, const stored::Ownership& ownership) {
-  const auto [limiter, key] = CreateRate(caller, ownership);
+void AdmissionControl::RefundCreate(const Caller& caller) {
+  const auto [limiter, key] = CreateRate(caller);
   limiter.Refund(key);
 }
 
@@ -170,10 +169,10 @@ absl::Status AdmissionControl::AdmitRow(const CommandRequest& request,
                             std::holds_alternative<rules::UpdateLobby>(request.command.action);
   RateLimiter& budget = has_settings ? settings_bytes_ : play_bytes_;
   const absl::Duration now = scheduler_.Uptime();
-  RETURN_IF_ERROR(CheckRate(budget.Wait(requester.network, now), budget.allowance() >> 10,
+  RETURN_IF_ERROR(CheckRate(budget.Wait(requester.account, now), budget.allowance() >> 10,
                             has_settings ? "KiB of settings a day from one address"
                                          : "KiB of play a day from one address"));
-  budget.Use(requester.network, now, kBytesPerRow + row.ByteSizeLong());
+  budget.Use(requester.account, now, kBytesPerRow + row.ByteSizeLong());
   return absl::OkStatus();
 }
 
@@ -189,10 +188,9 @@ absl::Status AdmissionControl::CheckMayBegin(const rules::Command& command,
                  "can begin. Ask the server's operator.");
 }
 
-std::pair<RateLimiter&, const std::string&> AdmissionControl::CreateRate(
-    const Caller& caller, const stored::Ownership& ownership) {
-  const auto own = app_creates_.find(ownership.app());
-  if (own == app_creates_.end() || ownership.by_public_key()) return {creates_, caller.network};
+std::pair<RateLimiter&, const std::string&> AdmissionControl::CreateRate(const Caller& caller) {
+  if (caller.app() == nullptr) return {creates_, caller.network};
+  const auto own = app_creates_.find(*caller.app());
   return {own->second, own->first};
 }
 

@@ -41,9 +41,6 @@ Requester AsMember(const Caller& caller);
 // AsTrusted() for an operator, and otherwise AsMember().
 Requester AsReader(const Caller& caller);
 
-// On whose account a question about `scope` uses shared pools.
-std::string OwnerOf(const Scope& scope, const Caller& caller);
-
 // Rates are counted by each replica for itself.
 class AdmissionControl {
  public:
@@ -62,10 +59,11 @@ class AdmissionControl {
   absl::StatusOr<Scope> ScopeFor(const Caller& caller, const std::string& group,
                                  const std::string& person_id) const;
 
-  // Counts a new match against the app's rate or, without its secret key, against the caller's.
-  absl::Status ChargeCreate(const Caller& caller, const stored::Ownership& ownership);
+  // Counts a new match against the rate of the app whose secret key the caller has, or else against
+  // that of their address.
+  absl::Status ChargeCreate(const Caller& caller);
   // Takes that back, when no match came of it.
-  void RefundCreate(const Caller& caller, const stored::Ownership& ownership);
+  void RefundCreate(const Caller& caller);
   // 0 if there is no limit.
   int MaxLiveMatches(const std::string& app) const;
 
@@ -82,8 +80,7 @@ class AdmissionControl {
 
  private:
   // The limiter of a create, and what it counts by.
-  std::pair<RateLimiter&, const std::string&> CreateRate(const Caller& caller,
-                                                         const stored::Ownership& ownership);
+  std::pair<RateLimiter&, const std::string&> CreateRate(const Caller& caller);
   absl::Status CheckMayBegin(const rules::Command& command,
                              const stored::Ownership& ownership) const;
 

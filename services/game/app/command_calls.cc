@@ -42,7 +42,7 @@ absl::Status UpdateLobby(const CallPtr<v1::UpdateLobbyRequest>& call) {
         rules::Decide(current.match->state(), {current.access_id, action}, app.shared.Now())
             .status();
     if (allowed.ok()) {
-      CheckDecks(app, requester.token_hash, current.match->ownership(), call->request.settings(),
+      CheckDecks(app, requester.account, current.match->ownership(), call->request.settings(),
                  submit);
     } else {
       submit(allowed);

@@ -11,14 +11,20 @@ using CreateCall = CallPtr<v1::CreateMatchRequest>;
 using RematchCall = CallPtr<v1::CreateRematchRequest>;
 using Continuation = std::function<void(const absl::Status& refusal)>;
 
-void CheckRoomFor(HandlerContext& app, const std::string& app_name, const Continuation& next) {
-  const int limit = app.admission.MaxLiveMatches(app_name);
-  if (limit == 0) return next(absl::OkStatus());
+void CheckRoom(HandlerContext& app, const std::string& account, const LiveQuery& query,
+               const Continuation& next) {
+  if (query.limit == 0) return next(absl::OkStatus());
   app.shared.directory.CountLiveMatches(
-      app_name, limit, [next, limit](const absl::StatusOr<int>& live) {
-        if (!live.ok() || *live < limit) return next(live.status());
-        next(Refusal(REASON_TOO_MANY_MATCHES,
-                     "This app may have at most {limit} unfinished matches.", {{"limit", limit}}));
+      account, query, [query, next](const absl::StatusOr<LiveMatches>& live) {
+        if (!live.ok() || HasRoom(query, *live)) return next(live.status());
+        next(Refusal(
+            REASON_TOO_MANY_MATCHES,
+            absl::StrCat(
+                "This app may have at most {limit} unfinished matches.",
+                live->all < query.limit
+                    ? " Without its secret key, you have your share of them. Finish one first."
+                    : ""),
+            {{"limit", query.limit}}));
       });
 }
 
@@ -30,21 +36,27 @@ void SubmitFirstCommand(HandlerContext& app, const Caller& caller, const std::st
                         CommandRequest command) {
   command.refusal_unless_retry = rules::Decide({}, command.command, app.shared.Now()).status();
   if (command.refusal_unless_retry.ok())
-    command.refusal_unless_retry = app.admission.ChargeCreate(caller, ownership);
+    command.refusal_unless_retry = app.admission.ChargeCreate(caller);
   if (!command.refusal_unless_retry.ok()) return app.matches.Submit(match_id, std::move(command));
 
   command.done = [=, &app, done = std::move(command.done)](const absl::StatusOr<Accepted>& result) {
-    if (!result.ok() || result->update == nullptr) app.admission.RefundCreate(caller, ownership);
+    if (!result.ok() || result->update == nullptr) app.admission.RefundCreate(caller);
     done(result);
   };
-  const Continuation submit = [&app, match_id, command](const absl::Status& refusal) {
-    CommandRequest checked = command;
-    checked.refusal_unless_retry = refusal;
-    app.matches.Submit(match_id, std::move(checked));
+  const std::string account = command.requester.account;
+  if (!ownership.app().empty() && caller.app() == nullptr)
+    command.creator = DeriveCreator(app.shared.id_key, account);
+  const LiveQuery room{ownership.app(), app.admission.MaxLiveMatches(ownership.app()),
+                       command.creator};
+  // The two checks run side by side, so that their round trips do not add up.
+  const Continuation submit = [&app, match_id, checks_left = std::make_shared<int>(2),
+                               checked = std::make_shared<CommandRequest>(std::move(command))](
+                                  const absl::Status& refusal) {
+    checked->refusal_unless_retry.Update(refusal);
+    if (--*checks_left == 0) app.matches.Submit(match_id, std::move(*checked));
   };
-  CheckRoomFor(app, ownership.app(), [=, &app](const absl::Status& refusal) {
-    refusal.ok() ? CheckDecks(app, caller.network, ownership, settings, submit) : submit(refusal);
-  });
+  CheckDecks(app, account, ownership, settings, submit);
+  CheckRoom(app, account, room, submit);
 }
 
 // `source` is what the match's id and the host's token are derived from.

@@ -21,7 +21,7 @@ absl::Status ErasePerson(const CallPtr<v1::ErasePersonRequest>& call) {
   HandlerContext& app = call->app;
   const std::string& app_name = *call->caller.app();
   RETURN_IF_ERROR(rules::CheckPersonId(call->request.person_id()));
-  const std::string owner = OwnerOf({.app = app_name}, call->caller);
+  const std::string owner = AccountOf(call->caller);
   ASSIGN_OR_RETURN(const Place place, TakePlace(app, owner));
   ErasePersonEverywhere(app.matches, owner, app_name, call->request.person_id(),
                         Finally(call, [place](int changed, v1::ErasePersonResponse& response) {

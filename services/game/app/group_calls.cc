@@ -26,7 +26,7 @@ absl::Status ListStandings(const CallPtr<v1::ListStandingsRequest>& call) {
     if (found > page_size) response.set_next_page_token(absl::StrCat(skip + page_size));
   };
   // One more than a page tells whether another follows.
-  call->app.shared.groups.ListStandings(OwnerOf(scope, call->caller), scope, skip, page_size + 1,
+  call->app.shared.groups.ListStandings(AccountOf(call->caller), scope, skip, page_size + 1,
                                         Finally(call, fill));
   return absl::OkStatus();
 }
@@ -41,7 +41,7 @@ absl::Status ResetGroup(const CallPtr<v1::ResetGroupRequest>& call) {
   }
   if (!call->app.shared.database_available) return DatabaseUnavailable();
   GroupRecords& groups = call->app.shared.groups;
-  const std::string owner = OwnerOf(scope, call->caller);
+  const std::string owner = AccountOf(call->caller);
   const auto reset_standings = [=, &groups](bool /*had_songs*/) {
     if (call->request.standings()) {
       groups.DeleteStandings(owner, scope, Finally(call, [](bool, const auto&) {}));

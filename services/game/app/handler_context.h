@@ -34,8 +34,6 @@ struct HandlerContext {
   FairPool stream_places;
   LongPolls long_polls{shared, stream_places};
 
-  // A place for each check of a lobby's decks that the deck service is working on.
-  FairPool deck_checks{/*capacity=*/64, /*allowance=*/1};
   // A place for each erasure that is under way, which may hold many rows in memory.
   FairPool erasures{/*capacity=*/8, /*allowance=*/1};
   // Those who wait for a card's preview, by match and draw. They share one look-up.

@@ -82,7 +82,7 @@ absl::Status FindMatches(const CallPtr<v1::FindMatchesRequest>& call) {
                                                              request.person_id()));
   if (!call->app.shared.database_available) return DatabaseUnavailable();
   if (!request.match_id_prefix().empty()) query.id_range = IdRange(request.match_id_prefix());
-  return ListPage(call, OwnerOf(query.scope, call->caller), query,
+  return ListPage(call, AccountOf(call->caller), query,
                   /*shows_apps=*/!query.scope.app.empty());
 }
 

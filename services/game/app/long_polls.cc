@@ -29,7 +29,6 @@ class LongPolls::Poll final : public Watcher {
 
   // Null once the wait has ended.
   std::shared_ptr<LiveMatch> match;
-  FairPool::Lease place;
   Scheduler::Timer timer;
   std::function<void(const absl::Status&)> done;
   std::list<std::shared_ptr<Poll>>::iterator listing;
@@ -38,15 +37,15 @@ class LongPolls::Poll final : public Watcher {
   LongPolls& polls_;
 };
 
-absl::Status LongPolls::Await(const CurrentMatch& current, Call& call, int seconds,
-                              std::function<void(const absl::Status&)> done) {
+absl::Status LongPolls::Await(const CurrentMatch& current, Call& call, FairPool::Lease& place,
+                              int seconds, std::function<void(const absl::Status&)> done) {
   if (rules::RemovalVersion(current.match->state(), current.access_id)) return PlayerRemoved();
   if (draining_) return Draining();
   if (call.gone()) return absl::CancelledError();
   if (!context_.database_available) return DatabaseUnavailable();
   const auto poll = std::make_shared<Poll>(*this);
-  poll->place = places_.Open(call.caller().network);
-  if (!poll->place.Resize(1)) return ReplicaHasTooManyStreams(places_.capacity());
+  place = places_.Open(call.caller().network);
+  if (!place.Resize(1)) return ReplicaHasTooManyStreams(places_.capacity());
   RETURN_IF_ERROR(current.match->connections().Subscribe(poll, current.access_id));
   poll->match = current.match->shared_from_this();
   poll->done = std::move(done);

@@ -33,7 +33,8 @@ class LongPolls {
 
   // Either refuses, or calls `done` once, later: with OK when the match has changed or the time has
   // passed, or with the refusal that would have ended a stream. The wait ends if its caller goes.
-  absl::Status Await(const CurrentMatch& current, Call& call, int seconds,
+  // `place` gets its place among the streams, for the call to keep until it is answered.
+  absl::Status Await(const CurrentMatch& current, Call& call, FairPool::Lease& place, int seconds,
                      std::function<void(const absl::Status&)> done);
 
   // Ends every wait, now and later, with DRAINING.

@@ -20,11 +20,10 @@ constexpr size_t kMaxPreviewWaiters = 256;
 template <typename AnyCall>
 absl::Status WithMatch(const std::shared_ptr<AnyCall>& call, bool admits_removed,
                        absl::Status (*read)(const std::shared_ptr<AnyCall>&, const CurrentMatch&,
-                                            const std::string& owner)) {
-  const Requester requester = AsReader(call->caller);
-  const auto next = [=](const CurrentMatch& current) {
-    return read(call, current, current.match->OwnerOf(requester));
-  };
+                                            const Requester& requester)) {
+  Requester requester = AsReader(call->caller);
+  requester.has_place = call->place_of_wait.amount() > 0;
+  const auto next = [=](const CurrentMatch& current) { return read(call, current, requester); };
   call->app.matches.Submit(call->request.match_id(),
                            ReadRequest{requester, Then(call, next), admits_removed});
   return absl::OkStatus();
@@ -36,7 +35,7 @@ absl::Status AwaitChange(const std::shared_ptr<AnyCall>& call, const CurrentMatc
                          absl::Status (*function)(const std::shared_ptr<AnyCall>&)) {
   const int seconds = call->request.wait_seconds();
   call->request.clear_wait_seconds();
-  return call->app.long_polls.Await(current, *call->call, seconds,
+  return call->app.long_polls.Await(current, *call->call, call->place_of_wait, seconds,
                                     [call, function](absl::Status status) {
                                       if (status.ok()) status = function(call);
                                       if (!status.ok()) call->Finish(status);
@@ -49,7 +48,7 @@ absl::Status NoSuchVersion(const CurrentMatch& current) {
 }
 
 absl::Status ShowVersion(const GetCall& call, const CurrentMatch& current,
-                         const std::string& owner) {
+                         const Requester& requester) {
   LiveMatch& match = *current.match;
   const int head = match.position().version;
   const int version = call->request.has_version() ? call->request.version() : head;
@@ -77,14 +76,16 @@ absl::Status ShowVersion(const GetCall& call, const CurrentMatch& current,
     call->Finish();
     return absl::OkStatus();
   }
-  match.history().ReadUpdate(owner, version, /*receipt_key=*/std::nullopt,
+  match.history().ReadUpdate(requester, match.MemberOf(requester), version,
+                             /*receipt_key=*/std::nullopt,
                              Finally(call, [call](EncodedUpdate* update, const auto& /*response*/) {
                                call->view = update->View();
                              }));
   return absl::OkStatus();
 }
 
-absl::Status ListPage(const ListCall& call, const CurrentMatch& current, const std::string& owner) {
+absl::Status ListPage(const ListCall& call, const CurrentMatch& current,
+                      const Requester& requester) {
   const int last = current.last_version;
   ASSIGN_OR_RETURN(const int page_size, PageSize(call->request.page_size(), kMaxUpdatesPerPage));
   int after = call->request.after_version();
@@ -102,13 +103,13 @@ absl::Status ListPage(const ListCall& call, const CurrentMatch& current, const s
     for (const Row& row : rows) FillUpdate(row, *response.add_updates());
     if (rows.back().version < last) response.set_next_page_token(absl::StrCat(rows.back().version));
   };
-  current.match->history().ReadRows(owner, after, std::min(last, after + page_size),
-                                    Finally(call, fill));
+  current.match->history().ReadRows(requester, current.match->MemberOf(requester), after,
+                                    std::min(last, after + page_size), Finally(call, fill));
   return absl::OkStatus();
 }
 
 absl::Status FindMedia(const MediaCall& call, const CurrentMatch& current,
-                       const std::string& owner) {
+                       const Requester& requester) {
   HandlerContext& app = call->app;
   const rules::State& state = current.match->state();
   std::optional<int> draw;
@@ -120,8 +121,9 @@ absl::Status FindMedia(const MediaCall& call, const CurrentMatch& current,
   }
   call->response.set_qr_payload_is_search(song->qr_payload_is_search());
 
-  const auto place = std::make_shared<FairPool::Lease>(app.shared.waiting_calls.Open(owner));
-  if (place->owner_amount() >= kMaxPreviewWaiters || !place->Resize(1)) return Overloaded();
+  const auto place = std::make_shared<FairPool::Lease>(
+      app.shared.waiting_calls.Open(requester.account, current.match->MemberOf(requester)));
+  if (place->member_amount() >= kMaxPreviewWaiters || !place->Resize(1)) return Overloaded();
   const std::pair card(current.match->position().match_id, call->response.draw());
   auto& waiters = app.preview_waiters[card];
   waiters.emplace_back([call, place](const Preview& preview) {
@@ -136,7 +138,7 @@ absl::Status FindMedia(const MediaCall& call, const CurrentMatch& current,
     call->Finish();
   });
   if (waiters.size() > 1) return absl::OkStatus();
-  app.shared.cards.FindPreview(*song, [&app, card](const Preview& preview) {
+  app.shared.cards.FindPreview(requester.account, *song, [&app, card](const Preview& preview) {
     const auto entry = app.preview_waiters.extract(card);
     for (const auto& waiter : entry.mapped()) waiter(preview);
   });

@@ -46,18 +46,15 @@ std::function<void(const absl::StatusOr<Accepted>&)> WithUpdate(
     if (!accepted.ok()) return done(accepted.status());
     LiveMatch& match = *accepted->match;
     if (accepted->update != nullptr) return done(accepted->update);
-    match.history().ReadUpdate(match.OwnerOf(requester), accepted->version, key, done);
+    match.history().ReadUpdate(requester, match.MemberOf(requester), accepted->version, key, done);
   };
 }
 
-void CheckDecks(HandlerContext& app, const std::string& owner, const stored::Ownership& ownership,
+void CheckDecks(HandlerContext& app, const std::string& payer, const stored::Ownership& ownership,
                 const v1::Settings& settings,
                 const std::function<void(const absl::Status&)>& done) {
   if (settings.decks().empty()) return done(absl::OkStatus());
-  const auto place = std::make_shared<FairPool::Lease>(app.deck_checks.Open(owner));
-  if (!place->Resize(1)) return done(absl::OkStatus());
-  app.shared.cards.CheckDecks(ownership.app(), settings,
-                              [place, done](const absl::Status& status) { done(status); });
+  app.shared.cards.CheckDecks(payer, ownership.app(), settings, done);
 }
 
 }  // namespace yearworm::game

@@ -29,9 +29,8 @@ absl::StatusOr<CommandRequest> MoveCommand(const Requester& requester, absl::str
 std::function<void(const absl::StatusOr<Accepted>&)> WithUpdate(
     const CommandRequest& command, std::function<void(const absl::StatusOr<EncodedUpdate*>&)> done);
 
-// Tells `done` of a misspelt deck when it is chosen, and not only at the start. It is a courtesy,
-// so if `owner` has too many checks under way, it is skipped.
-void CheckDecks(HandlerContext& app, const std::string& owner, const stored::Ownership& ownership,
+// Tells `done` of a misspelt deck when it is chosen, and not only at the start.
+void CheckDecks(HandlerContext& app, const std::string& payer, const stored::Ownership& ownership,
                 const v1::Settings& settings, const std::function<void(const absl::Status&)>& done);
 
 }  // namespace yearworm::game

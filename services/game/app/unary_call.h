@@ -39,6 +39,8 @@ struct UnaryCall {
   ResponseOf<Request> response;
   // The response's `match`, as rules::AppendView() writes it.
   std::string view;
+  // Of a read that has waited for a change. See LongPolls.
+  FairPool::Lease place_of_wait;
   // If set, it sees how the call ends, and may change that.
   std::function<void(absl::Status&)> review;
 };

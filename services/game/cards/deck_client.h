@@ -24,14 +24,15 @@ class DeckClient final : public CardSource {
              bool saves_corrections);
   ~DeckClient() override;
 
-  void Deal(const std::string& app, const v1::Settings& settings, const rules::DealWanted& wanted,
-            const stored::HeardSongs* heard,
+  void Deal(const std::string& payer, const std::string& app, const v1::Settings& settings,
+            const rules::DealWanted& wanted, const stored::HeardSongs* heard,
             std::function<void(absl::StatusOr<rules::Supply>)> done) override;
-  void CheckDecks(const std::string& app, const v1::Settings& settings,
+  void CheckDecks(const std::string& payer, const std::string& app, const v1::Settings& settings,
                   std::function<void(absl::Status)> done) override;
   void KeepSongs(const std::string& app, const stored::Shuffle& shuffle) override;
   void NoteCorrection(const v1::Settings& settings, const stored::Song& song, int year) override;
-  void FindPreview(const stored::Song& song, std::function<void(Preview)> done) override;
+  void FindPreview(const std::string& payer, const stored::Song& song,
+                   std::function<void(Preview)> done) override;
 
   // Cancels the calls in flight and makes no more, so that the queue can shut down. No callback
   // runs after this.

@@ -7,10 +7,11 @@
 #include "absl/status/statusor.h"
 #include "services/common/fair_pool.h"
 #include "services/common/server_refusals.h"
+#include "services/game/match/match_request.h"
 
 namespace yearworm::game {
 
-// The first 256 places go to anyone. Past those, an owner (see MatchCopy::OwnerOf) gets a place
+// The first 256 places go to anyone. Past those, a member (see MatchCopy::MemberOf) gets a place
 // while it has fewer than 8, so that nobody can keep a player out.
 class CallPlaces {
  public:
@@ -20,8 +21,10 @@ class CallPlaces {
   };
 
   // `waiting_calls` is the replica's pool, from which each place is taken as well.
-  absl::StatusOr<Place> Take(FairPool& waiting_calls, const std::string& owner) {
-    Place place{queue_.Open(owner), waiting_calls.Open(owner)};
+  absl::StatusOr<Place> Take(FairPool& waiting_calls, const Requester& requester,
+                             const std::string& member) {
+    if (requester.has_place) return Place();
+    Place place{queue_.Open(member), waiting_calls.Open(requester.account, member)};
     if (queue_.used() >= kOpenPlaces && place.in_queue.owner_amount() >= kPlacesForEach) {
       return Overloaded();
     }

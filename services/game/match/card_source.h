@@ -21,21 +21,21 @@ struct Preview {
 };
 
 // Each callback runs once, later, on the scheduler. What the host got wrong comes back as the deck
-// service's refusal, and any other failure as DECK_UNAVAILABLE. The real one is
-// deck_client/deck_client.h, and the simulator has another.
+// service's refusal, and any other failure as DECK_UNAVAILABLE. `payer` is the account in whose
+// turn the work is done. The real one is cards/deck_client.h, and the simulator has another.
 class CardSource {
  public:
   virtual ~CardSource() = default;
 
   // `app` is the match's, whose decks it may use. `heard` is null unless the match has a group.
-  virtual void Deal(const std::string& app, const v1::Settings& settings,
+  virtual void Deal(const std::string& payer, const std::string& app, const v1::Settings& settings,
                     const rules::DealWanted& wanted, const stored::HeardSongs* heard,
                     std::function<void(absl::StatusOr<rules::Supply>)> done) = 0;
 
   // Refuses decks that are known not to exist. Gives OK if there is no answer, since the start
   // checks them again.
-  virtual void CheckDecks(const std::string& app, const v1::Settings& settings,
-                          std::function<void(absl::Status)> done) = 0;
+  virtual void CheckDecks(const std::string& payer, const std::string& app,
+                          const v1::Settings& settings, std::function<void(absl::Status)> done) = 0;
 
   // Says that a match still needs the songs of `shuffle`, so that they are not collected.
   virtual void KeepSongs(const std::string& app, const stored::Shuffle& shuffle) = 0;
@@ -44,7 +44,8 @@ class CardSource {
   virtual void NoteCorrection(const v1::Settings& settings, const stored::Song& song, int year) = 0;
 
   // Gives an empty URL if there is no preview, or if finding it takes too long.
-  virtual void FindPreview(const stored::Song& song, std::function<void(Preview)> done) = 0;
+  virtual void FindPreview(const std::string& payer, const stored::Song& song,
+                           std::function<void(Preview)> done) = 0;
 };
 
 }  // namespace yearworm::game

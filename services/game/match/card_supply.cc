@@ -3,22 +3,24 @@
 #include "services/game/match/replay.h"
 
 namespace yearworm::game {
-void CardSupply::Fetch(std::function<void()> done) {
+void CardSupply::Fetch(const std::string& payer, std::function<void()> done) {
   fetching_ = true;
   outdated_ = false;
   const std::string& group = copy_.ownership().group_id();
-  if (group.empty()) return Deal(nullptr, std::move(done));
+  if (group.empty()) return Deal(payer, nullptr, std::move(done));
   context_.groups.ReadHeardSongs(
-      group, [this, done = std::move(done)](const absl::StatusOr<stored::HeardSongs>& heard) {
+      payer, group,
+      [this, payer, done = std::move(done)](const absl::StatusOr<stored::HeardSongs>& heard) {
         // The match may have moved on meanwhile, and need no songs any more.
-        if (heard.ok() && rules::NextDeal(copy_.state)) return Deal(&*heard, done);
+        if (heard.ok() && rules::NextDeal(copy_.state)) return Deal(payer, &*heard, done);
         EndFetch(heard.ok() ? HistoryChanged() : heard.status());
         done();
       });
 }
 
-void CardSupply::Deal(const stored::HeardSongs* heard, std::function<void()> done) {
-  context_.cards.Deal(copy_.ownership().app(), rules::SettingsInForce(copy_.state),
+void CardSupply::Deal(const std::string& payer, const stored::HeardSongs* heard,
+                      std::function<void()> done) {
+  context_.cards.Deal(payer, copy_.ownership().app(), rules::SettingsInForce(copy_.state),
                       *rules::NextDeal(copy_.state), heard,
                       [this, done = std::move(done)](absl::StatusOr<rules::Supply> supply) {
                         EndFetch(std::move(supply));

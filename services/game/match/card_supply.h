@@ -24,7 +24,7 @@ class CardSupply {
   // Whether the match will need more songs, and none are on their way.
   bool should_fetch() const { return !fetching_ && rules::NextDeal(copy_.state); }
   // `done` must keep this object alive.
-  void Fetch(std::function<void()> done);
+  void Fetch(const std::string& payer, std::function<void()> done);
   // Drops the songs, and those on their way: they are no longer the match's next ones.
   void Forget();
 
@@ -33,7 +33,7 @@ class CardSupply {
   void RenewHold(absl::Time time);
 
  private:
-  void Deal(const stored::HeardSongs* heard, std::function<void()> done);
+  void Deal(const std::string& payer, const stored::HeardSongs* heard, std::function<void()> done);
   void EndFetch(absl::StatusOr<rules::Supply> supply);
 
   MatchContext& context_;

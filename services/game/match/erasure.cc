@@ -19,7 +19,8 @@ constexpr int kMaxLostRaces = 256;
 constexpr int kMatchesPerLookUp = 100;
 
 // Owned by the callback that it waits for. It reads each match from the log, past the cache, and
-// writes it back. If a move gets in first, it reads that row too, and tries again.
+// writes it back, a long one in pieces. If a move gets in first, it reads that row too, and tries
+// again. If another erasure does, it begins the match anew.
 class Erasure : public std::enable_shared_from_this<Erasure> {
  public:
   Erasure(MatchCache& matches, std::string owner, std::string app, rules::ErasureTarget target,
@@ -81,44 +82,71 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
   void ReadFromTheTop(std::string match_id) {
     position_ = {.match_id = std::move(match_id)};
     eraser_.emplace(target_);
+    fingerprints_.clear();
     ReadOn();
   }
 
   void ReadOn() {
     if (lost_races_ > kMaxLostRaces) return done_(HistoryChanged());
-    context_.log.ReadPage(position_.match_id, position_.version, kAnyVersion,
+    context_.log.ReadPage(owner_, {position_.match_id, position_.version, kAnyVersion},
                           Then(&Erasure::OnPage));
   }
 
   void OnPage(const Page& page) {
-    if (page.fingerprint_before != position_.fingerprint) {
-      ++lost_races_;
-      return ReadFromTheTop(position_.match_id);
+    // A last commit that lost to no row has lost to another erasure's piece.
+    if (page.fingerprint_before != position_.fingerprint ||
+        (std::exchange(notice_lost_, false) && page.rows.empty())) {
+      return BeginAnew();
     }
     for (const Row& row : page.rows) {
       eraser_->Read(row.outcome);
+      fingerprints_.push_back(row.fingerprint);
       position_.version = row.version;
       position_.fingerprint = row.fingerprint;
     }
-    if (page.full) return ReadOn();
-    if (const std::set<int>& teams = eraser_->MissedTeams(); !teams.empty()) {
+    all_read_ = !page.full;
+    WriteOn();
+  }
+
+  void BeginAnew() {
+    ++lost_races_;
+    notice_lost_ = false;
+    ReadFromTheTop(position_.match_id);
+  }
+
+  void WriteOn() {
+    if (const std::set<int>& teams = eraser_->MissedTeams(); all_read_ && !teams.empty()) {
       target_.team_ids.insert(teams.begin(), teams.end());
       return ReadFromTheTop(position_.match_id);
     }
-    std::vector<rules::RewrittenRow> rows = eraser_->RewrittenRows();
+    std::vector<rules::RewrittenRow> rows =
+        eraser_->TakeEarlyRows(context_.erasure_rows, all_read_);
+    if (!rows.empty()) {
+      return matches_.RewriteMatch(owner_, Piece(std::move(rows)), Then(&Erasure::OnPieceWritten));
+    }
+    if (!all_read_) return ReadOn();
+    rows = eraser_->RewrittenRows();
     if (rows.empty()) return EndMatch();
-    matches_.RewriteMatch(owner_, MakeRewrite(std::move(rows)), Then(&Erasure::OnWritten));
+    matches_.RewriteMatch(owner_, LastPiece(std::move(rows)), Then(&Erasure::OnWritten));
   }
 
-  Rewrite MakeRewrite(std::vector<rules::RewrittenRow> rows) const {
-    const rules::State& state = eraser_->state();
-    Rewrite rewrite{.notice = AppendFor(position_, state, eraser_->Notice(context_.Now()),
-                                        context_.scheduler.RandomNumber()),
-                    .salt = context_.scheduler.RandomNumber() | 1,
-                    .group_id = StandingsGroupId(rules::OwnershipOf(state))};
+  void OnPieceWritten(const bool& written) { written ? WriteOn() : BeginAnew(); }
+
+  Rewrite Piece(std::vector<rules::RewrittenRow> rows) const {
+    Rewrite rewrite{.match_id = position_.match_id, .salt = context_.scheduler.RandomNumber() | 1};
     for (rules::RewrittenRow& row : rows) {
-      rewrite.rows.push_back({row.version, std::move(row.outcome), row.hash_tells});
+      rewrite.rows.push_back(
+          {row.version, fingerprints_[row.version - 1], std::move(row.outcome), row.hash_tells});
     }
+    return rewrite;
+  }
+
+  Rewrite LastPiece(std::vector<rules::RewrittenRow> rows) const {
+    const rules::State& state = eraser_->state();
+    Rewrite rewrite = Piece(std::move(rows));
+    rewrite.notice = AppendFor(position_, state, eraser_->Notice(context_.Now()),
+                               context_.scheduler.RandomNumber());
+    rewrite.group_id = StandingsGroupId(rules::OwnershipOf(state));
     for (const auto& [id, player] : eraser_->found()) {
       // A team only bore the name, and a guest of that name in the standings is someone else.
       if (by_person() && player.person_id != target_.person_id) continue;
@@ -131,6 +159,7 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
   void OnWritten(const bool& written) {
     if (!written) {
       ++lost_races_;
+      notice_lost_ = true;
       return ReadOn();
     }
     LogInfo("player erased", {{"match_id", position_.match_id}});
@@ -162,6 +191,10 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
   // For the match in hand.
   Position position_;
   std::optional<rules::Eraser> eraser_;
+  // By version, less one.
+  std::vector<uint64_t> fingerprints_;
+  bool all_read_ = false;
+  bool notice_lost_ = false;
   int lost_races_ = 0;
 };
 

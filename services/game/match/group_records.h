@@ -18,11 +18,12 @@ class GroupRecords {
   virtual ~GroupRecords() = default;
 
   // It only orders a shuffle, so it may include what is not durable yet.
-  virtual void ReadHeardSongs(const std::string& group_id, Done<stored::HeardSongs> done) = 0;
+  virtual void ReadHeardSongs(const std::string& owner, const std::string& group_id,
+                              Done<stored::HeardSongs> done) = 0;
   // Most wins first, passing over `skip`. The scope has a group, a person or both.
   virtual void ListStandings(const std::string& owner, const Scope& scope, int skip, int limit,
                              Done<std::vector<v1::Standing>> done) = 0;
-  // Both give whether there was anything to delete.
+  // These give whether there was anything to delete. Many standings go in several commits.
   virtual void DeleteHeardSongs(const std::string& owner, const std::string& group_id,
                                 Done<bool> done) = 0;
   virtual void DeleteStandings(const std::string& owner, const Scope& scope, Done<bool> done) = 0;

@@ -83,6 +83,10 @@ uint64_t ShortHash(absl::string_view scope, absl::string_view text) {
   return number == 0 ? 1 : number;
 }
 
+int DeriveCreator(absl::string_view id_key, absl::string_view account) {
+  return 1 + static_cast<int>(ShortHash("creator", MixWithKey(id_key, account)) % 30'000);
+}
+
 std::optional<std::string> ParseMatchId(absl::string_view text) {
   if (text.size() != 36) return std::nullopt;
   for (size_t i = 0; i < text.size(); ++i) {

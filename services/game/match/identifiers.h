@@ -28,6 +28,9 @@ std::string DeriveGroupId(absl::string_view app, absl::string_view name);
 // The id of a group that goes by a secret, and belongs to whoever knows that. Each app has its own.
 std::string DeriveSecretGroupId(absl::string_view app, absl::string_view secret);
 
+// Tells most accounts apart, and is too short to name any. It is never 0.
+int DeriveCreator(absl::string_view id_key, absl::string_view account);
+
 // 64 bits of a cryptographic hash of both, and never 0.
 uint64_t ShortHash(absl::string_view scope, absl::string_view text);
 

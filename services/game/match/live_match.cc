@@ -58,10 +58,9 @@ LiveMatch::LiveMatch(MatchContext& context, std::string match_id)
     : context_(context), copy_{.position = {.match_id = std::move(match_id)}} {}
 
 void LiveMatch::Enqueue(MatchRequest request) {
-  const Requester& requester =
-      std::visit([](const auto& kind) -> const Requester& { return kind.requester; }, request);
+  const Requester& requester = RequesterOf(request);
   absl::StatusOr<CallPlaces::Place> place =
-      places_.Take(context_.waiting_calls, OwnerOf(requester));
+      places_.Take(context_.waiting_calls, requester, MemberOf(requester));
   if (!place.ok()) return Refuse(request, place.status());
   jobs_.push_back({std::move(request), *std::move(place), ++jobs_arrived_});
   last_request_ = context_.scheduler.Uptime();
@@ -187,7 +186,7 @@ bool LiveMatch::Run(Job& job, CommandRequest& request) {
     if (job.deals > 0 && !supply_.result().ok()) {
       outcome = supply_.result();
     } else if (++job.deals <= kMaxDeals) {
-      FetchCards();
+      FetchCards(Payer());
       return !supply_.fetching();
     }
   }
@@ -230,8 +229,13 @@ absl::StatusOr<stored::Outcome> LiveMatch::Decide(rules::Command& command) {
   return rules::Decide(state(), command, now_);
 }
 
-void LiveMatch::FetchCards() {
-  if (supply_.should_fetch()) supply_.Fetch([self = shared_from_this()] { self->Advance(); });
+const std::string& LiveMatch::Payer() const {
+  return jobs_.empty() ? copy_.id() : RequesterOf(jobs_.front().request).account;
+}
+
+void LiveMatch::FetchCards(const std::string& payer) {
+  if (supply_.should_fetch())
+    supply_.Fetch(payer, [self = shared_from_this()] { self->Advance(); });
 }
 
 void LiveMatch::Commit(stored::Outcome outcome, CommandRequest* request) {
@@ -241,6 +245,7 @@ void LiveMatch::Commit(stored::Outcome outcome, CommandRequest* request) {
   if (request != nullptr) {
     append.row.receipt = request->receipt;
     append.basis = request->basis;
+    if (append.listing) append.listing->creator = request->creator;
   }
   if (!append.ends_match && !rules::IsFinished(state()) &&
       IsCheckpointDue(position(), context_.checkpoint_rows)) {
@@ -261,8 +266,9 @@ void LiveMatch::OnCommit(const absl::Status& status, const Append& append, bool 
     follower_.Apply(append.row);
     Record(append, state(), context_.metrics);
     EncodedUpdate update(state(), append.row);
+    std::string payer;
     if (for_job) {
-      const CommandRequest request = std::get<CommandRequest>(TakeJob().request);
+      CommandRequest request = std::get<CommandRequest>(TakeJob().request);
       if (const auto* move = std::get_if<rules::MakeMove>(&request.command.action)) {
         context_.metrics.CountMove(move->move->kind_case());
         if (move->move->has_correct() && ownership().app().empty()) {
@@ -271,9 +277,11 @@ void LiveMatch::OnCommit(const absl::Status& status, const Append& append, bool 
         }
       }
       request.done(Accepted{this, append.row.version, &update});
+      payer = std::move(request.requester.account);
     }
     connections_.Publish(update);
-    if (rules::IsStarted(state()) && supply_.songs() == nullptr) FetchCards();
+    if (rules::IsStarted(state()) && supply_.songs() == nullptr)
+      FetchCards(for_job ? payer : copy_.id());
   } else if (absl::IsAborted(status)) {
     context_.metrics.conflicts.Increment();
     if (for_job &&
@@ -295,7 +303,7 @@ void LiveMatch::CatchUp() {
   jobs_being_checked_ = jobs_arrived_;
   rumoured_version_ = 0;
   follower_.ReadOn(
-      [self = shared_from_this()](const absl::StatusOr<LogFollower::Progress>& progress) {
+      Payer(), [self = shared_from_this()](const absl::StatusOr<LogFollower::Progress>& progress) {
         if (!progress.ok()) {
           self->FailJobs(progress.status());
         } else if (*progress == LogFollower::Progress::kCaughtUp) {

@@ -42,7 +42,9 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   const rules::State& state() const { return copy_.state; }
   const stored::Ownership& ownership() const { return copy_.ownership(); }
   const Position& position() const { return copy_.position; }
-  const std::string& OwnerOf(const Requester& requester) const { return copy_.OwnerOf(requester); }
+  const std::string& MemberOf(const Requester& requester) const {
+    return copy_.MemberOf(requester);
+  }
   EncodedUpdate Snapshot() const { return {state(), position().fingerprint, context_.Now()}; }
 
   bool in_use() const;
@@ -79,7 +81,9 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
 
   void RunTimeOut();
   absl::StatusOr<stored::Outcome> Decide(rules::Command& command);
-  void FetchCards();
+  // The account of the request in hand. What a match does by itself is on an account of its own.
+  const std::string& Payer() const;
+  void FetchCards(const std::string& payer);
   void Commit(stored::Outcome outcome, CommandRequest* request);
   void OnCommit(const absl::Status& status, const Append& append, bool for_job);
   void CatchUp();

@@ -14,16 +14,17 @@ void LogFollower::Apply(const Row& row) {
 
 // A short read first, which nearly always reaches the end. A match that has more is loaded from
 // its checkpoint and in pages, which wait among the reads of history and hold up nobody's moves.
-void LogFollower::ReadOn(Done done) {
-  auto take = [this, done = std::move(done)](const absl::StatusOr<Page>& page) {
+void LogFollower::ReadOn(const std::string& payer, Done done) {
+  auto take = [this, payer, done = std::move(done)](const absl::StatusOr<Page>& page) {
     if (stopped_) return;
     const bool was_new = copy_.position.version == 0 && !loading_;
     const absl::StatusOr<Progress> progress = TakePage(page);
-    if (was_new && loading_ && !stopped_) return SkipToCheckpoint(done);
+    if (was_new && loading_ && !stopped_) return SkipToCheckpoint(payer, done);
     done(progress);
   };
   if (loading_) {
-    context_.log.ReadPage(copy_.id(), copy_.position.version, kAnyVersion, std::move(take));
+    context_.log.ReadPage(payer, {copy_.id(), copy_.position.version, kAnyVersion},
+                          std::move(take));
   } else {
     context_.log.ReadTail(copy_.position, std::move(take));
   }
@@ -54,9 +55,9 @@ absl::StatusOr<LogFollower::Progress> LogFollower::TakePage(const absl::StatusOr
 }
 
 // Nobody can be watching yet, so nobody misses the rows that are skipped.
-void LogFollower::SkipToCheckpoint(Done done) {
+void LogFollower::SkipToCheckpoint(const std::string& payer, Done done) {
   context_.log.ReadCheckpoint(
-      copy_.id(), kAnyVersion,
+      payer, copy_.id(), kAnyVersion,
       [this, done = std::move(done)](const absl::StatusOr<std::optional<Checkpoint>>& read) {
         if (stopped_) return;
         // After a failure, the pages are read from where the copy is, and fail by themselves if

@@ -29,7 +29,7 @@ class LogFollower {
   void Apply(const Row& row);
   // Reads once, while nothing else changes the copy. `done` must keep this object alive. It does
   // not run for a read that ends after Stop().
-  void ReadOn(Done done);
+  void ReadOn(const std::string& payer, Done done);
   void Stop() { stopped_ = true; }
 
   // Whether the copy is known to lack rows.
@@ -39,7 +39,7 @@ class LogFollower {
 
  private:
   absl::StatusOr<Progress> TakePage(const absl::StatusOr<Page>& page);
-  void SkipToCheckpoint(Done done);
+  void SkipToCheckpoint(const std::string& payer, Done done);
   void StartOver();
   void FinishReloading();
 

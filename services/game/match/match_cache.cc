@@ -42,7 +42,8 @@ MatchCache::MatchCache(Scheduler& scheduler, const Storage& storage, CardSource&
                .waiting_calls = FairPool(limits.max_pending_commands, kItemAllowance),
                .stream_bytes = FairPool(limits.max_stream_megabytes * kMegabyte, kMegabyte),
                .keep_songs_interval = limits.keep_songs_interval,
-               .checkpoint_rows = limits.checkpoint_rows},
+               .checkpoint_rows = limits.checkpoint_rows,
+               .erasure_rows = limits.erasure_rows},
       places_(limits.max_matches, kItemAllowance),
       bytes_(limits.max_cache_megabytes * kMegabyte, kMegabyte) {}
 
@@ -64,9 +65,7 @@ void MatchCache::Start(std::function<void(bool)> on_availability) {
 }
 
 void MatchCache::Submit(absl::string_view match_id, MatchRequest request) {
-  const std::string& network = std::visit(
-      [](const auto& kind) -> const std::string& { return kind.requester.network; }, request);
-  const absl::StatusOr<LiveMatch*> match = Find(match_id, network);
+  const absl::StatusOr<LiveMatch*> match = Find(match_id, RequesterOf(request).account);
   if (!match.ok()) return Refuse(request, match.status());
   (*match)->Enqueue(std::move(request));
 }
@@ -80,7 +79,8 @@ void MatchCache::Delete(const std::string& match_id, Done<bool> done) {
 }
 
 void MatchCache::RewriteMatch(const std::string& owner, Rewrite rewrite, Done<bool> done) {
-  const Change change{rewrite.notice.after.match_id, kAnyVersion};
+  if (!rewrite.notice) return context_.log.RewriteMatch(owner, std::move(rewrite), std::move(done));
+  const Change change{rewrite.match_id, kAnyVersion};
   context_.log.RewriteMatch(owner, std::move(rewrite),
                             [self = shared_from_this(), change,
                              done = std::move(done)](const absl::StatusOr<bool>& written) {
@@ -94,7 +94,7 @@ MatchCache::Slice& MatchCache::SliceOf(const std::string& match_id) {
 }
 
 absl::StatusOr<LiveMatch*> MatchCache::Find(absl::string_view match_id,
-                                            const std::string& network) {
+                                            const std::string& account) {
   if (!context_.database_available) return DatabaseUnavailable();
   const std::optional<std::string> id = ParseMatchId(match_id);
   if (!id) return MatchNotFound();
@@ -104,9 +104,9 @@ absl::StatusOr<LiveMatch*> MatchCache::Find(absl::string_view match_id,
     return known->second.match.get();
   }
   // A call that would be refused a place in the queue must not take one in the cache.
-  if (!context_.waiting_calls.Open(network).Resize(1)) return Overloaded();
-  Entry entry{std::make_shared<LiveMatch>(context_, *id), places_.Open(network),
-              bytes_.Open(network)};
+  if (!context_.waiting_calls.Open(account).Resize(1)) return Overloaded();
+  Entry entry{std::make_shared<LiveMatch>(context_, *id), places_.Open(account),
+              bytes_.Open(account)};
   if (!MakeRoom([&] {
         return entry.place.Resize(1) && entry.bytes.Resize(entry.match->EstimateBytes());
       })) {

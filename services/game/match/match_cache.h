@@ -19,6 +19,7 @@ struct MatchLimits {
   int max_stream_megabytes = 128;
   absl::Duration keep_songs_interval = absl::Hours(24);
   int checkpoint_rows = 128;
+  int erasure_rows = 256;
 };
 
 // What one owner may hold of a pool of items before it has to leave some for others.
@@ -57,7 +58,7 @@ class MatchCache : public std::enable_shared_from_this<MatchCache> {
   MatchContext& context() { return context_; }
 
  private:
-  // Both leases are on the account of the network address that first asked for the match.
+  // Both leases are on the account that first asked for the match.
   struct Entry {
     std::shared_ptr<LiveMatch> match;
     FairPool::Lease place;
@@ -70,7 +71,7 @@ class MatchCache : public std::enable_shared_from_this<MatchCache> {
   using Slice = std::unordered_map<std::string, Entry>;
 
   Slice& SliceOf(const std::string& match_id);
-  absl::StatusOr<LiveMatch*> Find(absl::string_view match_id, const std::string& network);
+  absl::StatusOr<LiveMatch*> Find(absl::string_view match_id, const std::string& account);
   // Null if the match is not in the cache.
   LiveMatch* Held(const std::string& match_id);
   void Note(const Change& change);

@@ -41,6 +41,8 @@ struct MatchContext {
   absl::Duration keep_songs_interval;
   // How many rows a match has between two checkpoints.
   int checkpoint_rows;
+  // How many rows an erasure rewrites in one commit, so that no move waits long behind it.
+  int erasure_rows;
 
   // These three follow the probes of the database.
   bool database_available = false;

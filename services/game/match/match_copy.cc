@@ -29,11 +29,10 @@ absl::StatusOr<int> MatchCopy::Authenticate(const Requester& requester, bool cre
   return *access;
 }
 
-const std::string& MatchCopy::OwnerOf(const Requester& requester) const {
-  if (requester.trusted) return requester.network;
-  if (!requester.app.empty()) return requester.token_hash;
+const std::string& MatchCopy::MemberOf(const Requester& requester) const {
+  if (requester.trusted || !requester.app.empty()) return requester.account;
   const std::optional<int> access = rules::FindAccess(state, requester.token_hash);
-  if (!access) return requester.network;
+  if (!access) return requester.account;
   return rules::TakesPart(state, *access) ? requester.token_hash : id();
 }
 

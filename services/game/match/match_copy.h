@@ -27,9 +27,9 @@ struct MatchCopy {
   // The requester's access id: see CurrentMatch. Only a command that is `creating` may find no
   // match.
   absl::StatusOr<int> Authenticate(const Requester& requester, bool creating) const;
-  // On whose account the requester uses shared pools. Each player has one of their own, a match's
-  // spectators share one, and anyone else goes by their network address.
-  const std::string& OwnerOf(const Requester& requester) const;
+  // Who the requester is among those who share an account. Each player counts as one, and a match's
+  // spectators as one together. Anyone else is the account itself.
+  const std::string& MemberOf(const Requester& requester) const;
 };
 
 }  // namespace yearworm::game

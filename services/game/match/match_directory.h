@@ -40,6 +40,29 @@ struct MatchQuery {
   int limit = 0;
 };
 
+// Asks about an app's unfinished matches, of which it counts no more than `limit`.
+struct LiveQuery {
+  std::string app;
+  int limit = 0;
+  // As in Listing.
+  int creator = 0;
+};
+
+struct LiveMatches {
+  int all = 0;
+  int without_secret_key = 0;
+  int of_creator = 0;
+};
+
+// Whether the asker may make one more. As in a FairPool, one address leaves some for the others.
+// And all who lack the app's secret key leave some for those who have it.
+inline bool HasRoom(const LiveQuery& query, const LiveMatches& live) {
+  const int free = query.limit - live.all - 1;
+  if (free < 0 || query.creator == 0) return free >= 0;
+  return (live.of_creator == 0 || live.of_creator < 3 * free) &&
+         live.without_secret_key < query.limit - query.limit / 8;
+}
+
 class MatchDirectory {
  public:
   static constexpr absl::Duration kCodeLifeAfterEnd = absl::Hours(1);
@@ -50,16 +73,20 @@ class MatchDirectory {
   // is none, or it ended more than kCodeLifeAfterEnd ago.
   virtual void FindByJoinCode(const std::string& owner, const std::string& join_code,
                               Done<std::string> done) = 0;
-  // Counts the app's unfinished matches, no further than `limit`.
-  virtual void CountLiveMatches(const std::string& app, int limit, Done<int> done) = 0;
+  // Those who asked just before, and share the round trip, count as having made their matches
+  // if there was room.
+  virtual void CountLiveMatches(const std::string& owner, LiveQuery query,
+                                Done<LiveMatches> done) = 0;
+
   // Newest first.
   virtual void ListMatches(const std::string& owner, const MatchQuery& query,
                            Done<std::vector<DirectoryEntry>> done) = 0;
-  // The ids of unfinished matches with no row in the last `idle`.
-  virtual void FindIdleMatches(absl::Duration idle, int limit,
+  // The ids of unfinished matches with no row in the last `idle`. Both keep to one order, and pass
+  // over the first `skip`.
+  virtual void FindIdleMatches(absl::Duration idle, int skip, int limit,
                                Done<std::vector<std::string>> done) = 0;
   // The ids of matches that ended more than `age` ago.
-  virtual void FindOldMatches(absl::Duration age, int limit,
+  virtual void FindOldMatches(absl::Duration age, int skip, int limit,
                               Done<std::vector<std::string>> done) = 0;
   // The apps that have matches or standings, by name. `has_key` is not set.
   virtual void ListApps(Done<std::vector<v1::AppSummary>> done) = 0;

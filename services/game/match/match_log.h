@@ -46,6 +46,8 @@ struct Listing {
   // Both may be empty, as in stored::Ownership.
   std::string group_id;
   std::string group_name;
+  // For an app's match that was made without its secret key: see DeriveCreator(). Otherwise 0.
+  int creator = 0;
 };
 
 // What a row adds to the records of groups and people, in the same commit.
@@ -84,26 +86,39 @@ struct Append {
   std::string checkpoint;
 };
 
-// Erases players from one match, in one commit. Every earlier row gets a new fingerprint, so no
-// replica can go on from a copy that it made before.
+// One commit of an erasure from one match. Each row that it replaces gets a new fingerprint. In the
+// last, which has the notice, all earlier rows do, so no replica can go on from a copy that it made
+// before.
 struct Rewrite {
   struct Replacement {
     int version = 0;
+    // As it was read. Nothing changes unless every row still has it.
+    uint64_t fingerprint = 0;
     stored::Outcome outcome;
     // Sets the receipt's digest to 0.
     bool drops_digest = false;
   };
 
-  // The row that tells of it. It has to go in as any other does, so that no move slips past.
-  Append notice;
+  std::string match_id;
   std::vector<Replacement> rows;
-  // Not 0. The fingerprints change by an exclusive or with this.
+  // Random, and not 0. The new fingerprints are made with it.
   uint64_t salt = 0;
+
+  // The rest is for the last commit. This row tells of the erasure. It has to go in as any other
+  // does, so that no move slips past.
+  std::optional<Append> notice;
   // The people who are no longer listed under this match.
   std::vector<std::string> person_ids;
   // The standings to delete.
   std::string group_id;
   std::vector<std::string> standing_keys;
+};
+
+// The versions in (after, through] of a match.
+struct VersionRange {
+  std::string match_id;
+  int after = 0;
+  int through = 0;
 };
 
 // Rows that follow each other.
@@ -134,6 +149,8 @@ using Done = std::function<void(absl::StatusOr<Result>)>;
 // Whatever a call reports of a row is as durable as the operator has configured: it is safe to tell
 // anyone. That holds for reads too, which wait for the standby if need be.
 //
+// No call holds a lock while it waits for the replica, so one that freezes holds up no other.
+//
 // The real one is postgres/postgres_log.h, and the simulator has another. The same tests, in
 // tests/game/match_log_test.cc, hold both to this contract.
 class MatchLog {
@@ -153,11 +170,11 @@ class MatchLog {
 
   // The first kTailRows after `after`. It is cheap, and no long read can hold it up.
   virtual void ReadTail(Position after, Done<Page> done) = 0;
-  // The first page of the versions in (after, through].
-  virtual void ReadPage(const std::string& match_id, int after, int through, Done<Page> done) = 0;
+  // The first page of the range.
+  virtual void ReadPage(const std::string& owner, VersionRange range, Done<Page> done) = 0;
   // The match's latest, unless that is past `through` or this release cannot read it. The row that
   // ends a match removes it, and so does a rewrite.
-  virtual void ReadCheckpoint(const std::string& match_id, int through,
+  virtual void ReadCheckpoint(const std::string& owner, const std::string& match_id, int through,
                               Done<std::optional<Checkpoint>> done) = 0;
 
   // Fails unless the database can take writes. One may be in flight.
@@ -165,7 +182,7 @@ class MatchLog {
   // Deletes the match and its log, tells the other replicas, and gives whether it was there. A
   // group that goes by a secret is deleted with its last match.
   virtual void Delete(const std::string& match_id, Done<bool> done) = 0;
-  // Tells the other replicas, and gives false if the notice lost a race, and so nothing changed.
+  // Gives false if it lost a race, and so nothing changed. The other replicas hear of a notice.
   virtual void RewriteMatch(const std::string& owner, Rewrite rewrite, Done<bool> done) = 0;
 };
 

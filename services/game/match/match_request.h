@@ -21,13 +21,16 @@ struct Requester {
   // Needs no access token: an operator, someone with the join code, or the server itself.
   bool trusted = false;
   std::string token_hash;
-  // The caller's network address, on whose account they wait until their token is known.
-  std::string network;
+  // Who pays for what the request uses: see AccountOf(). Empty for the server itself.
+  std::string account;
   // Set for an app's secret key. Matches of other apps then do not exist. `token_hash` only names
-  // the app, for its receipts and its account.
+  // the app, for its receipts.
   std::string app;
   // Such a caller has no budget of bytes.
   bool has_secret_key = false;
+  // The call holds a place among the streams, as one that has waited for a change does. It needs no
+  // other, or a move that wakes many at once would have most of them refused.
+  bool has_place = false;
 };
 
 // A command that is in the log. The pointers are valid during the callback.
@@ -44,6 +47,8 @@ struct CommandRequest {
   Receipt receipt;
   // See Append::basis.
   std::optional<Position> basis;
+  // See Listing::creator.
+  int creator = 0;
   // Unless OK, the command is sent only to find out whether it is a retry. If not, it gets the
   // rules' refusal, or else this one.
   absl::Status refusal_unless_retry;
@@ -70,6 +75,10 @@ struct ReadRequest {
 };
 
 using MatchRequest = std::variant<CommandRequest, ReadRequest>;
+
+inline const Requester& RequesterOf(const MatchRequest& request) {
+  return std::visit([](const auto& kind) -> const Requester& { return kind.requester; }, request);
+}
 
 // Answers `request` with `refusal`.
 void Refuse(MatchRequest& request, const absl::Status& refusal);

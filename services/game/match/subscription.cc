@@ -57,7 +57,7 @@ void Subscription::Begin(const CurrentMatch& current, std::optional<int> after_v
   // Before `match_` is set, so that this stream sends no heartbeat ahead of its first update.
   match.connections().NoteStreamOpened(access_id_);
   match_ = match.shared_from_this();
-  lease_ = context.stream_bytes.Open(match.OwnerOf(requester_));
+  lease_ = context.stream_bytes.Open(requester_.account, match.MemberOf(requester_));
 
   const Position& head = match.position();
   if (!after_version || *after_version > current.last_version ||
@@ -69,8 +69,9 @@ void Subscription::Begin(const CurrentMatch& current, std::optional<int> after_v
   last_missed_version_ = current.last_version;
   if (last_missed_version_ == head.version) last_missed_fingerprint_ = head.fingerprint;
   if (sent_version_ < last_missed_version_) {
-    replay_ = std::make_shared<Replay>(context, head.match_id, sent_version_, last_missed_version_,
-                                       /*with_state=*/with_views_);
+    replay_ = std::make_shared<Replay>(
+        context, VersionRange{head.match_id, sent_version_, last_missed_version_},
+        /*with_state=*/with_views_);
   }
   EndIfOver(match.state());
   OnProgress();
@@ -168,17 +169,11 @@ std::optional<Subscription::Item> Subscription::Take() {
 
 void Subscription::RebuildMissed() {
   if (std::exchange(rebuilding_, true)) return;
-  match_->history().AwaitTurn(match_->OwnerOf(requester_),
-                              [self = shared_from_this()](const History::EndTurn& end_turn) {
-                                // A copy, since the subscription may let go of its own meanwhile.
-                                const std::shared_ptr<Replay> replay = self->replay_;
-                                if (!replay) return end_turn();
-                                replay->Fetch([self, end_turn](const absl::Status& status) {
-                                  end_turn();
-                                  self->rebuilding_ = false;
-                                  if (self->replay_) self->OnFetched(status);
-                                });
-                              });
+  match_->history().Fetch(requester_.account, match_->MemberOf(requester_), replay_,
+                          [self = shared_from_this()](const absl::Status& status) {
+                            self->rebuilding_ = false;
+                            if (self->replay_) self->OnFetched(status);
+                          });
 }
 
 void Subscription::OnFetched(const absl::Status& status) {

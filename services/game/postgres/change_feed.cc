@@ -51,8 +51,7 @@ ChangeFeed::ChangeFeed(Scheduler& scheduler, const DatabaseOptions& database,
     : replica_id_(absl::StrCat("r", std::random_device()(), "_", std::random_device()())),
       metrics_(metrics),
       scheduler_(scheduler),
-      sender_(database, kMaxWordsAtOnce,
-              [this](Connection& connection, const auto& words) { Send(connection, words); }),
+      sender_(database, /*threads=*/1, /*max_waiting_jobs=*/1),
       listener_([this, listening] { KeepListening(listening); }) {}
 
 ChangeFeed::~ChangeFeed() {
@@ -97,7 +96,21 @@ void ChangeFeed::AnnounceToAll(const Change& change) {
 void ChangeFeed::Say(std::vector<Word> words) {
   if (words.empty() || alone_ || unsent_bytes_ >= kMaxUnsentBytes) return;
   unsent_bytes_ += BytesOf(words);
-  sender_.Add(std::move(words));
+  const std::lock_guard lock(unsent_mutex_);
+  std::ranges::move(words, std::back_inserter(unsent_));
+  // If a job is waiting already, it will take these too.
+  sender_.Submit({}, std::bind_front(&ChangeFeed::SendUnsent, this)).IgnoreError();
+}
+
+void ChangeFeed::SendUnsent(Connection& connection) {
+  for (std::unique_lock lock(unsent_mutex_); !unsent_.empty(); lock.lock()) {
+    const auto end = unsent_.begin() + std::min(unsent_.size(), kMaxWordsAtOnce);
+    const std::vector<Word> words(std::make_move_iterator(unsent_.begin()),
+                                  std::make_move_iterator(end));
+    unsent_.erase(unsent_.begin(), end);
+    lock.unlock();
+    Send(connection, words);
+  }
 }
 
 // On a connection of its own, because a transaction that notifies holds a lock on the whole cluster

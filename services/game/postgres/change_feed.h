@@ -4,6 +4,7 @@
 #define YEARWORM_SERVICES_GAME_POSTGRES_CHANGE_FEED_H_
 
 #include <atomic>
+#include <deque>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -13,9 +14,9 @@
 
 #include "services/common/database.h"
 #include "services/common/server/scheduler.h"
+#include "services/common/worker_pool.h"
 #include "services/game/match/game_metrics.h"
 #include "services/game/match/replica_news.h"
-#include "services/game/postgres/batcher.h"
 #include "services/game/postgres/row_seal.h"
 #include "services/game/postgres/subscribers.h"
 
@@ -48,6 +49,7 @@ class ChangeFeed final : public ReplicaNews {
 
  private:
   void Say(std::vector<Word> words);
+  void SendUnsent(Connection& connection);
   void Send(Connection& connection, const std::vector<Word>& words);
   void KeepListening(const DatabaseOptions& listening);
   void Hear(const std::vector<std::string>& payloads, absl::Duration now);
@@ -68,7 +70,10 @@ class ChangeFeed final : public ReplicaNews {
   std::atomic<int> other_replicas_ = 0;
   std::atomic<bool> stopping_ = false;
   std::atomic<size_t> unsent_bytes_ = 0;
-  Batcher<Word> sender_;
+  // Words gather here while a statement is under way.
+  std::mutex unsent_mutex_;
+  std::deque<Word> unsent_;
+  WorkerPool sender_;
   std::thread listener_;
 };
 

@@ -1,10 +1,11 @@
 #include "services/game/postgres/directory_statements.h"
 
+#include <map>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "api/refusal.h"
-#include "services/game/postgres/group_statements.h"
-#include "services/game/postgres/statement_parts.h"
+#include "services/common/statement_parts.h"
 
 namespace yearworm::game {
 namespace {
@@ -29,11 +30,12 @@ constexpr char kMatchesOfPerson[] = R"(
 constexpr char kMatchesInRange[] = R"(
   (SELECT * FROM game.matches WHERE match_id BETWEEN $0 AND $1 OFFSET 0) matches)";
 
-constexpr char kFindByCode[] = R"(
-  SELECT match_id FROM game.matches
-  WHERE match_id = coalesce((SELECT match_id FROM game.matches WHERE join_code = $1),
-                            (SELECT match_id FROM game.earlier_codes WHERE join_code = $1))
-    AND coalesce(end_time > now() - make_interval(secs => $2), true))";
+constexpr char kFindByCodes[] = R"(
+  SELECT (SELECT match_id FROM game.matches
+          WHERE match_id = coalesce((SELECT match_id FROM game.matches WHERE join_code = code),
+                                    (SELECT match_id FROM game.earlier_codes WHERE join_code = code))
+            AND coalesce(end_time > now() - make_interval(secs => $2), true))
+  FROM unnest($1::text[]) WITH ORDINALITY AS asked (code, number) ORDER BY number)";
 
 constexpr char kListApps[] = R"(
   SELECT app, coalesce(matches, 0), coalesce(standings, 0)
@@ -47,20 +49,23 @@ constexpr char kFindIdle[] = R"(
   WHERE end_time IS NULL AND create_time < now() - make_interval(secs => $1)
     AND (SELECT commit_time FROM game.log WHERE log.match_id = matches.match_id
          ORDER BY version DESC LIMIT 1) < now() - make_interval(secs => $1)
-  LIMIT $2)";
+  ORDER BY app, create_time, match_id OFFSET $2 LIMIT $3)";
 
 constexpr char kFindOld[] = R"(
-  SELECT match_id FROM game.matches WHERE end_time < now() - make_interval(secs => $1) LIMIT $2)";
+  SELECT match_id FROM game.matches WHERE end_time < now() - make_interval(secs => $1)
+  ORDER BY end_time OFFSET $2 LIMIT $3)";
 
+// By app and creator. The creators that are not in $3 count as one.
 constexpr char kCountLive[] = R"(
-  SELECT count(*) FROM (SELECT FROM game.matches WHERE app = $1 AND end_time IS NULL LIMIT $2) live)";
+  SELECT name, CASE WHEN creator = 0 OR creator = ANY ($3::int[]) THEN creator ELSE -1 END, count(*)
+  FROM (SELECT DISTINCT * FROM unnest($1::text[], $2::int[])) AS asked (name, most),
+    LATERAL (SELECT creator FROM game.matches WHERE app = name AND end_time IS NULL LIMIT most) live
+  GROUP BY 1, 2)";
 
-// It vouches, since finding nothing to delete may rest on a deletion that is not durable yet.
-constexpr char kErase[] = R"(
-  WITH rows AS (DELETE FROM game.log WHERE match_id = $1),
-    listing AS (DELETE FROM game.matches WHERE match_id = $1 RETURNING group_id, group_name)
-  SELECT count(*), min(group_id::text) FILTER (WHERE group_name = ''), )" YEARWORM_VOUCH
-                          " FROM listing";
+// Two may be under way, so that a question seldom waits a whole round trip for its own.
+constexpr BatchLimits kCounts = {.size = 256, .in_flight = 2, .places = 4096};
+// Guesses are counted as they are answered, so a right one must not overtake any.
+constexpr BatchLimits kCodes = {.size = 256, .in_flight = 1, .places = 4096};
 
 std::string ListStatement(const MatchQuery& query, Parameters& parameters) {
   const Scope& scope = query.scope;
@@ -104,27 +109,53 @@ std::string ListStatement(const MatchQuery& query, Parameters& parameters) {
 }
 
 absl::StatusOr<std::vector<std::string>> FindByAge(Connection& connection, const char* sql,
-                                                   absl::Duration age, int limit) {
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(sql, {absl::StrCat(absl::ToInt64Seconds(age)),
-                                                           absl::StrCat(limit)}));
+                                                   absl::Duration age, int skip, int limit) {
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query(sql, {absl::StrCat(absl::ToInt64Seconds(age)),
+                                          absl::StrCat(skip), absl::StrCat(limit)}));
   std::vector<std::string> ids(rows.size());
   for (int i = 0; i < rows.size(); ++i) ids[i] = std::string{rows.Text(i, 0)};
   return ids;
 }
 
 // What this finds only leads to a match, whose rows are then read, so it need not vouch.
-absl::StatusOr<std::string> SelectByJoinCode(Connection& connection, const std::string& join_code) {
+absl::StatusOr<std::vector<absl::StatusOr<std::string>>> SelectByJoinCodes(
+    Connection& connection, const std::vector<std::string>& codes) {
   ASSIGN_OR_RETURN(
       const Rows rows,
-      connection.Query(
-          kFindByCode,
-          {join_code, absl::StrCat(absl::ToInt64Seconds(MatchDirectory::kCodeLifeAfterEnd))}));
-  return rows.empty() ? "" : std::string{rows.Text(0, 0)};
+      connection.Query(kFindByCodes,
+                       {ArrayOf(kSqlText, codes),
+                        absl::StrCat(absl::ToInt64Seconds(MatchDirectory::kCodeLifeAfterEnd))}));
+  std::vector<absl::StatusOr<std::string>> ids(rows.size());
+  for (int i = 0; i < rows.size(); ++i) ids[i] = std::string{rows.Text(i, 0)};
+  return ids;
 }
 
-absl::StatusOr<int> SelectLiveCount(Connection& connection, const std::string& app, int limit) {
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kCountLive, {app, absl::StrCat(limit)}));
-  return rows.Int(0, 0);
+absl::StatusOr<std::vector<absl::StatusOr<LiveMatches>>> SelectLiveCounts(
+    Connection& connection, const std::vector<LiveQuery>& queries) {
+  ArrayParameter apps(kSqlText), limits(kSqlInt), creators(kSqlInt);
+  for (const LiveQuery& query : queries) {
+    apps.Add(query.app);
+    limits.Add(query.limit);
+    creators.Add(query.creator);
+  }
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kCountLive, {apps.Finish(), limits.Finish(),
+                                                                  creators.Finish()}));
+  std::map<std::string, std::map<int, int>> by_app_and_creator;
+  for (int i = 0; i < rows.size(); ++i) {
+    by_app_and_creator[std::string{rows.Text(i, 0)}][static_cast<int>(rows.Int(i, 1))] =
+        static_cast<int>(rows.Int(i, 2));
+  }
+  std::vector<absl::StatusOr<LiveMatches>> counts;
+  for (const LiveQuery& query : queries) {
+    std::map<int, int>& by_creator = by_app_and_creator[query.app];
+    LiveMatches live{.of_creator = by_creator[query.creator]};
+    for (const auto& [creator, matches] : by_creator) live.all += matches;
+    live.without_secret_key = live.all - by_creator[0];
+    counts.emplace_back(live);
+    if (HasRoom(query, live)) ++by_creator[query.creator];
+  }
+  return counts;
 }
 
 absl::StatusOr<std::vector<DirectoryEntry>> SelectEntries(Connection& connection,
@@ -159,52 +190,45 @@ absl::StatusOr<std::vector<v1::AppSummary>> SelectApps(Connection& connection) {
 
 class PostgresDirectory final : public MatchDirectory {
  public:
-  PostgresDirectory(StatementPool& codes, StatementPool& pool) : codes_(codes), pool_(pool) {}
+  PostgresDirectory(StatementPool& look_ups, StatementPool& pool)
+      : codes_(look_ups.Batching<std::string, std::string>("codes", kCodes, SelectByJoinCodes)),
+        counts_(look_ups.Batching<LiveQuery, LiveMatches>("counts", kCounts, SelectLiveCounts)),
+        pool_(pool) {}
 
   void FindByJoinCode(const std::string& owner, const std::string& join_code,
                       Done<std::string> done) override {
-    codes_.Run(owner, std::move(done), SelectByJoinCode, join_code);
+    codes_.Ask(owner, join_code, std::move(done));
   }
-  void CountLiveMatches(const std::string& app, int limit, Done<int> done) override {
-    pool_.Run("app " + app, std::move(done), SelectLiveCount, app, limit);
+  void CountLiveMatches(const std::string& owner, LiveQuery query,
+                        Done<LiveMatches> done) override {
+    counts_.Ask(owner, std::move(query), std::move(done));
   }
   void ListMatches(const std::string& owner, const MatchQuery& query,
                    Done<std::vector<DirectoryEntry>> done) override {
     pool_.Run(owner, std::move(done), SelectEntries, query);
   }
-  void FindIdleMatches(absl::Duration idle, int limit,
+  void FindIdleMatches(absl::Duration idle, int skip, int limit,
                        Done<std::vector<std::string>> done) override {
-    pool_.Run(kOperator, std::move(done), FindByAge, kFindIdle, idle, limit);
+    pool_.Run(kOperator, std::move(done), FindByAge, kFindIdle, idle, skip, limit);
   }
-  void FindOldMatches(absl::Duration age, int limit, Done<std::vector<std::string>> done) override {
-    pool_.Run(kOperator, std::move(done), FindByAge, kFindOld, age, limit);
+  void FindOldMatches(absl::Duration age, int skip, int limit,
+                      Done<std::vector<std::string>> done) override {
+    pool_.Run(kOperator, std::move(done), FindByAge, kFindOld, age, skip, limit);
   }
   void ListApps(Done<std::vector<v1::AppSummary>> done) override {
     pool_.Run(kOperator, std::move(done), SelectApps);
   }
 
  private:
-  StatementPool& codes_;
+  Batcher<std::string, std::string> codes_;
+  Batcher<LiveQuery, LiveMatches> counts_;
   StatementPool& pool_;
 };
 
 }  // namespace
 
-std::unique_ptr<MatchDirectory> MakeDirectory(StatementPool& codes, StatementPool& pool) {
-  return std::make_unique<PostgresDirectory>(codes, pool);
-}
-
-absl::StatusOr<bool> DeleteRows(Connection& connection, const std::string& match_id) {
-  bool existed = false;
-  RETURN_IF_ERROR(connection.InTransaction([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const Rows erased, connection.Query(kErase, {match_id}));
-    existed = erased.Int(0, 0) > 0;
-    if (erased.IsNull(0, 1)) return absl::OkStatus();
-    return DeleteGroupIfUnused(connection, std::string{erased.Text(0, 1)});
-  }));
-  // A move that was committing meanwhile has left a row that the first statement could not see.
-  RETURN_IF_ERROR(connection.Query(kErase, {match_id}).status());
-  return existed;
+std::unique_ptr<MatchDirectory> MakeDirectory(StatementPool& look_ups, StatementPool& pool) {
+  return std::make_unique<PostgresDirectory>(look_ups, pool);
 }
 
 }  // namespace yearworm::game

@@ -8,10 +8,7 @@
 namespace yearworm::game {
 
 // Join codes have a pool of their own, so that no long read holds up a join.
-std::unique_ptr<MatchDirectory> MakeDirectory(StatementPool& codes, StatementPool& pool);
-
-// Blocks, and gives whether the match was there.
-absl::StatusOr<bool> DeleteRows(Connection& connection, const std::string& match_id);
+std::unique_ptr<MatchDirectory> MakeDirectory(StatementPool& look_ups, StatementPool& pool);
 
 }  // namespace yearworm::game
 

@@ -5,7 +5,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/substitute.h"
 #include "api/refusal.h"
-#include "services/game/postgres/statement_parts.h"
+#include "services/common/statement_parts.h"
 
 namespace yearworm::game {
 namespace {
@@ -14,21 +14,20 @@ constexpr int kMaxRecentRows = 128;
 
 constexpr char kSelectSongs[] = R"(
   SELECT (SELECT songs FROM game.earlier_songs WHERE group_id = $1),
-    string_agg(songs, '' ORDER BY number), count(*)
+    string_agg(songs, '' ORDER BY number), count(*), array_agg(number)
   FROM game.recent_songs WHERE group_id = $1)";
 
-// Held while a group's songs are moved or deleted, so that a move cannot bring deleted ones back.
-constexpr char kLockSongs[] = "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))";
-
-// Gives what kSelectSongs does, and deletes the recent rows.
-constexpr char kTakeSongs[] = R"(
-  WITH recent AS (DELETE FROM game.recent_songs WHERE group_id = $1 RETURNING number, songs)
-  SELECT (SELECT songs FROM game.earlier_songs WHERE group_id = $1),
-    string_agg(songs, '' ORDER BY number)
-  FROM recent)";
-
-constexpr char kStoreSongs[] = R"(
-  INSERT INTO game.earlier_songs VALUES ($1, $2)
+// Replaces the recent rows $2 with the earlier songs $3. If one of those rows has gone, then
+// another replica has done that already, or the songs were deleted.
+constexpr char kFoldSongs[] = R"(
+  WITH held AS MATERIALIZED (
+    SELECT FROM game.recent_songs WHERE group_id = $1 AND number = ANY ($2::bigint[])
+    ORDER BY number FOR UPDATE SKIP LOCKED
+  ), folded AS (
+    DELETE FROM game.recent_songs WHERE group_id = $1 AND number = ANY ($2)
+      AND (SELECT count(*) FROM held) = cardinality($2)
+    RETURNING 1)
+  INSERT INTO game.earlier_songs SELECT $1, $3 WHERE EXISTS (TABLE folded)
   ON CONFLICT (group_id) DO UPDATE SET songs = excluded.songs)";
 
 // The deletions vouch, since finding nothing may rest on a deletion that is not durable yet.
@@ -37,16 +36,20 @@ constexpr char kDeleteSongs[] = R"(
     earlier AS (DELETE FROM game.earlier_songs WHERE group_id = $1 RETURNING 1)
   SELECT count(*), )" YEARWORM_VOUCH " FROM (TABLE recent UNION ALL TABLE earlier) deleted";
 
-constexpr char kDeleteGroupsOfApp[] = R"(
-  WITH standings AS (DELETE FROM game.standings WHERE app = $1 RETURNING group_id),
-    groups AS (TABLE standings UNION SELECT group_id FROM game.matches WHERE app = $1),
-    recent AS (DELETE FROM game.recent_songs WHERE group_id = ANY (ARRAY(TABLE groups))),
-    earlier AS (DELETE FROM game.earlier_songs WHERE group_id = ANY (ARRAY(TABLE groups)))
-  SELECT count(*), )" YEARWORM_VOUCH " FROM standings";
+constexpr char kDeleteSongsOfApp[] = R"(
+  WITH groups AS (SELECT group_id FROM game.standings WHERE app = $1
+                  UNION SELECT group_id FROM game.matches WHERE app = $1),
+    recent AS (DELETE FROM game.recent_songs WHERE group_id = ANY (ARRAY(TABLE groups)))
+  DELETE FROM game.earlier_songs WHERE group_id = ANY (ARRAY(TABLE groups)))";
 
-// In these two, $0 is a condition from InScope().
+// In these two, $0 is a condition from InScope(). A match that ends may have to wait for a
+// standing, and all other moves behind it, so only a few are deleted at once.
 constexpr char kDeleteStandings[] = R"(
-  WITH deleted AS (DELETE FROM game.standings WHERE $0 RETURNING 1)
+  WITH deleted AS (
+    DELETE FROM game.standings WHERE (group_id, player_key) IN (
+      SELECT * FROM (SELECT group_id, player_key FROM game.standings WHERE $0 LIMIT 1000) few
+      ORDER BY 1, 2)
+    RETURNING 1)
   SELECT count(*), )" YEARWORM_VOUCH " FROM deleted";
 
 constexpr char kSelectStandings[] = R"(
@@ -59,8 +62,10 @@ std::string InScope(const Scope& scope, Parameters& parameters) {
   if (!scope.group_id.empty()) {
     conditions.push_back("group_id = " + parameters.Add(scope.group_id, "uuid"));
   }
-  if (!scope.person_id.empty()) {
+  if (!scope.person_id.empty() || scope.group_id.empty()) {
     conditions.push_back("app = " + parameters.Add(scope.app, "text"));
+  }
+  if (!scope.person_id.empty()) {
     conditions.push_back("person_id = " + parameters.Add(scope.person_id, "text"));
   }
   return absl::StrJoin(conditions, " AND ");
@@ -99,26 +104,19 @@ absl::StatusOr<stored::HeardSongs> SelectHeardSongs(Connection& connection,
                                                     const std::string& group_id) {
   ASSIGN_OR_RETURN(const Rows rows, connection.Query(kSelectSongs, {group_id}));
   if (rows.Int(0, 2) < kMaxRecentRows) return ParseSongs(rows);
-  stored::HeardSongs songs;
-  RETURN_IF_ERROR(connection.InTransaction([&]() -> absl::Status {
-    RETURN_IF_ERROR(connection.Query(kLockSongs, {group_id}).status());
-    ASSIGN_OR_RETURN(const Rows taken, connection.Query(kTakeSongs, {group_id}));
-    songs = WithoutRepeats(ParseSongs(taken));
-    return connection.Query(kStoreSongs, {group_id, BytesParameter(songs.SerializeAsString())})
-        .status();
-  }));
+  stored::HeardSongs songs = WithoutRepeats(ParseSongs(rows));
+  RETURN_IF_ERROR(connection
+                      .Query(kFoldSongs, {group_id, std::string(rows.Text(0, 3)),
+                                          BytesParameter(songs.SerializeAsString())})
+                      .status());
   return songs;
 }
 
 absl::StatusOr<bool> DeleteSongsOfGroup(Connection& connection, const std::string& group_id) {
-  bool any = false;
-  RETURN_IF_ERROR(connection.InTransaction([&]() -> absl::Status {
-    RETURN_IF_ERROR(connection.Query(kLockSongs, {group_id}).status());
-    ASSIGN_OR_RETURN(const Rows deleted, connection.Query(kDeleteSongs, {group_id}));
-    any = deleted.Int(0, 0) > 0;
-    return absl::OkStatus();
-  }));
-  return any;
+  ASSIGN_OR_RETURN(const Rows deleted, connection.Query(kDeleteSongs, {group_id}));
+  // The first could not see the row of a fold that was committing meanwhile.
+  ASSIGN_OR_RETURN(const Rows folded, connection.Query(kDeleteSongs, {group_id}));
+  return deleted.Int(0, 0) + folded.Int(0, 0) > 0;
 }
 
 absl::StatusOr<std::vector<v1::Standing>> SelectStandings(Connection& connection,
@@ -150,21 +148,24 @@ absl::StatusOr<std::vector<v1::Standing>> SelectStandings(Connection& connection
 absl::StatusOr<bool> DeleteStandingsOf(Connection& connection, const Scope& scope) {
   Parameters parameters;
   const std::string sql = absl::Substitute(kDeleteStandings, InScope(scope, parameters));
-  ASSIGN_OR_RETURN(const Rows deleted, connection.Query(sql.c_str(), parameters.values));
-  return deleted.Int(0, 0) > 0;
+  for (bool any = false;; any = true) {
+    ASSIGN_OR_RETURN(const Rows deleted, connection.Query(sql.c_str(), parameters.values));
+    if (deleted.Int(0, 0) == 0) return any;
+  }
 }
 
 absl::StatusOr<bool> DeleteAllGroupsOf(Connection& connection, const std::string& app) {
-  ASSIGN_OR_RETURN(const Rows deleted, connection.Query(kDeleteGroupsOfApp, {app}));
-  return deleted.Int(0, 0) > 0;
+  RETURN_IF_ERROR(connection.Query(kDeleteSongsOfApp, {app}).status());
+  return DeleteStandingsOf(connection, {.app = app});
 }
 
 class PostgresGroups final : public GroupRecords {
  public:
   explicit PostgresGroups(StatementPool& pool) : pool_(pool) {}
 
-  void ReadHeardSongs(const std::string& group_id, Done<stored::HeardSongs> done) override {
-    pool_.Run(group_id, std::move(done), SelectHeardSongs, group_id);
+  void ReadHeardSongs(const std::string& owner, const std::string& group_id,
+                      Done<stored::HeardSongs> done) override {
+    pool_.Run(owner, std::move(done), SelectHeardSongs, group_id);
   }
   void ListStandings(const std::string& owner, const Scope& scope, int skip, int limit,
                      Done<std::vector<v1::Standing>> done) override {
@@ -189,17 +190,6 @@ class PostgresGroups final : public GroupRecords {
 
 std::unique_ptr<GroupRecords> MakeGroupRecords(StatementPool& pool) {
   return std::make_unique<PostgresGroups>(pool);
-}
-
-absl::Status DeleteGroupIfUnused(Connection& connection, const std::string& group_id) {
-  // With the lock, of two who delete the group's last two matches, the second sees both gone.
-  RETURN_IF_ERROR(connection.Query(kLockSongs, {group_id}).status());
-  ASSIGN_OR_RETURN(
-      const Rows left,
-      connection.Query("SELECT 1 FROM game.matches WHERE group_id = $1 LIMIT 1", {group_id}));
-  if (!left.empty()) return absl::OkStatus();
-  RETURN_IF_ERROR(connection.Query(kDeleteSongs, {group_id}).status());
-  return DeleteStandingsOf(connection, {.group_id = group_id}).status();
 }
 
 }  // namespace yearworm::game

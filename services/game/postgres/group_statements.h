@@ -9,9 +9,6 @@ namespace yearworm::game {
 
 std::unique_ptr<GroupRecords> MakeGroupRecords(StatementPool& pool);
 
-// Deletes the songs and standings of a group that has no match left. Only within a transaction.
-absl::Status DeleteGroupIfUnused(Connection& connection, const std::string& group_id);
-
 }  // namespace yearworm::game
 
 #endif  // YEARWORM_SERVICES_GAME_POSTGRES_GROUP_STATEMENTS_H_

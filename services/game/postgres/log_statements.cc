@@ -21,10 +21,16 @@ namespace {
 // The second, for a match's first row, is its group's id, a space and its app. The oldest rows do
 // not name their app, and a migration has changed some groups' ids.
 #define YEARWORM_PACKED_ROW                                                                      \
-  "int8send(log.version) || int8send(log.fingerprint) || int8send(request_key) || "              \
+  "int8send(log.version) || int8send" YEARWORM_FINGERPRINT                                       \
+  " || int8send(request_key) || "                                                                \
   "int8send(request_digest) || int8send(format) || outcome, CASE WHEN log.version = 1 THEN "     \
   "(SELECT concat(group_id, ' ', app) FROM game.matches WHERE matches.match_id = log.match_id) " \
   "END"
+// What YEARWORM_FINGERPRINT needs, for each row of `reader`.
+#define YEARWORM_JOIN_SALT                                            \
+  "LEFT JOIN LATERAL (SELECT salt, salted_through FROM game.matches " \
+  "WHERE matches.match_id = reader.match_id AND salted_through > 0 OFFSET 0) salting ON true"
+
 enum Number {
   kVersionField,
   kFingerprintField,
@@ -41,28 +47,33 @@ constexpr char kSelectTails[] = R"(
   SELECT )" YEARWORM_PACKED_ROW R"(, reader.number, )" YEARWORM_VOUCH R"(
   FROM unnest($1::uuid[], $2::int[], $3::bigint[]) WITH ORDINALITY
     AS reader (match_id, version, fingerprint, number)
+  )" YEARWORM_JOIN_SALT R"(
   LEFT JOIN LATERAL (
     SELECT * FROM game.log
     WHERE log.match_id = reader.match_id
       AND log.version BETWEEN reader.version AND reader.version + $4 OFFSET 0) log ON true
-  WHERE coalesce(log.version <> reader.version OR log.fingerprint <> reader.fingerprint,
-                 reader.version > 0)
+  WHERE coalesce(log.version <> reader.version OR
+                 )" YEARWORM_FINGERPRINT R"( <> reader.fingerprint, reader.version > 0)
   ORDER BY reader.number, log.version)";
 
-// Begins with the row at $2, for its fingerprint. Measuring a large row does not fetch it.
-constexpr char kSelectPage[] = R"(
-  SELECT )" YEARWORM_PACKED_ROW R"(, )" YEARWORM_VOUCH R"(
-  FROM (
-    SELECT *, sum(CASE WHEN version > $2 THEN octet_length(outcome) ELSE 0 END)
+// Begins with the row at `after`, for its fingerprint. Measuring a large row does not fetch it.
+constexpr char kSelectPages[] = R"(
+  SELECT )" YEARWORM_PACKED_ROW R"(, reader.number, )" YEARWORM_VOUCH R"(
+  FROM unnest($1::uuid[], $2::int[], $3::int[]) WITH ORDINALITY
+    AS reader (match_id, after, through, number)
+  )" YEARWORM_JOIN_SALT R"(, LATERAL (
+    SELECT *, sum(CASE WHEN version > after THEN octet_length(outcome) ELSE 0 END)
       OVER (ORDER BY version ROWS UNBOUNDED PRECEDING) AS bytes
-    FROM game.log WHERE match_id = $1 AND version BETWEEN $2 AND $3) log
-  WHERE bytes - octet_length(outcome) < $4 ORDER BY version)";
+    FROM game.log WHERE log.match_id = reader.match_id AND version BETWEEN after AND through) log
+  WHERE bytes - octet_length(outcome) < $4 ORDER BY reader.number, log.version)";
 
 // It need not vouch: a checkpoint is of a version that was durable before it was written.
-constexpr char kSelectCheckpoint[] = R"(
-  SELECT version, fingerprint, state
-  FROM game.checkpoints JOIN game.log USING (match_id, version, fingerprint)
-  WHERE match_id = $1 AND layout = $2 AND version <= $3)";
+constexpr char kSelectCheckpoints[] = R"(
+  SELECT found.*, number
+  FROM unnest($1::uuid[], $2::int[]) WITH ORDINALITY AS reader (id, through, number), LATERAL (
+    SELECT version, fingerprint, state
+    FROM game.checkpoints JOIN game.log USING (match_id, version, fingerprint)
+    WHERE match_id = id AND layout = $3 AND version <= through OFFSET 0) found)";
 
 absl::Status Damaged() {
   return Refusal(REASON_MATCH_DAMAGED, "The stored history of this match is damaged.");
@@ -146,38 +157,59 @@ std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
   return tails;
 }
 
-absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match_id, int after,
-                                int through) {
-  through = std::min(through, after + MatchLog::kPageRows);
-  ASSIGN_OR_RETURN(
-      const Rows rows,
-      connection.Query(kSelectPage, {match_id, absl::StrCat(after), absl::StrCat(through),
-                                     absl::StrCat(MatchLog::kPageBytes)}));
-  Page page;
-  const std::string before = after > 0 && !rows.empty() ? rows.Bytes(0, 0) : "";
-  if (after > 0 && (before.empty() || VersionIn(before) != after)) return page;
-  page.fingerprint_before = after > 0 ? NumberIn(before, kFingerprintField) : 0;
-  page.rows.reserve(rows.size());
-  size_t bytes = 0;
-  for (int i = after > 0 ? 1 : 0; i < rows.size(); ++i) {
-    const std::string packed = rows.Bytes(i, 0);
-    ASSIGN_OR_RETURN(Row row, ParseRow(packed, rows.Text(i, 1), after + page.rows.size() + 1));
-    page.rows.push_back(std::move(row));
-    bytes += OutcomeIn(packed).size();
-    page.full = page.rows.size() == MatchLog::kPageRows || bytes >= MatchLog::kPageBytes;
+absl::StatusOr<std::vector<absl::StatusOr<Page>>> SelectPages(
+    Connection& connection, const std::vector<VersionRange>& ranges) {
+  ArrayParameter ids(kSqlUuid), afters(kSqlInt), throughs(kSqlInt);
+  std::vector<absl::StatusOr<Page>> pages(ranges.size(), Page());
+  for (size_t i = 0; i < ranges.size(); ++i) {
+    const auto& [match_id, after, through] = ranges[i];
+    ids.Add(match_id);
+    afters.Add(after);
+    throughs.Add(std::min(through, after + MatchLog::kPageRows));
+    if (after == 0) pages[i]->fingerprint_before = 0;
   }
-  return page;
+  ASSIGN_OR_RETURN(const Rows rows,
+                   connection.Query(kSelectPages, {ids.Finish(), afters.Finish(), throughs.Finish(),
+                                                   absl::StrCat(MatchLog::kPageBytes)}));
+  std::vector<size_t> bytes(ranges.size());
+  for (int i = 0; i < rows.size(); ++i) {
+    const size_t reader = rows.Int(i, 2) - 1;
+    const std::string packed = rows.Bytes(i, 0);
+    const int after = ranges[reader].after;
+    absl::StatusOr<Page>& page = pages[reader];
+    if (page.ok() && VersionIn(packed) == after) {
+      page->fingerprint_before = NumberIn(packed, kFingerprintField);
+    } else if (!page.ok() || !page->fingerprint_before) {
+      continue;
+    } else if (auto row = ParseRow(packed, rows.Text(i, 1), after + page->rows.size() + 1);
+               row.ok()) {
+      page->rows.push_back(*std::move(row));
+      bytes[reader] += OutcomeIn(packed).size();
+      page->full =
+          page->rows.size() == MatchLog::kPageRows || bytes[reader] >= MatchLog::kPageBytes;
+    } else {
+      page = row.status();
+    }
+  }
+  return pages;
 }
 
-absl::StatusOr<std::optional<Checkpoint>> SelectCheckpoint(Connection& connection,
-                                                           const std::string& match_id,
-                                                           int through) {
+absl::StatusOr<std::vector<absl::StatusOr<std::optional<Checkpoint>>>> SelectCheckpoints(
+    Connection& connection, const std::vector<VersionRange>& ranges) {
+  ArrayParameter ids(kSqlUuid), throughs(kSqlInt);
+  for (const VersionRange& range : ranges) {
+    ids.Add(range.match_id);
+    throughs.Add(range.through);
+  }
   ASSIGN_OR_RETURN(const Rows rows,
-                   connection.Query(kSelectCheckpoint, {match_id, absl::StrCat(kCheckpointLayout),
-                                                        absl::StrCat(through)}));
-  if (rows.empty()) return std::nullopt;
-  return Checkpoint{static_cast<int>(rows.Int(0, 0)), static_cast<uint64_t>(rows.Int(0, 1)),
-                    rows.Bytes(0, 2)};
+                   connection.Query(kSelectCheckpoints, {ids.Finish(), throughs.Finish(),
+                                                         absl::StrCat(kCheckpointLayout)}));
+  std::vector<absl::StatusOr<std::optional<Checkpoint>>> found(ranges.size(), std::nullopt);
+  for (int i = 0; i < rows.size(); ++i) {
+    found[rows.Int(i, 3) - 1] = Checkpoint{static_cast<int>(rows.Int(i, 0)),
+                                           static_cast<uint64_t>(rows.Int(i, 1)), rows.Bytes(i, 2)};
+  }
+  return found;
 }
 
 absl::StatusOr<absl::Time> SelectTime(Connection& connection) {

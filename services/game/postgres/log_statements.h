@@ -19,6 +19,11 @@ inline constexpr int kRowFormat = 4;
 // rules::State changes, or kRowFormat.
 inline constexpr int kCheckpointLayout = 3;
 
+// The fingerprint of a row of `log`, beside the columns of its match in game.matches, which may be
+// null. Migration 6 says why. A match's last row always has the stored one.
+#define YEARWORM_FINGERPRINT \
+  "(log.fingerprint # CASE WHEN log.version <= salted_through THEN salt ELSE 0 END)"
+
 absl::Status MigrateMatchLog(Connection& connection);
 // Notes whether this replica has app keys, and gives whether any replica has ever had some.
 absl::StatusOr<bool> RememberAppKeys(Connection& connection, bool has_keys);
@@ -33,15 +38,14 @@ inline constexpr char kTrialWrite[] = R"(
   SELECT gen_random_uuid(), 0, 0, 0, 1, 1, string_agg(sha512(int4send(part)), '')
   FROM generate_series(1, 1024) part)";
 
-// Reads many matches in one statement. One whose rows this release cannot read fails alone.
+// These read many matches in one statement. One whose rows this release cannot read fails alone.
 std::vector<absl::StatusOr<Page>> SelectTails(Connection& connection,
                                               const std::vector<Position>& positions);
 
-absl::StatusOr<Page> SelectPage(Connection& connection, const std::string& match_id, int after,
-                                int through);
-absl::StatusOr<std::optional<Checkpoint>> SelectCheckpoint(Connection& connection,
-                                                           const std::string& match_id,
-                                                           int through);
+absl::StatusOr<std::vector<absl::StatusOr<Page>>> SelectPages(
+    Connection& connection, const std::vector<VersionRange>& ranges);
+absl::StatusOr<std::vector<absl::StatusOr<std::optional<Checkpoint>>>> SelectCheckpoints(
+    Connection& connection, const std::vector<VersionRange>& ranges);
 
 absl::StatusOr<absl::Time> SelectTime(Connection& connection);
 absl::StatusOr<std::string> SelectIdKey(Connection& connection);

@@ -2,12 +2,15 @@
 
 #include "api/refusal.h"
 #include "services/game/postgres/log_statements.h"
-#include "services/game/postgres/write_statements.h"
+#include "services/game/postgres/removal_statements.h"
 
 namespace yearworm::game {
 namespace {
 
-constexpr size_t kMaxTailsPerRead = 64;
+// A match has one tail under way at most, so the cache bounds their number.
+constexpr BatchLimits kTails = {.size = 64, .in_flight = 1, .places = size_t{1} << 30};
+// Each may be large, and all in a batch wait for the whole of it.
+constexpr BatchLimits kLongReads = {.size = 8, .in_flight = 2, .places = 1 << 16};
 
 DatabaseOptions ForLookUps(DatabaseOptions options) {
   options.session_settings = kLookupSessionSettings;
@@ -22,35 +25,14 @@ PostgresLog::PostgresLog(EventLoop& loop, GameMetrics& metrics, const DatabaseOp
       health_probe_(database, metrics.registry, "game", kTrialWrite),
       feed_(loop, database, listening, metrics),
       committer_(loop, ForLookUps(database), metrics, feed_),
-      reader_(ForLookUps(database), kMaxTailsPerRead,
-              std::bind_front(&PostgresLog::RunReads, this)),
-      look_ups_(loop, ForLookUps(database), /*threads=*/1),
+      short_reads_(loop, ForLookUps(database), /*threads=*/1),
+      look_ups_(loop, ForLookUps(database), /*threads=*/2),
       long_reads_(loop, ForLookUps(database), /*threads=*/2),
-      prober_(loop, ForLookUps(database), /*threads=*/1, /*max_waiting=*/1) {}
-
-void PostgresLog::ReadTail(Position after, Done<Page> done) {
-  // Posted, so that the reads that are in the sockets already join this one.
-  if (gathered_reads_.empty())
-    scheduler_.Post([this] { reader_.Add(std::exchange(gathered_reads_, {})); });
-  gathered_reads_.push_back({std::move(after), std::move(done)});
-}
-
-void PostgresLog::RunReads(Connection& connection, std::vector<Read> reads) {
-  std::vector<Position> positions(reads.size());
-  for (size_t i = 0; i < reads.size(); ++i) positions[i] = std::move(reads[i].position);
-  scheduler_.Post([tails = SelectTails(connection, positions), reads = std::move(reads)]() mutable {
-    for (size_t i = 0; i < reads.size(); ++i) reads[i].done(std::move(tails[i]));
-  });
-}
-
-void PostgresLog::ReadPage(const std::string& match_id, int after, int through, Done<Page> done) {
-  long_reads_.Run(match_id, std::move(done), SelectPage, match_id, after, through);
-}
-
-void PostgresLog::ReadCheckpoint(const std::string& match_id, int through,
-                                 Done<std::optional<Checkpoint>> done) {
-  long_reads_.Run(match_id, std::move(done), SelectCheckpoint, match_id, through);
-}
+      prober_(loop, ForLookUps(database), /*threads=*/1, /*max_waiting=*/1),
+      tails_(short_reads_.Batching<Position, Page>("tails", kTails, SelectTails)),
+      pages_(long_reads_.Batching<VersionRange, Page>("pages", kLongReads, SelectPages)),
+      checkpoints_(long_reads_.Batching<VersionRange, std::optional<Checkpoint>>(
+          "checkpoints", kLongReads, SelectCheckpoints)) {}
 
 void PostgresLog::RunProbe(std::vector<Position> positions, Done<Probe> done) {
   prober_.Run(kOperator, std::move(done),
@@ -107,8 +89,8 @@ void PostgresLog::RewriteMatch(const std::string& owner, Rewrite rewrite, Done<b
   long_reads_.Run(owner, std::move(done),
                   [this, rewrite = std::move(rewrite)](Connection& connection) {
                     absl::StatusOr<bool> written = RewriteRows(connection, rewrite);
-                    if (written.value_or(false))
-                      feed_.AnnounceToAll({rewrite.notice.after.match_id, kAnyVersion});
+                    if (rewrite.notice && written.value_or(false))
+                      feed_.AnnounceToAll({rewrite.match_id, kAnyVersion});
                     return written;
                   });
 }

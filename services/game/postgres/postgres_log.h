@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "services/common/batcher.h"
 #include "services/common/database_probe.h"
 #include "services/game/match/match_context.h"
-#include "services/game/postgres/batcher.h"
 #include "services/game/postgres/committer.h"
 #include "services/game/postgres/directory_statements.h"
 #include "services/game/postgres/group_statements.h"
@@ -15,8 +15,9 @@
 namespace yearworm::game {
 
 // Each kind of work has its own connection, so that none waits behind a slower kind: commits,
-// tails, look-ups of join codes, long reads, and probes. Commits and tails of different matches
-// that wait at the same time go into one statement. Destroy it once the loop has stopped.
+// tails, look-ups for joins and creates, long reads, and probes. Commits, reads of the log and
+// look-ups that wait at the same time go into one statement of their kind. Destroy it once the loop
+// has stopped.
 class PostgresLog final : public MatchLog {
  public:
   // `listening` must be a direct connection, for LISTEN.
@@ -28,26 +29,25 @@ class PostgresLog final : public MatchLog {
   void Commit(Append append, Committed done) override {
     committer_.Commit(std::move(append), std::move(done));
   }
-  void ReadTail(Position after, Done<Page> done) override;
-  void ReadPage(const std::string& match_id, int after, int through, Done<Page> done) override;
-  void ReadCheckpoint(const std::string& match_id, int through,
-                      Done<std::optional<Checkpoint>> done) override;
+  void ReadTail(Position after, Done<Page> done) override {
+    tails_.Ask("", std::move(after), std::move(done));
+  }
+  void ReadPage(const std::string& owner, VersionRange range, Done<Page> done) override {
+    pages_.Ask(owner, std::move(range), std::move(done));
+  }
+  void ReadCheckpoint(const std::string& owner, const std::string& match_id, int through,
+                      Done<std::optional<Checkpoint>> done) override {
+    checkpoints_.Ask(owner, {match_id, 0, through}, std::move(done));
+  }
   void RunProbe(std::vector<Position> positions, Done<Probe> done) override;
   void Delete(const std::string& match_id, Done<bool> done) override;
   void RewriteMatch(const std::string& owner, Rewrite rewrite, Done<bool> done) override;
 
  private:
-  struct Read {
-    Position position;
-    Done<Page> done;
-  };
-
-  void RunReads(Connection& connection, std::vector<Read> reads);
   absl::Status CheckHealth(Connection& connection);
   absl::StatusOr<Probe> TakeProbe(Connection& connection, const std::vector<Position>& positions);
 
   Scheduler& scheduler_;
-  std::vector<Read> gathered_reads_;
 
   // For the prober's thread.
   DatabaseProbe health_probe_;
@@ -58,10 +58,13 @@ class PostgresLog final : public MatchLog {
   // These come last, so that their threads stop first.
   ChangeFeed feed_;
   Committer committer_;
-  Batcher<Read> reader_;
+  StatementPool short_reads_;
   StatementPool look_ups_;
   StatementPool long_reads_;
   StatementPool prober_;
+  Batcher<Position, Page> tails_;
+  Batcher<VersionRange, Page> pages_;
+  Batcher<VersionRange, std::optional<Checkpoint>> checkpoints_;
   const std::unique_ptr<MatchDirectory> directory_ = MakeDirectory(look_ups_, long_reads_);
   const std::unique_ptr<GroupRecords> groups_ = MakeGroupRecords(long_reads_);
 };

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "services/common/batcher.h"
 #include "services/common/server/scheduler.h"
 #include "services/common/worker_pool.h"
 #include "services/game/match/match_log.h"
@@ -24,6 +25,25 @@ class StatementPool {
   template <typename Result, typename Statement, typename... Arguments>
   void Run(const std::string& owner, Done<Result> done, Statement statement,
            Arguments... arguments) {
+    Submit({owner}, std::move(done), std::move(statement), std::move(arguments)...);
+  }
+
+  // A Batcher whose batches each go to one `statement(Connection&, questions)`.
+  template <typename Question, typename Answer, typename Statement>
+  Batcher<Question, Answer> Batching(const std::string& name, const BatchLimits& limits,
+                                     Statement statement) {
+    return {
+        scheduler_, limits,
+        [=, this](std::vector<Question> questions, typename Batcher<Question, Answer>::Sent sent) {
+          Submit({.owner = name, .may_use_all_threads = true}, std::move(sent), statement,
+                 std::move(questions));
+        }};
+  }
+
+ private:
+  template <typename Result, typename Statement, typename... Arguments>
+  void Submit(const WorkerPool::Sender& sender, Done<Result> done, Statement statement,
+              Arguments... arguments) {
     // What `done` holds must be released on the scheduler's thread, so it is moved out when it
     // runs.
     const auto finish = [&scheduler = scheduler_, held = std::make_shared<Done<Result>>(std::move(
@@ -33,12 +53,11 @@ class StatementPool {
       });
     };
     const absl::Status queued = workers_.Submit(
-        {owner}, [finish, statement = std::move(statement), ... arguments = std::move(arguments)](
-                     Connection& connection) { finish(statement(connection, arguments...)); });
+        sender, [finish, statement = std::move(statement), ... arguments = std::move(arguments)](
+                    Connection& connection) { finish(statement(connection, arguments...)); });
     if (!queued.ok()) finish(queued);
   }
 
- private:
   Scheduler& scheduler_;
   WorkerPool workers_;
 };

@@ -4,8 +4,8 @@
 
 #include "absl/strings/substitute.h"
 #include "api/refusal.h"
+#include "services/common/statement_parts.h"
 #include "services/game/postgres/log_statements.h"
-#include "services/game/postgres/statement_parts.h"
 
 namespace yearworm::game {
 namespace {
@@ -31,18 +31,19 @@ constexpr char kPassOverRaces[] = "ON CONFLICT DO NOTHING";
 constexpr char kRequireBasis[] = R"(
   AND match_id NOT IN (
     SELECT match_id FROM $0 WHERE NOT EXISTS (
-      SELECT FROM game.log old WHERE old.match_id = new.basis_id AND old.version = new.version
-        AND old.fingerprint = new.fingerprint FOR SHARE)))";
+      SELECT FROM game.log JOIN game.matches USING (match_id)
+      WHERE match_id = new.basis_id AND log.version = new.version
+        AND )" YEARWORM_FINGERPRINT R"( = new.fingerprint FOR SHARE OF matches)))";
 
 // The parts below follow kAppend, whose result they know as `added`.
 
 constexpr char kAddListing[] = R"(, listed AS (
-  INSERT INTO game.matches (match_id, join_code, app, group_id, group_name)
-  SELECT match_id, join_code, app, nullif(group_id, '')::uuid, group_name
+  INSERT INTO game.matches (match_id, join_code, app, group_id, group_name, creator)
+  SELECT match_id, join_code, app, nullif(group_id, '')::uuid, group_name, creator
   FROM $0 JOIN added USING (match_id)))";
 
 constexpr char kEnd[] = R"(, ended AS (
-  UPDATE game.matches SET end_time = now()
+  UPDATE game.matches SET end_time = now(), creator = 0
   WHERE match_id = ANY (ARRAY(SELECT match_id FROM $0 JOIN added USING (match_id)))
 ), dropped AS (
   DELETE FROM game.checkpoints
@@ -95,20 +96,6 @@ constexpr char kAddStandings[] = R"(, counted AS (
     challenges = total.challenges + excluded.challenges,
     challenges_won = total.challenges_won + excluded.challenges_won))";
 
-constexpr char kChangeFingerprints[] = R"(
-  UPDATE game.log SET fingerprint = fingerprint # $3 WHERE match_id = $1 AND version <= $2
-  RETURNING version)";
-
-constexpr char kReplaceRows[] = R"(
-  UPDATE game.log SET outcome = new.outcome,
-    request_digest = CASE WHEN drops_digest <> 0 THEN 0 ELSE request_digest END
-  FROM $0 WHERE log.match_id = $1 AND log.version = new.version)";
-
-constexpr char kForgetPlayers[] = R"(
-  WITH unlisted AS (DELETE FROM game.people WHERE match_id = $1 AND person_id = ANY ($2::text[])),
-    dropped AS (DELETE FROM game.checkpoints WHERE match_id = $1)
-  DELETE FROM game.standings WHERE group_id = $3 AND player_key = ANY ($4::text[]))";
-
 // One statement for a batch of rows. It has only the parts that the batch needs, which spares most
 // batches the cost of setting up the others.
 class Batch {
@@ -122,7 +109,8 @@ class Batch {
       bases_.Add(id, basis->match_id, basis->version, basis->fingerprint);
     }
     if (const auto& listing = append.listing) {
-      listings_.Add(id, listing->join_code, listing->app, listing->group_id, listing->group_name);
+      listings_.Add(id, listing->join_code, listing->app, listing->group_id, listing->group_name,
+                    listing->creator);
     }
     if (append.ends_match) ends_.Add(id);
     if (!append.new_join_code.empty()) codes_.Add(id, append.new_join_code);
@@ -131,6 +119,10 @@ class Batch {
                        append.checkpoint);
     }
     if (append.records) AddRecords(id, *append.records);
+  }
+
+  std::string AppendIf(absl::string_view condition, Parameters& parameters) const {
+    return absl::Substitute(kAppend, rows_.As("new", parameters), condition, kPassOverRaces);
   }
 
   Statement Finish(bool expects_race) const {
@@ -181,7 +173,8 @@ class Batch {
                       {"join_code", kSqlText},
                       {"app", kSqlText},
                       {"group_id", kSqlText},
-                      {"group_name", kSqlText}};
+                      {"group_name", kSqlText},
+                      {"creator", kSqlInt}};
   InputRows ends_{kMatch};
   InputRows checkpoints_{kMatch,
                          {"version", kSqlInt},
@@ -208,34 +201,6 @@ class Batch {
                        {"challenges_won", kSqlInt}};
 };
 
-absl::Status RunRewrite(Connection& connection, const Rewrite& rewrite) {
-  const Position& last = rewrite.notice.after;
-  const Statement insert = InsertStatement({&rewrite.notice}, /*expects_race=*/true);
-  ASSIGN_OR_RETURN(const Rows added, connection.Query(insert.sql.c_str(), insert.parameters));
-  if (added.empty()) return RowCameSecond();
-  ASSIGN_OR_RETURN(
-      const Rows changed,
-      connection.Query(kChangeFingerprints, {last.match_id, absl::StrCat(last.version),
-                                             absl::StrCat(static_cast<int64_t>(rewrite.salt))}));
-  // The match has just been deleted.
-  if (changed.empty()) return RowCameSecond();
-
-  InputRows rows{{"version", kSqlInt}, {"outcome", kSqlBytea}, {"drops_digest", kSqlInt}};
-  for (const Rewrite::Replacement& row : rewrite.rows) {
-    rows.Add(row.version, row.outcome.SerializeAsString(), row.drops_digest ? 1 : 0);
-  }
-  if (!rows.empty()) {
-    Parameters parameters;
-    const std::string match = parameters.Add(last.match_id, "uuid");
-    const std::string sql = absl::Substitute(kReplaceRows, rows.As("new", parameters), match);
-    RETURN_IF_ERROR(connection.Query(sql.c_str(), parameters.values).status());
-  }
-  return connection
-      .Query(kForgetPlayers, {last.match_id, ArrayOf(kSqlText, rewrite.person_ids),
-                              rewrite.group_id, ArrayOf(kSqlText, rewrite.standing_keys)})
-      .status();
-}
-
 }  // namespace
 
 Statement InsertStatement(const std::vector<const Append*>& appends, bool expects_race) {
@@ -244,12 +209,11 @@ Statement InsertStatement(const std::vector<const Append*>& appends, bool expect
   return batch.Finish(expects_race);
 }
 
-absl::StatusOr<bool> RewriteRows(Connection& connection, const Rewrite& rewrite) {
-  const absl::Status status =
-      connection.InTransaction([&] { return RunRewrite(connection, rewrite); });
-  if (absl::IsAborted(status)) return false;
-  RETURN_IF_ERROR(status);
-  return true;
+std::string ConditionalInsert(const Append& append, absl::string_view condition,
+                              Parameters& parameters) {
+  Batch batch;
+  batch.Add(append);
+  return batch.AppendIf(absl::StrCat("AND ", condition), parameters);
 }
 
 }  // namespace yearworm::game

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "services/common/database.h"
+#include "services/common/statement_parts.h"
 #include "services/game/match/match_log.h"
 
 namespace yearworm::game {
@@ -24,8 +24,9 @@ Statement InsertStatement(const std::vector<const Append*>& appends, bool expect
 // What MatchLog::Commit() gives for a row that did not go in.
 inline absl::Status RowCameSecond() { return absl::AbortedError("Another row came first."); }
 
-// Blocks on its connection, and fails as Connection does.
-absl::StatusOr<bool> RewriteRows(Connection& connection, const Rewrite& rewrite);
+// The same for one row that enters nothing elsewhere, as a part of another statement.
+std::string ConditionalInsert(const Append& append, absl::string_view condition,
+                              Parameters& parameters);
 
 }  // namespace yearworm::game
 

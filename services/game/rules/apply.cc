@@ -287,6 +287,18 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
   }
 }
 
+// A token is not removed while it has another seat, or the host's role.
+void SpareThoseWhoTakePart(State& state) {
+  const auto spare = [&](int access_id) {
+    if (!state.IsRevoked(access_id)) state.removal_versions.erase(access_id);
+  };
+  spare(state.host_access_id);
+  for (const Player& player : state.players) {
+    if (player.departed) continue;
+    for (const Person& person : player.people()) spare(person.access_id);
+  }
+}
+
 // A lobby shows what a start would fix now. The start's row records it, so defaults may change.
 void PreviewStart(State& state) {
   bool one_screen = true;
@@ -314,8 +326,7 @@ void Apply(const stored::Outcome& outcome, State& state) {
   const int joined = state.players_joined;
   for (const Event& event : outcome.events()) ApplyEvent(event, outcome.secret(), joined, state);
   // Only now, since the host's role changes hands after the departure, in the same row.
-  std::erase_if(state.removal_versions,
-                [&](const auto& removal) { return TakesPart(state, removal.first); });
+  if (!state.removal_versions.empty()) SpareThoseWhoTakePart(state);
   state.clocks.Load(outcome.time_micros(), outcome.secret());
   if (state.clocks.IsRunning(v1::CLOCK_STALL)) state.stalled = false;
   if (!state.started) PreviewStart(state);

@@ -21,7 +21,7 @@ TokenChanges RestoreChanges(const google::protobuf::RepeatedField<int32_t>& save
 }
 
 void Save(const Person& person, Saved::Person& out) {
-  const auto& [id, name, access_id, erased, person_id] = person;
+  const auto& [id, name, access_id, erased, person_id, known_key, known_look] = person;
   out.set_id(id);
   out.set_name(name);
   out.set_access_id(access_id);

@@ -30,17 +30,24 @@ void ClearText(v1::Guess& guess) {
 
 }  // namespace
 
-Eraser::Eraser(ErasureTarget target) : target_(std::move(target)) {}
+Eraser::Eraser(ErasureTarget target)
+    : target_(std::move(target)),
+      name_key_(FitsIn(target_.name, kMaxGuessCharacters) ? PlayerNameKey(target_.name) : "") {}
 
 void Eraser::Read(const stored::Outcome& outcome) {
   Candidate candidate{.row = {.version = state_.version + 1, .outcome = outcome}};
   bool names_first_player = false;
+  bool departs = false;
   int joins = 0;
   for (Event& event : *candidate.row.outcome.mutable_events()) {
     if (Scrub(event, joins, candidate.row)) candidate.changed = true;
     if (FirstPlayerOf(event) != nullptr) names_first_player = true;
+    departs |= event.has_player_departed() || event.has_member_departed();
   }
-  if (candidate.changed || names_first_player) candidates_.push_back(std::move(candidate));
+  if (candidate.changed || names_first_player) {
+    auto& kind = joins > 0 ? joins_ : departs || names_first_player ? with_names_ : without_names_;
+    kind.push_back(std::move(candidate));
+  }
   Apply(outcome, state_);
   for (const auto& [id, person] : found_) {
     const int seat = state_.SeatOf(id);
@@ -48,7 +55,7 @@ void Eraser::Read(const stored::Outcome& outcome) {
     const Player& team = state_.players[seat];
     // Co-op's team has a name that nobody chose.
     if (teams_.insert(team.id).second && !state_.IsCoOp() && !found_.contains(team.id) &&
-        PlayerNameKey(team.name) == PlayerNameKey(person.name)) {
+        team.key() == person.key()) {
       missed_teams_.insert(team.id);
     }
   }
@@ -113,11 +120,11 @@ bool Eraser::ScrubJoin(Joiner& joiner, int earlier_in_row, RewrittenRow& row) {
   const Person player{.id = state_.players_joined + earlier_in_row + 1,
                       .name = joiner.name(),
                       .person_id = has_person ? secret.person_ids(earlier_in_row) : ""};
-  const std::string key = PlayerNameKey(player.name);
-  const bool meant = (target_.person_id.empty() ? key == PlayerNameKey(target_.name)
-                                                : player.person_id == target_.person_id) ||
-                     target_.team_ids.contains(player.id) ||
-                     (row.version == 1 && target_.inherited_names.contains(key));
+  const std::string& key = player.key();
+  const bool meant =
+      (target_.person_id.empty() ? key == name_key_ : player.person_id == target_.person_id) ||
+      target_.team_ids.contains(player.id) ||
+      (row.version == 1 && target_.inherited_names.contains(key));
   if (!meant || joiner.erased()) {
     other_names_.insert(key);
     return false;
@@ -152,22 +159,43 @@ std::string Eraser::Placeholder(int player_id) const {
 
 std::set<std::string> Eraser::OwnNames() const {
   std::set<std::string> keys = target_.inherited_names;
-  if (target_.person_id.empty()) keys.insert(PlayerNameKey(target_.name));
-  for (const auto& [id, player] : found_) keys.insert(PlayerNameKey(player.name));
+  if (target_.person_id.empty()) keys.insert(name_key_);
+  for (const auto& [id, player] : found_) keys.insert(player.key());
   std::erase_if(keys, [this](const std::string& key) { return other_names_.contains(key); });
   return keys;
 }
 
+std::vector<RewrittenRow> Eraser::TakeEarlyRows(size_t count, bool all_read) {
+  std::vector<RewrittenRow> rows;
+  const auto take_from = [&](std::deque<Candidate>& kind) {
+    while (rows.empty() && kind.size() >= 2 * count) {
+      Complete(
+          {std::make_move_iterator(kind.begin()), std::make_move_iterator(kind.begin() + count)},
+          rows);
+      kind.erase(kind.begin(), kind.begin() + count);
+    }
+  };
+  take_from(without_names_);
+  if (all_read) take_from(with_names_);
+  return rows;
+}
+
 std::vector<RewrittenRow> Eraser::RewrittenRows() const {
+  std::vector<RewrittenRow> rows;
+  for (const auto* kind : {&joins_, &with_names_, &without_names_}) Complete(*kind, rows);
+  std::ranges::sort(rows, {}, &RewrittenRow::version);
+  return rows;
+}
+
+void Eraser::Complete(std::deque<Candidate> candidates, std::vector<RewrittenRow>& rows) const {
   // The settings name the first player by name, which someone else may have taken over.
   const std::set<std::string> own_names = OwnNames();
   std::map<std::string, int> ids_by_name;
-  for (const auto& [id, player] : found_) ids_by_name[PlayerNameKey(player.name)] = id;
+  for (const auto& [id, player] : found_) ids_by_name[player.key()] = id;
   const auto name = [this](auto& someone) {
     if (someone.name().empty()) someone.set_name(Placeholder(someone.player_id()));
   };
-  std::vector<RewrittenRow> rows;
-  for (auto [row, changed] : candidates_) {
+  for (auto& [row, changed] : candidates) {
     for (Event& event : *row.outcome.mutable_events()) {
       if (event.has_player_joined()) name(*event.mutable_player_joined());
       if (event.has_member_joined()) name(*event.mutable_member_joined()->mutable_member());
@@ -181,7 +209,6 @@ std::vector<RewrittenRow> Eraser::RewrittenRows() const {
     }
     if (changed) rows.push_back(std::move(row));
   }
-  return rows;
 }
 
 stored::Outcome Eraser::Notice(absl::Time now) const {

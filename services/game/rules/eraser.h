@@ -2,6 +2,7 @@
 #ifndef YEARWORM_SERVICES_GAME_RULES_ERASER_H_
 #define YEARWORM_SERVICES_GAME_RULES_ERASER_H_
 
+#include <deque>
 #include <map>
 #include <set>
 #include <string>
@@ -49,7 +50,12 @@ class Eraser {
   // PlayerNameKey() of the target's names that nobody else in the match has had.
   std::set<std::string> OwnNames() const;
 
-  // Empty if the match does not mention the target.
+  // Takes up to `count` rows out that may be written ahead of the others: the match still replays,
+  // and another erasure still finds the target. It leaves the latest `count` in, and so gives none
+  // for most matches. `all_read` says that the rows read are all that the match has.
+  std::vector<RewrittenRow> TakeEarlyRows(size_t count, bool all_read);
+
+  // Those that have not been taken, in order. Empty if the match does not mention the target.
   std::vector<RewrittenRow> RewrittenRows() const;
   // The row to append, which tells of the erasure.
   stored::Outcome Notice(absl::Time now) const;
@@ -72,9 +78,13 @@ class Eraser {
     const int id = state_.players[seat].id;
     return found_.contains(id) || teams_.contains(id);
   }
+  // Adds those of `candidates` that change to `rows`, with placeholders for the names.
+  void Complete(std::deque<Candidate> candidates, std::vector<RewrittenRow>& rows) const;
   std::string Placeholder(int player_id) const;
 
   ErasureTarget target_;
+  // Empty if the target's name is far too long for anyone to have.
+  std::string name_key_;
   State state_;
   std::map<int, Person> found_;
   // The player ids of the teams that the target has been in. A team guesses together, and on a
@@ -83,7 +93,8 @@ class Eraser {
   std::set<int> missed_teams_;
   // PlayerNameKey() of everyone else who has joined.
   std::set<std::string> other_names_;
-  std::vector<Candidate> candidates_;
+  // The rows that seat someone, the others that have a name, and those that have only guesses.
+  std::deque<Candidate> joins_, with_names_, without_names_;
 };
 
 }  // namespace yearworm::game::rules

@@ -53,31 +53,34 @@ class TakenNames {
   TakenNames(const State& state, std::optional<int> own_team) {
     for (int seat = 0; seat < state.seats(); ++seat) {
       const Player& player = state.players[seat];
-      if (seat != own_team || !player.is_team) looks_.emplace_back(player.name);
-      for (const Person& member : player.members) looks_.emplace_back(member.name);
+      if (seat != own_team || !player.is_team) Add(player);
+      for (const Person& member : player.members) Add(member);
     }
-    for (const Player& team : state.teams_before_co_op) looks_.emplace_back(team.name);
+    for (const Player& team : state.teams_before_co_op) Add(team);
   }
 
-  // The name as the match keeps it, if it is good and free.
-  absl::StatusOr<std::string> Check(const std::string& typed) const {
-    ASSIGN_OR_RETURN(std::string name, CleanPlayerName(typed));
-    const NameLook look(name);
+  // Someone with the name as the match keeps it, if that is good and free.
+  absl::StatusOr<Person> Check(const std::string& typed) const {
+    Person person;
+    ASSIGN_OR_RETURN(person.name, CleanPlayerName(typed));
+    const NameLook& look = person.look();
     if (look.IsBlank()) {
       return Refusal(REASON_BAD_NAME, "A name cannot be blank.");
     }
-    if (std::ranges::any_of(looks_, [&](const NameLook& other) { return look.Resembles(other); })) {
+    if (std::ranges::any_of(looks_,
+                            [&](const NameLook* other) { return look.Resembles(*other); })) {
       return Refusal(REASON_NAME_TAKEN,
                      "The name {name} is taken in this match, or looks like one that is.",
-                     {{"name", name}});
+                     {{"name", person.name}});
     }
-    return name;
+    return person;
   }
 
-  void Add(const std::string& name) { looks_.emplace_back(name); }
+  // `person`, or a copy made after this, must outlive this object.
+  void Add(const Person& person) { looks_.push_back(&person.look()); }
 
  private:
-  std::vector<NameLook> looks_;
+  std::vector<const NameLook*> looks_;
 };
 
 // The seat that newcomers to `team` join, if there is one already.
@@ -87,7 +90,7 @@ std::optional<int> FindTeam(const State& state, const std::string& team) {
   if (!name.ok()) return std::nullopt;
   const std::string key = PlayerNameKey(*name);
   for (int seat = 0; seat < state.seats(); ++seat) {
-    if (state.IsPlaying(seat) && PlayerNameKey(state.players[seat].name) == key) return seat;
+    if (state.IsPlaying(seat) && state.players[seat].key() == key) return seat;
   }
   return std::nullopt;
 }
@@ -141,10 +144,9 @@ void JoinTeam(Draft& draft, int seat, const std::vector<Person>& people) {
   for (const Person& person : people) SeatMember(draft, seat, person);
 }
 
-void FormTeam(Draft& draft, const std::string& name, const std::vector<Person>& people) {
-  Person team{.name = name};
+void FormTeam(Draft& draft, Person team, const std::vector<Person>& people) {
   for (const Person& person : people) {
-    if (PlayerNameKey(person.name) == PlayerNameKey(name)) team.person_id = person.person_id;
+    if (person.key() == team.key()) team.person_id = person.person_id;
   }
   SeatTeam(draft, team, people);
 }
@@ -193,22 +195,21 @@ absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, v1::Mode mo
   }
 
   TakenNames taken(state, seat);
-  std::string team_name = kCoOpTeamName;
+  Person team{.name = kCoOpTeamName};
   if (in_team && !seat && !co_op) {
-    ASSIGN_OR_RETURN(team_name, taken.Check(newcomers.team));
+    ASSIGN_OR_RETURN(team, taken.Check(newcomers.team));
   }
   std::vector<Person> people;
   for (size_t i = 0; i < names.size(); ++i) {
-    ASSIGN_OR_RETURN(const std::string name, taken.Check(names[i]));
-    taken.Add(name);
-    people.push_back({.name = name,
-                      .access_id = newcomers.access_id,
-                      .person_id = newcomers.person_ids.empty() ? "" : newcomers.person_ids[i]});
+    ASSIGN_OR_RETURN(Person person, taken.Check(names[i]));
+    person.access_id = newcomers.access_id;
+    if (!newcomers.person_ids.empty()) person.person_id = newcomers.person_ids[i];
+    taken.Add(people.emplace_back(std::move(person)));
   }
   if (seat) {
     JoinTeam(draft, *seat, people);
   } else if (in_team) {
-    FormTeam(draft, team_name, people);
+    FormTeam(draft, team, people);
   } else {
     for (const Person& person : people) SeatPlayer(draft, person);
   }

@@ -58,6 +58,11 @@ absl::Status DeckTooSmall(int players, const Supply& supply) {
                   {"held_back", supply.held_back}});
 }
 
+// Whether the seat, or one of its members, has a name with this key.
+bool BearsName(const Player& player, const std::string& key) {
+  return player.key() == key || std::ranges::count(player.members, key, &Person::key) > 0;
+}
+
 // Those in `seat` who play the rematch.
 std::vector<Person> ReturningPeople(const State& previous, int seat) {
   std::vector<Person> people;
@@ -120,19 +125,18 @@ absl::Status CheckRematch(const State& match, int access_id) {
 }
 
 bool GoesFirst(const State& state, const Person& person) {
-  return PlayerNameKey(state.chosen_settings.first_player()) == PlayerNameKey(person.name);
+  return PlayerNameKey(state.chosen_settings.first_player()) == person.key();
 }
 
 bool SeatGoesFirst(const State& state, const Player& player) {
-  return GoesFirst(state, player) || std::ranges::any_of(player.members, [&](const Person& member) {
-           return GoesFirst(state, member);
-         });
+  return BearsName(player, PlayerNameKey(state.chosen_settings.first_player()));
 }
 
 std::optional<int> FirstSeat(const State& state) {
   if (state.chosen_settings.first_player().empty() || state.IsCoOp()) return 0;
+  const std::string key = PlayerNameKey(state.chosen_settings.first_player());
   for (int seat = 0; seat < state.seats(); ++seat) {
-    if (SeatGoesFirst(state, state.players[seat])) return seat;
+    if (BearsName(state.players[seat], key)) return seat;
   }
   return std::nullopt;
 }

@@ -20,6 +20,21 @@ absl::Status Refuse(const State& state, Obstacle obstacle) {
   return Explain(obstacle, state, v1::MOVE_KIND_UNSPECIFIED, /*now=*/0);
 }
 
+size_t TextBytesOf(const Person& person) {
+  return person.name.size() + person.person_id.size() + person.known_key.size() +
+         (person.known_look ? person.known_look->EstimateBytes() : 0);
+}
+
+size_t BytesOf(const Player& player) {
+  size_t bytes = sizeof(Player) + TextBytesOf(player) + player.timeline_bytes.size();
+  for (const Person& member : player.members) bytes += sizeof(Person) + TextBytesOf(member);
+  for (const Card& card : player.timeline) {
+    bytes += sizeof(Card) + card.title.size() + card.artist.size() + card.link.size() +
+             card.song_key.size();
+  }
+  return bytes;
+}
+
 // Sends each kind of command to the file that decides it.
 struct Decider {
   Draft& draft;
@@ -145,14 +160,8 @@ size_t EstimateBytes(const State& state) {
                  state.token_hashes.size() * kBytesPerToken +
                  (state.dealt_keys.size() + state.heard_before.size()) * sizeof(uint64_t);
   for (const std::string& song : state.hand) bytes += sizeof(std::string) + song.size();
-  for (const Player& player : state.players) {
-    bytes += sizeof(Player) + player.person_id.size() + player.timeline_bytes.size();
-    for (const Person& member : player.members) bytes += sizeof(Person) + member.person_id.size();
-    for (const Card& card : player.timeline) {
-      bytes += sizeof(Card) + card.title.size() + card.artist.size() + card.link.size() +
-               card.song_key.size();
-    }
-  }
+  for (const Player& player : state.players) bytes += BytesOf(player);
+  for (const Player& team : state.teams_before_co_op) bytes += BytesOf(team);
   return bytes;
 }
 

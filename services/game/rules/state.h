@@ -1,5 +1,5 @@
 // All that is known of a match, secrets included. Only Apply() changes it, and only the rules look
-// inside. A plain value: copy it freely, and share it between threads only to read.
+// inside. A plain value: copy it freely, but use each copy on one thread.
 //
 // A new field of any struct here needs its place in checkpoint.cc too.
 #ifndef YEARWORM_SERVICES_GAME_RULES_STATE_H_
@@ -9,6 +9,7 @@
 #include <array>
 #include <bitset>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -19,6 +20,7 @@
 #include "services/game/rules/clocks.h"
 #include "services/game/rules/outcome.pb.h"
 #include "services/game/rules/timeline.h"
+#include "services/game/rules/typed_text.h"
 #include "yearworm/game/v1/match.pb.h"
 
 namespace yearworm::game::rules {
@@ -43,6 +45,18 @@ struct Person {
   bool erased = false;
   // The app's id for the person. Empty for a guest.
   std::string person_id;
+  // Filled in on first use, since a name can take long to normalise.
+  mutable std::string known_key;
+  mutable std::shared_ptr<const NameLook> known_look;
+
+  const std::string& key() const {
+    if (known_key.empty()) known_key = PlayerNameKey(name);
+    return known_key;
+  }
+  const NameLook& look() const {
+    if (!known_look) known_look = std::make_shared<const NameLook>(name);
+    return *known_look;
+  }
 };
 
 // Whoever has a seat. A team has an id and a name of its own, and the access id of its first

@@ -10,6 +10,8 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -124,8 +126,7 @@ icu::UnicodeString Visible(absl::string_view name) {
   return visible;
 }
 
-// The character or characters that stand for `c` and all its look-alikes.
-icu::UnicodeString ShapeOf(UChar32 c) {
+icu::UnicodeString LookUpShape(UChar32 c) {
   // Only read from here on, which any number of threads may do.
   static const USpoofChecker* const checker = [] {
     UErrorCode error = U_ZERO_ERROR;
@@ -140,6 +141,15 @@ icu::UnicodeString ShapeOf(UChar32 c) {
   if (U_FAILURE(error)) return character;
   // The table reads m as rn, but Amie is not Arnie.
   return shape == icu::UnicodeString(u"rn") ? icu::UnicodeString(u"m") : shape;
+}
+
+// The character or characters that stand for `c` and all its look-alikes.
+icu::UnicodeString ShapeOf(UChar32 c) {
+  // Normalising makes long runs of the same few characters, and ICU is slow to look one up.
+  thread_local std::array<std::pair<UChar32, icu::UnicodeString>, 512> recent;
+  auto& [character, shape] = recent[c % recent.size()];
+  if (std::exchange(character, c) != c) shape = LookUpShape(c);
+  return shape;
 }
 
 icu::UnicodeString Shapes(const icu::UnicodeString& text, bool keep_ascii) {
@@ -226,6 +236,13 @@ std::string PlayerNameKey(absl::string_view name) {
 }
 
 NameLook::NameLook(absl::string_view name) : key_(PlayerNameKey(name)) {
+  // Only ligatures of whole phrases unfold to so much. No ordinary name looks like such a one.
+  constexpr size_t kLongestComparedKey = 256;
+  if (key_.size() > kLongestComparedKey) {
+    shapes_ = caseless_shapes_ = key_;
+    blank_ = false;
+    return;
+  }
   const icu::UnicodeString visible = Visible(name);
   // Undoing width and style can turn a character into one that has look-alikes, and the reverse.
   const icu::UnicodeString shapes = Shapes(visible, /*keep_ascii=*/false);

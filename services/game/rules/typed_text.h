@@ -33,6 +33,10 @@ class NameLook {
   // Whether the name shows nothing, or only accents with no letter under them.
   bool IsBlank() const { return blank_; }
 
+  size_t EstimateBytes() const {
+    return sizeof(NameLook) + key_.size() + shapes_.size() + caseless_shapes_.size() +
+           letters_.size();
+  }
   // Whether a reader could take one name for the other. True whenever their keys are equal.
   bool Resembles(const NameLook& other) const;
 

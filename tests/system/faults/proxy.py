@@ -1,17 +1,27 @@
-"""A TCP proxy on loopback, which can cut a connection just as an answer comes back."""
+"""A TCP proxy on loopback, which can delay, freeze, or cut a connection as an answer comes back."""
 
 import contextlib
+import multiprocessing
 import re
 import select
 import socket
 import threading
-from typing import Optional
+import time
+import urllib.parse
+from typing import Iterator, Optional
 
 
 class Proxy:
-    """Forwards `address` to a port of this machine. `answers` is all that came back."""
+    """Forwards `address` to a port of this machine. `answers` is all that came back.
 
-    def __init__(self, port: int) -> None:
+    Each piece that a client sends is held back for `delay` seconds, and listed in `questions`.
+    """
+
+    def __init__(self, port: int, delay: float = 0) -> None:
+        self.questions: list[bytes] = []
+        self.frozen = threading.Event()
+        self._delay = delay
+        self._until_frozen: Optional[int] = None
         self.answers = bytearray()
         self.cuts = 0
         self._port = port
@@ -34,6 +44,14 @@ class Proxy:
         match the pattern `answer`."""
         self._trap = (question, answer)
 
+    def freeze_after(self, questions: int) -> None:
+        """Passes on that many more, and then nothing in either direction until thaw()."""
+        self._until_frozen = len(self.questions) + questions
+
+    def thaw(self) -> None:
+        self._until_frozen = None
+        self.frozen.clear()
+
     def _accept(self) -> None:
         with contextlib.suppress(OSError):
             while True:
@@ -51,11 +69,17 @@ class Proxy:
         questions = bytearray()
         while not self._closed:
             for end in select.select([client, server], [], [], 0.2)[0]:
-                if not (data := end.recv(1 << 16)):
+                while self.frozen.is_set() and not self._closed:
+                    time.sleep(0.005)
+                if not (data := end.recv(1 << 20)):
                     return
                 if end is client:
                     questions += data
+                    time.sleep(self._delay)
+                    self.questions.append(data)
                     server.sendall(data)
+                    if self._until_frozen and len(self.questions) >= self._until_frozen:
+                        self.frozen.set()
                 elif self._trap and self._trap[0] in questions and re.search(self._trap[1], data):
                     self._trap = None
                     self.cuts += 1
@@ -63,3 +87,30 @@ class Proxy:
                 else:
                     self.answers += data
                     client.sendall(data)
+
+
+def port_of(url: str) -> int:
+    return urllib.parse.urlsplit(url).port or 0
+
+
+def through(address: str, url: str) -> str:
+    """The database's URL, by way of the proxy at `address`."""
+    return url.replace(f"127.0.0.1:{port_of(url)}", address)
+
+
+def _serve(port: int, delay: float, addresses: "multiprocessing.Queue[str]") -> None:
+    addresses.put(Proxy(port, delay).address)
+    threading.Event().wait()
+
+
+@contextlib.contextmanager
+def distant(url: str, seconds: float) -> Iterator[str]:
+    """The database's URL, with that much added to each round trip by a process of its own."""
+    processes = multiprocessing.get_context("spawn")
+    addresses: multiprocessing.Queue[str] = processes.Queue()
+    proxy = processes.Process(target=_serve, args=(port_of(url), seconds, addresses), daemon=True)
+    proxy.start()
+    try:
+        yield through(addresses.get(timeout=60), url)
+    finally:
+        proxy.kill()

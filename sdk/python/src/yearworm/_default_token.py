@@ -9,7 +9,7 @@ from ._methods import Method
 _OPEN_TO_ALL = {"PreviewMatch", "RenderQr"}
 _READS_OF_A_MATCH = {"GetMatch", "ListUpdates", "GetMedia"}
 _OPERATORS_OWN = {"ListMatches", "EndMatch", "DeleteMatch", "ErasePlayer", "ListApps", "PurgeApp",
-                  "Deal", "ResolvePreview"}
+                  "CheckDecks", "Deal", "ResolvePreview"}
 
 
 def default_token(method: Method, request: Message, app_key: str | None,

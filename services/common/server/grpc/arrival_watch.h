@@ -8,6 +8,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "services/common/server/grpc/open_sockets.h"
 #include "services/common/server/wire.h"
 
 namespace yearworm {
@@ -25,11 +26,12 @@ class ArrivalWatch {
     // Gets a failure as Wire::Listener::OnRead() does. The arrival is then no longer watched.
     std::function<void(absl::Status)> cut_off;
     absl::Duration start;
-    // These two are set once it is late. The second is the connection's count at that time.
-    std::optional<int> socket;
-    uint64_t bytes_before = 0;
+    // What its connection had brought when it was first found to be late.
+    std::optional<uint64_t> bytes_before;
   };
   using Handle = std::list<Arrival>::iterator;
+
+  explicit ArrivalWatch(const OpenSockets& sockets) : sockets_(sockets) {}
 
   Handle Begin(Arrival arrival);
   void End(Handle arrival) { arrivals_.erase(arrival); }
@@ -38,8 +40,7 @@ class ArrivalWatch {
   absl::Duration Look(absl::Duration now);
 
  private:
-  void FindSockets(absl::Duration now);
-
+  const OpenSockets& sockets_;
   std::list<Arrival> arrivals_;
   absl::Duration next_look_ = absl::InfiniteDuration();
 };

@@ -3,9 +3,11 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "api/channel.h"
 #include "api/refusal.h"
 #include "grpcpp/grpcpp.h"
+#include "services/common/server/acceptor.h"
 #include "services/common/server/grpc/grpc_wire.h"
 
 namespace yearworm {
@@ -28,8 +30,6 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsIn(const std
 void Configure(const GrpcOptions& options, grpc::ServerBuilder& builder) {
   // gRPC would apply its one limit only when all of a message has come. See ArrivalWatch.
   builder.SetMaxReceiveMessageSize(-1);
-  // With gRPC's default, a second server would share a taken port unnoticed.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxStreamsPerConnection);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_COMPRESSION, 0);
@@ -52,20 +52,44 @@ void Configure(const GrpcOptions& options, grpc::ServerBuilder& builder) {
 
 }  // namespace
 
+// We accept the connections, and hand them to gRPC, which can neither limit nor tell them.
 struct GrpcPort::State {
-  Scheduler& loop;
+  void HandOver(int socket, const std::string& peer) {
+    thread.FromLoop([this, socket, peer] {
+      if (thread.stopping() || !sockets.Admit(socket, peer)) return void(close(socket));
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+      connection.fd = socket;
+      inlet->HandleNewConnection(&connection);
+    });
+  }
+
+  absl::StatusOr<int> Listen() {
+    // As with any gRPC server, either wildcard stands for every address of both families.
+    absl::string_view port = options.listen;
+    if (!absl::ConsumePrefix(&port, "0.0.0.0:") && !absl::ConsumePrefix(&port, "[::]:")) {
+      return acceptor.Listen(options.listen, "--listen");
+    }
+    const absl::StatusOr<int> both = acceptor.Listen(absl::StrCat("[::]:", port), "--listen");
+    return both.ok() ? both : acceptor.Listen(absl::StrCat("0.0.0.0:", port), "--listen");
+  }
+
+  EventLoop& loop;
   Dispatcher& dispatcher;
   const GrpcOptions options;
   const std::string address_header;
   grpc::ServerBuilder builder;
   grpc::ResourceQuota quota;
   const std::unique_ptr<grpc::ServerCompletionQueue> queue = builder.AddCompletionQueue();
-  GrpcThread thread{loop, *queue};
+  // For gRPC's thread.
+  OpenSockets sockets{options.max_connections};
+  GrpcThread thread{loop, *queue, sockets};
+  Acceptor acceptor{loop, std::bind_front(&State::HandOver, this)};
   std::optional<GrpcService> service;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> inlet;
   std::unique_ptr<grpc::Server> server;
 };
 
-GrpcPort::GrpcPort(Scheduler& loop, Dispatcher& dispatcher, GrpcOptions options,
+GrpcPort::GrpcPort(EventLoop& loop, Dispatcher& dispatcher, GrpcOptions options,
                    std::string address_header)
     : state_(new State{loop, dispatcher, std::move(options), std::move(address_header)}) {}
 
@@ -76,28 +100,28 @@ grpc::CompletionQueue& GrpcPort::queue() { return *state_->queue; }
 absl::StatusOr<int> GrpcPort::Start(const std::string& tls_cert, const std::string& tls_key) {
   State& state = *state_;
   ASSIGN_OR_RETURN(const auto credentials, CredentialsIn(tls_cert, tls_key));
-  int port = 0;
+  ASSIGN_OR_RETURN(const int port, state.Listen());
   Configure(state.options, state.builder);
   state.builder.SetResourceQuota(state.quota.Resize(state.options.memory_bytes));
-  state.builder.AddListeningPort(state.options.listen, credentials, &port);
+  state.inlet = state.builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials);
   state.builder.RegisterService(
       &state.service.emplace(state.dispatcher, state.thread, *state.queue, state.address_header));
   state.server = state.builder.BuildAndStart();
-  if (!state.server) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("Cannot listen on ", state.options.listen,
-                     ": the port is taken, or the address is not HOST:PORT",
-                     tls_cert.empty() ? "." : ", or the key does not fit the certificate."));
-  }
+  if (!state.server)
+    return absl::FailedPreconditionError("The key in --tls-key does not fit the certificate.");
   state.service->Serve();
   state.thread.Start([&state](size_t calls) {
     state.quota.Resize(state.options.memory_bytes + calls * kBytesPerCall);
+    state.sockets.Sweep();
   });
+  state.loop.Post([&state] { state.acceptor.Start(); });
   return port;
 }
 
 void GrpcPort::Drain(absl::Duration patience) {
   if (!state_->server) return;
+  state_->loop.Await([this] { state_->acceptor.Close(); });
   state_->server->Shutdown(
       gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
                    gpr_time_from_millis(absl::ToInt64Milliseconds(patience), GPR_TIMESPAN)));

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "services/common/server/dispatcher.h"
+#include "services/common/server/event_loop.h"
 
 namespace grpc {
 class CompletionQueue;
@@ -20,6 +21,7 @@ struct GrpcOptions {
   // What gRPC may hold for messages that are still arriving, before it cancels calls. Each open
   // call adds to that.
   size_t memory_bytes = 512 << 20;
+  int max_connections = 20'000;
   int max_connection_age_seconds = 0;
 };
 
@@ -27,7 +29,7 @@ struct GrpcOptions {
 class GrpcPort {
  public:
   // For `address_header`, see CallerOf().
-  GrpcPort(Scheduler& loop, Dispatcher& dispatcher, GrpcOptions options,
+  GrpcPort(EventLoop& loop, Dispatcher& dispatcher, GrpcOptions options,
            std::string address_header);
   ~GrpcPort();
 

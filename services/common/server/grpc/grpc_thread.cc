@@ -30,8 +30,8 @@ bool RunNext(grpc::CompletionQueue& queue, absl::Duration wait, bool* shut_down 
 
 }  // namespace
 
-GrpcThread::GrpcThread(Scheduler& loop, grpc::CompletionQueue& main)
-    : loop_(loop), queues_{{&main}}, main_(main) {}
+GrpcThread::GrpcThread(Scheduler& loop, grpc::CompletionQueue& main, const OpenSockets& sockets)
+    : loop_(loop), queues_{{&main}}, arrivals_(sockets), main_(main) {}
 
 void GrpcThread::Start(std::function<void(size_t)> each_second) {
   thread_ = std::thread([this, each_second = std::move(each_second)] { Run(each_second); });

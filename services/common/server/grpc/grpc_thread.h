@@ -30,8 +30,8 @@ class GrpcThread {
     int calls = 0;
   };
 
-  // `main` must outlive this object.
-  GrpcThread(Scheduler& loop, grpc::CompletionQueue& main);
+  // `main` and `sockets` must outlive this object.
+  GrpcThread(Scheduler& loop, grpc::CompletionQueue& main, const OpenSockets& sockets);
 
   // Both are for the thread that owns this object. Stop() needs the loop running, and every call on
   // the main queue ended or cancelled. `each_second` runs on this thread, with the number of calls.

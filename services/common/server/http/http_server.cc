@@ -6,6 +6,7 @@
 #include "absl/strings/str_split.h"
 #include "api/refusal.h"
 #include "services/common/server/http/post_wire.h"
+#include "services/common/text/is_one_of.h"
 
 namespace yearworm::http {
 namespace {
@@ -136,6 +137,13 @@ void HttpServer::ServePost(const Route& route, const std::shared_ptr<Exchange>& 
   const bool streams = route.method.descriptor->server_streaming();
   const std::optional<WireFormat> format = WireFormatOf(request.Header("content-type"), streams);
   if (!format) return Refuse(*exchange, 415, BadContentType(streams), headers);
+  const auto [named_by, offered_by] = EncodingHeaders(*format);
+  if (!IsOneOf(request.Header(named_by), {"", "identity", "gzip", "deflate"})) {
+    const absl::Status refusal =
+        Refusal(REASON_UNKNOWN_ENCODING, "Send the message in gzip or deflate, or as it is.");
+    headers.emplace_back(offered_by, "gzip,deflate");
+    return Refuse(*exchange, EmptyResponse(*format, refusal), refusal, headers);
+  }
   dispatcher_.Serve(route, CallerOf(request, address_header_),
                     WireOverPost(exchange, *format, std::move(headers)));
 }
@@ -163,13 +171,18 @@ void HttpServer::ServeWebSocket(const Route& route, Exchange& exchange, const He
 
 void HttpServer::Refuse(Exchange& exchange, int status, const absl::Status& refusal,
                         const Headers& headers) {
+  Response response = EmptyResponse(kConnectJson, refusal);
+  response.head.status = status;
+  Refuse(exchange, std::move(response), refusal, headers);
+}
+
+void HttpServer::Refuse(Exchange& exchange, Response response, const absl::Status& refusal,
+                        const Headers& headers) {
   metrics_
       .Counter("yearworm_http_refused_requests_total",
                "HTTP requests that were refused before they reached a call, by reason.",
                {{"reason", ReasonOf(refusal)}})
       .Increment();
-  Response response = EmptyResponse(kConnectJson, refusal);
-  response.head.status = status;
   response.head.headers.insert(response.head.headers.end(), headers.begin(), headers.end());
   exchange.Respond(response.head, std::move(response.body));
 }

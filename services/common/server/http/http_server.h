@@ -11,6 +11,7 @@
 #include "services/common/server/dispatcher.h"
 #include "services/common/server/http/allowed_origins.h"
 #include "services/common/server/http/listener.h"
+#include "services/common/server/http/wire_format.h"
 
 namespace yearworm::http {
 
@@ -56,6 +57,8 @@ class HttpServer {
   void ServeWebSocket(const Route& route, Exchange& exchange, const Headers& headers);
   // For a request that reaches no call.
   void Refuse(Exchange& exchange, int status, const absl::Status& refusal, const Headers& headers);
+  void Refuse(Exchange& exchange, Response response, const absl::Status& refusal,
+              const Headers& headers);
 
   Dispatcher& dispatcher_;
   const HttpOptions options_;

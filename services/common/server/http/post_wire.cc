@@ -1,6 +1,7 @@
 #include "services/common/server/http/post_wire.h"
 
 #include "absl/strings/str_cat.h"
+#include "services/common/text/is_one_of.h"
 
 namespace yearworm::http {
 namespace {
@@ -19,7 +20,7 @@ class PostWire final : public Wire, public std::enable_shared_from_this<PostWire
 
   void Read(const ReadLimits& limits) override {
     const absl::string_view encoding = exchange_->request().Header("content-encoding");
-    auto unpack = [format = format_, compressed = !encoding.empty() && encoding != "identity"](
+    auto unpack = [format = format_, compressed = !IsOneOf(encoding, {"", "identity"})](
                       std::string body, size_t max_bytes) {
       return MessageIn(format, std::move(body), compressed, max_bytes);
     };

@@ -37,7 +37,6 @@ Socket::Socket(TcpSocket tcp, TlsSetup* tls, FairPool::Lease place, FairPool::Le
     : tcp_(std::move(tcp)), place_(std::move(place)), unsent_(std::move(unsent)) {
   error_code ignored;
   tcp_.non_blocking(true, ignored);
-  tcp_.set_option(asio::ip::tcp::no_delay(true), ignored);
   setsockopt(tcp_.native_handle(), IPPROTO_TCP, TCP_USER_TIMEOUT, &kLongestSilenceMs,
              sizeof(kLongestSilenceMs));
   if (tls != nullptr) tls_ = std::make_unique<Tls>(tcp_, *tls);

@@ -105,6 +105,13 @@ std::optional<WireFormat> WireFormatOf(absl::string_view content_type, bool stre
   return std::nullopt;
 }
 
+std::pair<const char*, const char*> EncodingHeaders(const WireFormat& format) {
+  if (format.protocol == Protocol::kConnectUnary) return {"content-encoding", "accept-encoding"};
+  if (format.protocol == Protocol::kConnectStream)
+    return {"connect-content-encoding", "connect-accept-encoding"};
+  return {"grpc-encoding", "grpc-accept-encoding"};
+}
+
 size_t MaxBodyBytes(const WireFormat& format, size_t max_bytes) {
   if (format.protocol == Protocol::kConnectUnary) return max_bytes;
   const size_t framed = kPrefixBytes + max_bytes;

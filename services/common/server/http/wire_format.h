@@ -34,6 +34,9 @@ inline constexpr WireFormat kConnectJson = {"application/json", Protocol::kConne
 // The format that a Content-Type header asks for, if it suits a call that `streams` or does not.
 std::optional<WireFormat> WireFormatOf(absl::string_view content_type, bool streams);
 
+// The header that names a request's compression, and the one that lists what the server takes.
+std::pair<const char*, const char*> EncodingHeaders(const WireFormat& format);
+
 // The most that a request's body may have if its message may have `max_bytes`.
 size_t MaxBodyBytes(const WireFormat& format, size_t max_bytes);
 

@@ -1,6 +1,6 @@
 // For statements that are put together from constant parts, with all their data in parameters.
-#ifndef YEARWORM_SERVICES_GAME_POSTGRES_STATEMENT_PARTS_H_
-#define YEARWORM_SERVICES_GAME_POSTGRES_STATEMENT_PARTS_H_
+#ifndef YEARWORM_SERVICES_COMMON_STATEMENT_PARTS_H_
+#define YEARWORM_SERVICES_COMMON_STATEMENT_PARTS_H_
 
 #include <string>
 #include <utility>
@@ -10,13 +10,16 @@
 #include "absl/strings/str_join.h"
 #include "services/common/sql_parameters.h"
 
-namespace yearworm::game {
+namespace yearworm {
 
 struct Parameters {
   // Returns what stands for `value` in the statement, such as "$3::uuid".
   std::string Add(Parameter value, absl::string_view type) {
     values.push_back(std::move(value));
     return absl::StrCat("$", values.size(), "::", type);
+  }
+  std::string Add(int64_t number, absl::string_view type) {
+    return Add(absl::StrCat(number), type);
   }
 
   std::vector<Parameter> values;
@@ -42,12 +45,15 @@ class InputRows {
 
   bool empty() const { return arrays_.empty(); }
 
-  // The rows as a table called `alias`, for a FROM clause. There must be at least one.
+  // The rows as a table called `alias`, for a FROM clause.
   std::string As(absl::string_view alias, Parameters& parameters) const {
     std::vector<std::string> arrays;
     std::vector<absl::string_view> names;
     for (size_t i = 0; i < columns_.size(); ++i) {
-      arrays.push_back(parameters.Add(arrays_[i].Finish(), columns_[i].type.name) + "[]");
+      const SqlType type = columns_[i].type;
+      arrays.push_back(
+          parameters.Add(empty() ? ArrayParameter(type).Finish() : arrays_[i].Finish(), type.name) +
+          "[]");
       names.push_back(columns_[i].name);
     }
     return absl::StrCat("unnest(", absl::StrJoin(arrays, ", "), ") AS ", alias, " (",
@@ -59,6 +65,6 @@ class InputRows {
   std::vector<ArrayParameter> arrays_;
 };
 
-}  // namespace yearworm::game
+}  // namespace yearworm
 
-#endif  // YEARWORM_SERVICES_GAME_POSTGRES_STATEMENT_PARTS_H_
+#endif  // YEARWORM_SERVICES_COMMON_STATEMENT_PARTS_H_
