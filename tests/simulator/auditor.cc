@@ -9,22 +9,32 @@
 namespace yearworm::game::simulator {
 namespace {
 
-void ClearGuesses(google::protobuf::Message& message) {
+void ClearErasable(google::protobuf::Message& message) {
   if (message.GetDescriptor() == v1::Guess::descriptor()) return message.Clear();
+  if (auto* settings = dynamic_cast<v1::Settings*>(&message)) return settings->clear_first_player();
   const google::protobuf::Reflection& reflection = *message.GetReflection();
   std::vector<const google::protobuf::FieldDescriptor*> fields;
   reflection.ListFields(message, &fields);
   for (const auto* field : fields) {
     if (field->message_type() != nullptr && !field->is_repeated())
-      ClearGuesses(*reflection.MutableMessage(&message, field));
+      ClearErasable(*reflection.MutableMessage(&message, field));
   }
 }
 
-std::string WithoutGuesses(const google::protobuf::Message& message) {
+std::string WithoutErasable(const google::protobuf::Message& message) {
   const std::unique_ptr<google::protobuf::Message> copy(message.New());
   copy->CopyFrom(message);
-  ClearGuesses(*copy);
+  ClearErasable(*copy);
   return copy->SerializeAsString();
+}
+
+// As a replica has it that loaded the match after an erasure had reached the guess on the table.
+rules::State WithGuessErased(rules::State state) {
+  if (state.draw.guess) {
+    state.draw.guess->clear_title();
+    state.draw.guess->clear_artist();
+  }
+  return state;
 }
 
 bool Has(const std::vector<std::string>& hashes, const std::string& hash) {
@@ -82,7 +92,7 @@ void Auditor::NoteReplacement(const std::string& match_id, uint64_t before, uint
 
 bool Auditor::Agree(const std::string& match_id, const google::protobuf::Message& one,
                     const google::protobuf::Message& other) const {
-  if (half_erased_.contains(match_id)) return WithoutGuesses(one) == WithoutGuesses(other);
+  if (half_erased_.contains(match_id)) return WithoutErasable(one) == WithoutErasable(other);
   return one.SerializeAsString() == other.SerializeAsString();
 }
 
@@ -183,8 +193,12 @@ void Auditor::CheckDecision(const rules::State& before, const Row& row) {
     Require(time < deadline, "a time-out is committed before any later command");
   }
   if (const auto call = moves_.find(row.receipt.key); call != moves_.end()) {
-    const auto expected = Judge(before, call->second.token_hash, call->second.move, row.outcome);
-    Require(expected.ok() && Agree(before.match_id, expected->events(), row.outcome.events()),
+    const auto follows_from = [&](const rules::State& state) {
+      const auto expected = Judge(state, call->second.token_hash, call->second.move, row.outcome);
+      return expected.ok() && Agree(state.match_id, expected->events(), row.outcome.events());
+    };
+    Require(follows_from(before) ||
+                (half_erased_.contains(before.match_id) && follows_from(WithGuessErased(before))),
             "commands that race have one order, and each is judged on the row before it");
   }
 }

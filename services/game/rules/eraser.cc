@@ -45,8 +45,8 @@ void Eraser::Read(const stored::Outcome& outcome) {
     departs |= event.has_player_departed() || event.has_member_departed();
   }
   if (candidate.changed || names_first_player) {
-    auto& kind = joins > 0 ? joins_ : departs || names_first_player ? with_names_ : without_names_;
-    kind.push_back(std::move(candidate));
+    auto& others = departs ? departures_ : guesses_;
+    (joins > 0 ? joins_ : names_first_player ? settings_ : others).push_back(std::move(candidate));
   }
   Apply(outcome, state_);
   for (const auto& [id, person] : found_) {
@@ -175,14 +175,17 @@ std::vector<RewrittenRow> Eraser::TakeEarlyRows(size_t count, bool all_read) {
       kind.erase(kind.begin(), kind.begin() + count);
     }
   };
-  take_from(without_names_);
-  if (all_read) take_from(with_names_);
+  take_from(guesses_);
+  if (all_read) {
+    take_from(departures_);
+    take_from(settings_);
+  }
   return rows;
 }
 
 std::vector<RewrittenRow> Eraser::RewrittenRows() const {
   std::vector<RewrittenRow> rows;
-  for (const auto* kind : {&joins_, &with_names_, &without_names_}) Complete(*kind, rows);
+  for (const auto* kind : {&joins_, &settings_, &departures_, &guesses_}) Complete(*kind, rows);
   std::ranges::sort(rows, {}, &RewrittenRow::version);
   return rows;
 }

@@ -93,8 +93,10 @@ class Eraser {
   std::set<int> missed_teams_;
   // PlayerNameKey() of everyone else who has joined.
   std::set<std::string> other_names_;
-  // The rows that seat someone, the others that have a name, and those that have only guesses.
-  std::deque<Candidate> joins_, with_names_, without_names_;
+  // The rows that seat someone, and of the others those that name a first player, those that name
+  // someone who departs, and those that have only guesses. The latest of each kind are written
+  // last, so the settings in force never name a first player whom the match does not know.
+  std::deque<Candidate> joins_, settings_, departures_, guesses_;
 };
 
 }  // namespace yearworm::game::rules
