@@ -163,7 +163,9 @@ def test_a_missing_standby_is_reported_and_holds_up_neither_calls_nor_a_stop(sta
     configure(server, "synchronous_standby_names", "missing")
     changes = [begin(service, "CreateDeck", deck=f"deck {n}") for n in range(30)]
     changes.append(begin(stopping, "CreateDeck", deck="last"))
-    wait_until(lambda: len(server.query(f"SELECT pid {WAITING_COMMITS}")) == 3)
+    # A change waits at its first read already. The other statements are the probes'.
+    wait_until(lambda: len(server.query("SELECT pid FROM pg_stat_activity WHERE wait_event = "
+                                        "'SyncRep' AND query !~ 'deck.migrations'")) == 3)
     assert stopping.stop() == 0
     assert {outcome(change) for change in changes} == {"DATABASE_UNAVAILABLE"}
     wait_until(lambda: not service.is_serving())
