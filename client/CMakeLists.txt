@@ -5,7 +5,7 @@
 # yearworm_client_cli   cli/   what a command is built on; brings in the two above and the launcher
 
 yearworm_library(yearworm_client_text
-  SOURCES text/describe.cc text/moves.cc text/people.cc text/safe_text.cc
+  SOURCES text/describe.cc text/describe_crowd.cc text/moves.cc text/people.cc text/safe_text.cc
   DEPS yearworm::game_messages ICU::uc)
 
 yearworm_library(yearworm_client_rpc GRPC

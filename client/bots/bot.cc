@@ -147,6 +147,12 @@ bool ForgiveTypo(const v1::Match& view, const v1::Player& self, v1::Move& move) 
   return false;
 }
 
+bool CommitAnswer(const v1::Player& self, v1::Move& move) {
+  if (FindAllowed(self, v1::MOVE_KIND_COMMIT) == nullptr) return false;
+  move.mutable_commit();
+  return true;
+}
+
 // One seat moves the turn along, so that bots don't race each other.
 bool LeadsTurn(const v1::Match& view, int seat) {
   if (!view.players(view.active_seat()).departed()) return seat == view.active_seat();
@@ -156,7 +162,7 @@ bool LeadsTurn(const v1::Match& view, int seat) {
 bool MoveAlong(const v1::Match& view, const v1::Player& self, v1::Move& move) {
   if (FindAllowed(self, v1::MOVE_KIND_PLAY) != nullptr) {
     move.mutable_play();
-  } else if (FindAllowed(self, v1::MOVE_KIND_REVEAL) != nullptr) {
+  } else if (!view.has_crowd() && FindAllowed(self, v1::MOVE_KIND_REVEAL) != nullptr) {
     move.mutable_reveal();
   } else if (FindAllowed(self, v1::MOVE_KIND_NEXT) == nullptr) {
     return false;
@@ -205,7 +211,7 @@ std::optional<v1::Move> ChooseMove(const v1::Match& view, int seat, std::mt19937
   const bool plays_the_card = song != nullptr ? PlayKnownSong(view, self, *song, move)
                                               : PlaceOrPay(view, self, random, move) ||
                                                     ChallengeOrPass(view, self, random, move);
-  if (!plays_the_card && !ForgiveTypo(view, self, move) &&
+  if (!plays_the_card && !CommitAnswer(self, move) && !ForgiveTypo(view, self, move) &&
       !(LeadsTurn(view, seat) && MoveAlong(view, self, move))) {
     return std::nullopt;
   }

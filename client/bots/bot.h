@@ -13,7 +13,8 @@ namespace yearworm::bots {
 
 // What `seat` does now, or nothing if it waits for others. The move is one that the view allows,
 // and names its seat and draw. Ask once for each version: asking again gives a bot that declined
-// to challenge another chance to. `song` is the card in play if the bot knows it.
+// to challenge another chance to. `song` is the card in play if the bot knows it. In Together,
+// first FocusOn() the seat.
 //
 // In a match of bots, one of them always has a move or a clock is running, so the match ends. Where
 // winning a card takes its name, a bot plays `finish` once ten rounds have

@@ -22,13 +22,18 @@ Command LoadDriverCommand() {
       .details =
           "Every bot has its own access token and stream. A move is done when every player has\n"
           "its update. With --rate, its latency counts from when it was due, however late it was\n"
-          "sent. Exits with 1 if an update is lost or a given threshold is missed.",
+          "sent. Exits with 1 if an update is lost or a given threshold is missed.\n"
+          "With --together, one match plays round after round, each answered within two seconds.",
       .example =
           "yearworm load --matches 50 --players 4 --seconds 10 --closed-loop\n"
-          "yearworm load --matches 1000 --seconds 60 --rate 100 --max-p99-ms 50 --max-errors 0",
+          "yearworm load --matches 1000 --seconds 60 --rate 100 --max-p99-ms 50 --max-errors 0\n"
+          "yearworm load --together --players 1000 --viewers 10000",
       .parameters = WithSettingsFlags({
           Count("--matches", "Matches at a time. Default: 50", 1, 1'000'000),
-          Count("--players", "Bots in each. Default: 4", 1, 20),
+          Count("--players", "Bots in each: up to 20, or 1,000 with --together. Default: 4", 1,
+                1000),
+          Count("--viewers", "With --together, streams that only look on. Default: 0", 0,
+                1'000'000),
           Count("--seconds", "How long to measure. Default: 10", 1, 86'400),
           Count("--warm-up-seconds", "How long to play before that. Default: 1", 0, 3600),
           Count("--from-version", "First play each match to this version, at full speed", 0,

@@ -1,5 +1,9 @@
 #include "client/cli/match_access.h"
 
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "api/refusal.h"
@@ -35,6 +39,17 @@ absl::StatusOr<MatchAccess> MatchAccess::ToChange(const Arguments& arguments,
 absl::StatusOr<MatchAccess> MatchAccess::Open(const Arguments& arguments, Environment& environment,
                                               IfStopped if_stopped) {
   ASSIGN_OR_RETURN(const GameClient game, environment.Game(if_stopped));
+  if (arguments.Has("--watch-code")) {
+    const std::string code(absl::StripAsciiWhitespace(arguments.Text("--watch-code")));
+    if (!absl::StrContains(code, '.')) {
+      return UsageError(
+          "That is no watch code. The host gets it from `yearworm match watch-code`.");
+    }
+    MatchAccess viewer(game, arguments.Text("MATCH", code.substr(0, code.find('.'))));
+    viewer.Use({{.token = code}});
+    return viewer;
+  }
+  if (!arguments.Has("MATCH")) return UsageError("Say which match, by MATCH or with --watch-code.");
   ASSIGN_OR_RETURN(const std::string match_id,
                    FindMatchId(arguments.Text("MATCH"), arguments, environment, if_stopped));
   MatchAccess access(game, match_id);
@@ -83,11 +98,25 @@ absl::StatusOr<const v1::Match*> MatchAccess::View() {
   return &*view_;
 }
 
+absl::StatusOr<const v1::Match*> MatchAccess::ViewWithEveryone() {
+  RETURN_IF_ERROR(View().status());
+  if (view_->crowd().seats() <= view_->players_size()) return &*view_;
+  std::set<int> listed;
+  for (const v1::Player& player : view_->players()) listed.insert(player.player_id());
+  RETURN_IF_ERROR(client_.ListPlayers(match_id_, [&](const v1::Player& player) {
+    if (listed.insert(player.player_id()).second) *view_->add_players() = player;
+  }));
+  return &*view_;
+}
+
 absl::StatusOr<Named> MatchAccess::Find(const std::string& name) {
-  ASSIGN_OR_RETURN(const v1::Match* match, View());
+  ASSIGN_OR_RETURN(const v1::Match* match, ViewWithEveryone());
+  constexpr size_t kMostNamesListed = 40;
   if (std::optional<Named> found = FindByName(*match, name)) return *std::move(found);
   std::vector<std::string> names;
   for (const Named& someone : EveryoneIn(*match)) names.push_back(SafeText(someone.name));
+  if (names.size() > kMostNamesListed)
+    names = {"too many to list here: see `yearworm match players`"};
   return Refusal(absl::StatusCode::kNotFound, "PLAYER_NOT_FOUND",
                  absl::StrCat("Nobody in this match is called \"", SafeText(name), "\"",
                               names.empty() ? "" : ": it has ", absl::StrJoin(names, ", "), "."));

@@ -35,6 +35,10 @@ class MatchAccess {
   // The view, fetched on first use.
   absl::StatusOr<const game::v1::Match*> View();
 
+  // The same with every remaining seat of a crowd added, without their timelines. The order of its
+  // players is then not that of the seats, so name them to the server by their ids.
+  absl::StatusOr<const game::v1::Match*> ViewWithEveryone();
+
   // The player, team or member with this name, in any case.
   absl::StatusOr<Named> Find(const std::string& name);
 

@@ -43,6 +43,8 @@ struct SwitchFlag {
 };
 
 constexpr SwitchFlag kSwitchFlags[] = {
+    {"together", &Settings::set_together,
+     "Everyone answers every song at once, with up to 1,000 seats"},
     {"forgive-typos", &Settings::set_forgive_typos, "Count a near miss as right"},
     {"allow-late-joins", &Settings::set_allow_late_joins, "Let players join after the start"},
     {"host-only-finish", &Settings::set_host_only_finish,

@@ -48,7 +48,8 @@ absl::StatusOr<GameClient> Prepare(const Arguments& arguments, Environment& envi
                    ResolveRepeatably(arguments, environment.saved(), access.match_id(), names,
                                      request, resolve));
   request.set_match_id(access.match_id());
-  request.set_request_id(arguments.Text("--request-id"));
+  if constexpr (requires { request.request_id(); })
+    request.set_request_id(arguments.Text("--request-id"));
   return access.As(access_id);
 }
 
@@ -115,6 +116,21 @@ absl::Status Unlock(const Arguments& arguments, Environment& environment) {
 absl::Status ChangeCode(const Arguments& arguments, Environment& environment) {
   return SendAndShow(arguments, environment, v1::ChangeJoinCodeRequest(),
                      "The match has a new join code.");
+}
+
+template <typename Request>
+absl::Status ShowWatchCode(const Arguments& arguments, Environment& environment) {
+  Request request;
+  ASSIGN_OR_RETURN(const GameClient host, Prepare(arguments, environment, request));
+  ASSIGN_OR_RETURN(const auto response, host.Call(request));
+  environment.output().Print(response, SafeText(response.watch_code()));
+  return absl::OkStatus();
+}
+
+absl::Status WatchCode(const Arguments& arguments, Environment& environment) {
+  return arguments.Has("--change")
+             ? ShowWatchCode<v1::ChangeWatchCodeRequest>(arguments, environment)
+             : ShowWatchCode<v1::GetWatchCodeRequest>(arguments, environment);
 }
 
 absl::Status Revoke(const Arguments& arguments, Environment& environment) {
@@ -236,6 +252,15 @@ std::vector<Command> MatchHostingCommands() {
        .example = "yearworm match change-code $MATCH",
        .parameters = {match, request_id},
        .run = ChangeCode},
+      {.name = "watch-code",
+       .summary = "Print the code with which any number of viewers can look on, as the host.",
+       .example = "yearworm match watch-code $MATCH",
+       .parameters = {match,
+                      {.name = "--change",
+                       .help = "Make a new one, and shut the old one's viewers out",
+                       .type = Type::kSwitch},
+                      request_id},
+       .run = WatchCode},
       {.name = "revoke",
        .summary = "Shut an access token out of the match and its rematch, as the host.",
        .details =

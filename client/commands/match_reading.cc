@@ -8,6 +8,7 @@
 #include "client/cli/match_finder.h"
 #include "client/commands/match_parts.h"
 #include "client/text/describe.h"
+#include "client/text/describe_crowd.h"
 #include "client/text/safe_text.h"
 
 namespace yearworm::client {
@@ -37,6 +38,8 @@ std::string ViewAsText(const v1::GetMatchResponse& response) {
   for (const int access_id : response.away_access_ids()) {
     absl::StrAppend(&people, "\n", DescribeAbsence(access_id, response.match()));
   }
+  if (response.viewers() > 0)
+    absl::StrAppend(&people, "\nViewers: about ", response.viewers(), ".");
   return absl::StrCat(DescribeMatch(response.match()), people.empty() ? "" : "\n", people);
 }
 
@@ -46,6 +49,7 @@ absl::Status Show(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient client, access.AsAnyone());
   v1::GetMatchRequest request;
   request.set_match_id(access.match_id());
+  request.set_own_guess(true);
   if (const auto version = arguments.Integer("--at")) request.set_version(*version);
   ASSIGN_OR_RETURN(const auto response, client.Call(request));
   environment.output().Line(environment.output().json() ? ViewAsJson(response)
@@ -72,6 +76,7 @@ absl::Status Watch(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const GameClient client, access.AsAnyone());
   v1::WatchMatchRequest request;
   request.set_match_id(access.match_id());
+  request.set_own_guess(true);
   if (const auto version = arguments.Integer("--after")) request.set_after_version(*version);
   const Output& output = environment.output();
   bool began = false;
@@ -107,6 +112,15 @@ absl::Status History(const Arguments& arguments, Environment& environment) {
   return absl::OkStatus();
 }
 
+absl::Status Players(const Arguments& arguments, Environment& environment) {
+  ASSIGN_OR_RETURN(MatchAccess access,
+                   MatchAccess::ToRead(arguments, environment, IfStopped::kStart));
+  ASSIGN_OR_RETURN(const GameClient client, access.AsAnyone());
+  return client.ListPlayers(access.match_id(), [&](const v1::Player& player) {
+    environment.output().Print(player, DescribeStanding(player));
+  });
+}
+
 absl::Status Media(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(MatchAccess access,
                    MatchAccess::ToRead(arguments, environment, IfStopped::kFail));
@@ -131,6 +145,11 @@ std::vector<Command> MatchReadingCommands() {
   const Parameter match = MatchParameter();
   const Parameter admin = {
       .name = "--admin", .help = "Read with the admin token", .type = Type::kSwitch};
+  Parameter match_or_code = match;
+  match_or_code.required = false;
+  const Parameter watch_code = {.name = "--watch-code",
+                                .help = "Look on as a viewer, in place of MATCH",
+                                .value_name = "CODE"};
   const auto version = [](const char* name, const char* help) {
     return Parameter{.name = name, .help = help, .type = Type::kInteger, .value_name = "VERSION"};
   };
@@ -139,14 +158,21 @@ std::vector<Command> MatchReadingCommands() {
        .summary = "Print the view of a match.",
        .example = "yearworm match show 7K3M-9QXD\n"
                   "yearworm match show $MATCH --at 12",
-       .parameters = {match, version("--at", "Show this earlier version"), admin},
+       .parameters = {match_or_code, version("--at", "Show this earlier version"), admin,
+                      watch_code},
        .run = Show},
       {.name = "watch",
        .summary = "Print each update as it happens, until the match ends.",
        .example = "yearworm match watch $MATCH --after 0 --json",
-       .parameters = {match, version("--after", "Begin after this version. Default: with the view"),
-                      admin},
+       .parameters = {match_or_code,
+                      version("--after", "Begin after this version. Default: with the view"), admin,
+                      watch_code},
        .run = Watch},
+      {.name = "players",
+       .summary = "Print every seat, best first.",
+       .example = "yearworm match players $MATCH",
+       .parameters = {match_or_code, admin, watch_code},
+       .run = Players},
       {.name = "history",
        .summary = "Print everything that has happened.",
        .example = "yearworm match history $MATCH",

@@ -19,10 +19,11 @@ namespace {
 namespace v1 = game::v1;
 
 constexpr char kMoves[] = R"(Moves:
-  play                  start the clock, in Quick Fire
+  play                  start the clock, in Quick Fire and Together
   place SLOT            slot 0 is before the oldest card
   guess                 with --title, --artist or both, and --year in Expert
   withdraw-guess        drop the guess
+  commit                in Together, make the answer final
   reveal, next          turn the card; go on to the next turn
   skip, buy             pay 1 token for another card; pay 3 to win this one
   challenge [SLOT]      pay 1 token; without a slot, answer with a second challenge
@@ -93,6 +94,11 @@ absl::StatusOr<v1::Move> ParseMove(const Arguments& arguments) {
   return move;
 }
 
+absl::Status SayWhichSeat(const std::string& word) {
+  return Refusal(absl::StatusCode::kInvalidArgument, "AMBIGUOUS_SEAT",
+                 absl::StrCat("Several of your seats could ", word, ": say which, with --as."));
+}
+
 // Which of several saved tokens makes a move that names no seat. Within one token, the server
 // picks.
 absl::StatusOr<int> ChooseToken(const v1::Move& move, const std::string& word,
@@ -128,8 +134,7 @@ absl::StatusOr<int> ChooseToken(const v1::Move& move, const std::string& word,
   const bool matters =
       move.has_challenge() || move.has_pass() || move.has_leave() || targets.size() > 1;
   if (matters && std::set(able.begin(), able.end()).size() > 1) {
-    return Refusal(absl::StatusCode::kInvalidArgument, "AMBIGUOUS_SEAT",
-                   absl::StrCat("Several of your seats could ", word, ": say which, with --as."));
+    return SayWhichSeat(word);
   }
   if (!able.empty()) return able.front();
 
@@ -146,10 +151,33 @@ absl::StatusOr<int> ChooseToken(const v1::Move& move, const std::string& word,
   return match.host_access_id();
 }
 
+// The same in Together, where a token's view lists only its own moves.
+absl::StatusOr<int> ChooseTokenInTogether(const v1::Move& move, const std::string& word,
+                                          const v1::Match& match,
+                                          const std::vector<SavedToken>& tokens) {
+  std::set<int> seats;
+  int seated = match.host_access_id();
+  for (const Named& someone : EveryoneIn(match)) {
+    const auto ours =
+        std::ranges::find_first_of(someone.access_ids, tokens, {}, {}, &SavedToken::access_id);
+    if (ours == someone.access_ids.end() || match.players(someone.seat).departed()) continue;
+    seated = *ours;
+    seats.insert(move.has_leave() ? seated : someone.seat);
+  }
+  if (!IsAnswer(MoveKindOf(word)) && !move.has_leave()) return match.host_access_id();
+  return seats.size() > 1 ? absl::StatusOr<int>(SayWhichSeat(word)) : seated;
+}
+
+// One member's title must not wipe another's artist. In Together, every seat goes by that rule.
+bool IsGuessShared(const v1::Match& match) {
+  return match.has_crowd() ||
+         (!match.players().empty() && !match.players(match.active_seat()).members().empty());
+}
+
 // Turns the names into seats and ids, and picks the credential.
 absl::StatusOr<Resolution> Resolve(const Arguments& arguments, MatchAccess& access,
                                    const v1::Move& typed) {
-  ASSIGN_OR_RETURN(const v1::Match* match, access.View());
+  ASSIGN_OR_RETURN(const v1::Match* match, access.ViewWithEveryone());
   v1::Move named;
   if (arguments.Has("VALUE") && (typed.has_remove() || typed.has_override())) {
     ASSIGN_OR_RETURN(const Named target, access.Find(arguments.Text("VALUE")));
@@ -167,6 +195,11 @@ absl::StatusOr<Resolution> Resolve(const Arguments& arguments, MatchAccess& acce
     named.set_player_id(mover.player_id);
   }
   AddPlayerIds(*match, named);
+  if (typed.has_guess() && IsGuessShared(*match)) {
+    v1::Move partial = typed;
+    LeaveTheRest(partial);
+    *named.mutable_guess_fields() = partial.guess_fields();
+  }
   const std::string fields = named.SerializeAsString();
   if (access.is_app()) return Resolution{kAppAccessId, fields};
   if (named.has_seat()) {
@@ -175,8 +208,9 @@ absl::StatusOr<Resolution> Resolve(const Arguments& arguments, MatchAccess& acce
     return Resolution{ours != mover.access_ids.end() ? *ours : mover.access_ids.front(), fields};
   }
   named.MergeFrom(typed);
+  const auto choose = match->has_crowd() ? ChooseTokenInTogether : ChooseToken;
   ASSIGN_OR_RETURN(const int access_id,
-                   ChooseToken(named, arguments.Text("MOVE"), *match, access.tokens()));
+                   choose(named, arguments.Text("MOVE"), *match, access.tokens()));
   return Resolution{access_id, fields};
 }
 
@@ -190,7 +224,7 @@ absl::Status Run(const Arguments& arguments, Environment& environment) {
   int access_id = 0;
   const bool names_seat =
       arguments.Has("--as") || move.has_remove() || (move.has_override() && arguments.Has("VALUE"));
-  if (names_seat || access.tokens().size() > 1) {
+  if (names_seat || move.has_guess() || access.tokens().size() > 1) {
     const std::string names = absl::StrCat(arguments.Text("VALUE"), "\n", arguments.Text("--as"));
     const auto resolve = [&] { return Resolve(arguments, access, move); };
     ASSIGN_OR_RETURN(access_id, ResolveRepeatably(arguments, environment.saved(), access.match_id(),

@@ -2,7 +2,7 @@
 yearworm_library(yearworm_client_play_ui
   SOURCES bot_levels.cc bot_pacing.cc card_picture.cc choices.cc footer.cc input.cc keys.cc news.cc
           pages.cc qr_picture.cc screen.cc styled_text.cc table.cc timeline_picture.cc
-          turn_picture.cc
+          together.cc turn_picture.cc
   DEPS yearworm_api yearworm_client_bots yearworm_client_text yearworm_qr_symbol ICU::uc)
 
 # What ties them to the server, the terminal and other programs.

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "client/bots/bot.h"
+#include "client/bots/focus.h"
+#include "client/play/together.h"
 #include "client/text/people.h"
 
 namespace yearworm::play {
@@ -15,6 +17,12 @@ constexpr int kUnitsToRead = 6;
 
 bool HasPerson(const v1::Player& player) {
   return !std::ranges::all_of(client::PeopleIn(player), IsBotName, &v1::Member::name);
+}
+
+// In Together, bots commit last, and lead the match only where no person sits.
+bool IsLeftToPeople(const Table& table, const v1::Move& move) {
+  if (move.has_commit() || move.has_buy()) return AwaitsPeople(table);
+  return !move.has_place() && !move.has_guess() && !table.People().empty();
 }
 
 // Counts a team once.
@@ -64,7 +72,10 @@ void BotPacing::Plan(const Table& table) {
   // Where there are people to judge a near miss, the bots leave it to them.
   if (view.turn().has_result() && CountPeople(view) > 1) view.mutable_turn()->clear_result();
   for (const int seat : seats) {
+    if (table.IsTogether()) bots::FocusOn(seat, view);
     planned_ = MoveOfSeat(table, view, seat);
+    if (table.IsTogether() && planned_.has_value() && IsLeftToPeople(table, *planned_))
+      planned_.reset();
     if (!planned_.has_value()) continue;
     // Giving up on a match is for its people to decide.
     if (planned_->has_finish() && CountPeople(table.view) > 0) planned_->mutable_next();
@@ -106,7 +117,8 @@ absl::Duration BotPacing::BeatBefore(const Table& table, const v1::Move& move) c
   // The first call gets the challenge, and people cannot outrun a bot.
   const bool races_people = move.has_challenge() && !table.WhoMay(v1::MOVE_KIND_CHALLENGE).empty();
   // Otherwise the bots answer someone at this keyboard at once, who could move on at any moment.
-  if (move.has_override() || (table.IsPersonHere(table.view.active_seat()) && !races_people)) {
+  if (move.has_override() || move.has_commit() ||
+      (!table.IsTogether() && table.IsPersonHere(table.view.active_seat()) && !races_people)) {
     return absl::ZeroDuration();
   }
   absl::Duration beat = (move.has_next() || races_people ? 3 : 1.5) * pace_.beat;

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/play/styled_text.h"
+#include "client/text/describe_crowd.h"
 #include "client/text/people.h"
 
 namespace yearworm::play {
@@ -99,6 +100,8 @@ std::optional<Choice> MainChoice(const Table& table, const UiState& ui) {
   if (guess.has_value() && table.NeedsName() && !turn.has_guess() && !ui.asked_for_name) {
     return Simple(kEnter, "name the song", Action::kAskName, {*guess});
   }
+  if (const auto commit = ByAnyone(table, v1::MOVE_KIND_COMMIT))
+    return Send(kEnter, "commit", *commit);
   if (const auto next = ByAnyone(table, v1::MOVE_KIND_NEXT)) return Send(kEnter, "next", *next);
   // A pass is final, and only hastens a reveal that has to wait.
   if (ByAnyone(table, v1::MOVE_KIND_REVEAL).has_value()) return std::nullopt;
@@ -114,6 +117,8 @@ std::optional<Choice> MainChoice(const Table& table, const UiState& ui) {
 std::string RevealQuestion(const Table& table) {
   const v1::Turn& turn = table.view.turn();
   std::string question = "Turn the card over?";
+  if (table.IsTogether())
+    return StrCat(question, " ", client::DescribeProgress(table.view.crowd()));
   const bool name_counts =
       table.NeedsName() || table.view.settings().name_bonus() != v1::NAME_RULE_NONE;
   if (name_counts && !turn.has_guess()) question += " There is no guess yet.";
@@ -123,11 +128,11 @@ std::string RevealQuestion(const Table& table) {
 
 void AddActivePlayersChoices(const Table& table, std::vector<Choice>& choices) {
   const int seat = table.view.active_seat();
-  if (!table.IsPersonHere(seat)) return;
-  if (table.Allowed(seat, v1::MOVE_KIND_REVEAL) != nullptr) {
-    choices.push_back(Offered('r', "reveal", RevealQuestion(table),
-                              Send(kNoKey, "Reveal", table.NewMove(v1::MOVE_KIND_REVEAL, seat))));
+  if (const auto reveal = ByAnyone(table, v1::MOVE_KIND_REVEAL)) {
+    choices.push_back(
+        Offered('r', "reveal", RevealQuestion(table), Send(kNoKey, "Reveal", *reveal)));
   }
+  if (!table.IsPersonHere(seat)) return;
   const bool has_guess = table.view.turn().has_guess();
   if (table.Allowed(seat, v1::MOVE_KIND_GUESS) != nullptr) {
     choices.push_back(Simple('g', has_guess ? "guess again" : "guess", Action::kAskName,
@@ -235,7 +240,8 @@ void AddTableMenu(const Table& table, std::vector<Choice>& choices) {
     for (const v1::ReachableTurn& turn : allowed->turns()) {
       // An open menu is found by its label, so the number keeps a question with its own turn.
       const std::string which =
-          StrCat(table.Name(turn.seat()), "'s turn (no. ", turn.number(), ")");
+          table.IsTogether() ? StrCat("round ", turn.number())
+                             : StrCat(table.Name(turn.seat()), "'s turn (no. ", turn.number(), ")");
       v1::Move move = table.NewMove(v1::MOVE_KIND_TAKE_BACK, std::nullopt);
       move.mutable_take_back()->set_turn(turn.number());
       options.push_back(Confirmed(

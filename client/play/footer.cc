@@ -24,7 +24,7 @@ Line PlayerBadge(const Table& table, int seat, int name_width, Detail detail) {
                                 : table.IsAway(seat) ? kQuiet
                                                      : kBold)
                 .Clipped(name_width));
-  badge.Add(StrCat(" ", player.timeline_size()));
+  badge.Add(StrCat(" ", table.Cards(seat)));
   if (detail == Detail::kAll) {
     badge.Add(StrCat("/", table.view.settings().target()));
     if (player.tokens() > 0) badge.Add(" " + Repeat("●", player.tokens()), kGold);

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "client/text/moves.h"
 
 namespace yearworm::play {
 namespace {
@@ -28,7 +29,7 @@ Form NameForm(const Table& table, const v1::Move& move) {
                .move = move,
                .fields = {{"Title", ""}, {"Artist", ""}},
                // A rival at this screen could copy an answer that wins the card.
-               .hidden = table.NeedsName() && table.People().size() > 1};
+               .hidden = (table.NeedsName() || table.IsTogether()) && table.People().size() > 1};
   if (table.view.settings().year_to_win()) form.fields.push_back({"Year", ""});
   return form;
 }
@@ -78,7 +79,7 @@ const Choice* WithKey(const std::vector<Choice>& choices, Key key) {
   return choice != choices.end() ? &*choice : nullptr;
 }
 
-Effect SubmitForm(UiState& ui) {
+Effect SubmitForm(const Table& table, UiState& ui) {
   v1::Move move = ui.form->move;
   const std::vector<Field> fields = ui.form->fields;
   int year = 0;
@@ -99,6 +100,7 @@ Effect SubmitForm(UiState& ui) {
   guess.set_year(year);
   if (guess.ByteSizeLong() > 0) {
     *(move.has_guess() ? move.mutable_guess() : move.mutable_challenge()->mutable_guess()) = guess;
+    if (move.has_guess() && table.SharesGuess(move.seat())) client::LeaveTheRest(move);
   } else if (move.has_guess()) {
     return {};
   }
@@ -119,10 +121,10 @@ void Edit(Key key, std::string& text) {
   }
 }
 
-Effect HandleFormKey(Key key, UiState& ui) {
+Effect HandleFormKey(const Table& table, Key key, UiState& ui) {
   Form& form = *ui.form;
   const int count = std::ssize(form.fields);
-  if (key == kEnter && form.focus == count - 1) return SubmitForm(ui);
+  if (key == kEnter && form.focus == count - 1) return SubmitForm(table, ui);
   if (key == kEscape) {
     ui.form.reset();
   } else if (key == kEnter || key == kTab || key == kUp || key == kDown) {
@@ -223,7 +225,9 @@ bool MoveCursor(const Picker& picker, Key key, UiState& ui) {
 
 void CatchUp(const Table& table, UiState& ui) {
   const v1::Turn& turn = table.view.turn();
-  if (ui.draw != turn.draw()) {
+  const bool next_person =
+      std::exchange(ui.seat, table.view.active_seat()) != table.view.active_seat();
+  if (ui.draw != turn.draw() || next_person) {
     ui.draw = turn.draw();
     ui.cursor.reset();
     ui.challenger.reset();
@@ -256,7 +260,7 @@ Effect HandleKey(const Table& table, Key key, UiState& ui) {
   const absl::Duration pause = table.now - std::exchange(ui.last_key_time, table.now);
   const bool doubled = std::exchange(ui.last_key, key) == key && pause < kDoublePress;
   ui.notice.clear();
-  if (ui.form.has_value()) return HandleFormKey(key, ui);
+  if (ui.form.has_value()) return HandleFormKey(table, key, ui);
   if (pause > kEndOfWord && ui.menu.empty()) ui.typed.clear();
   const std::string before =
       std::exchange(ui.typed, IsPrintable(key) ? ui.typed + ToUtf8(key) : "");
@@ -289,7 +293,7 @@ Effect HandleKey(const Table& table, Key key, UiState& ui) {
     if (picker.has_value())
       ui.notice = "Choose a slot first: use the arrow keys, or type its number.";
     if (WithKey(choices, 'r') != nullptr && !table.view.finished() &&
-        !(picker && picker->challenge)) {
+        !(picker && (picker->challenge || table.IsTogether()))) {
       ui.notice = "To turn the card over, press r.";
     }
   }

@@ -22,7 +22,7 @@ constexpr absl::Duration kTick = absl::Milliseconds(100);
 constexpr char kHelp[] =
     "In a turn:    play | place SLOT | guess [--title T] [--artist A] [--year Y] | withdraw-guess\n"
     "              challenge [SLOT] [--title T] [--artist A] [--year Y] | pass | skip | buy\n"
-    "              reveal | override | next\n"
+    "              reveal | override | next | in Together: commit\n"
     "At the table: replace | correct YEAR | take-back [TURN] | pass-over | remove NAME\n"
     "              pause | resume | leave | finish\n"
     "Otherwise:    start | search | show | help | quit\n"
@@ -109,6 +109,7 @@ class LineMode {
     retry_time_ = absl::InfinitePast();
     if (output_.json()) return output_.Print(update, "");
     const v1::Match& view = update.match();
+    if (view.has_crowd() && !IsNews(view)) return;
     if (update.snapshot()) {
       Say(client::DescribeMatch(view));
       if (InLobby() && !view.locked()) Say(StrCat("Others join with: ", table_.join_command));
@@ -120,6 +121,14 @@ class LineMode {
       new_song |= event.has_link_released();
     }
     if (new_song) TellSong(view);
+  }
+
+  // In Together every update is a whole view, and most only count one more answer.
+  bool IsNews(const v1::Match& view) {
+    const std::string scene =
+        StrCat(view.turn().draw(), " ", view.phase(), " ", view.paused(), " ",
+               InLobby() ? view.crowd().seats() : 0, view.crowd().result().SerializeAsString());
+    return std::exchange(told_scene_, scene) != scene;
   }
 
   void TellSong(const v1::Match& view) const {
@@ -152,6 +161,7 @@ class LineMode {
     std::string moves =
         InLobby() && (table_.IsHost() || table_.MayStart()) ? "start" : DescribeTypedMoves(table_);
     if (table_.view.paused() && table_.IsHost()) moves = "resume";
+    if (table_.IsTogether() && std::exchange(prompted_moves_, moves) == moves) return;
     if (!moves.empty()) Say(StrCat("Type: ", moves, " | help"));
   }
 
@@ -199,6 +209,8 @@ class LineMode {
   std::vector<v1::Move> sent_;
   std::vector<v1::Move> retry_;
   absl::Time retry_time_ = absl::InfinitePast();
+  std::string told_scene_;
+  std::string prompted_moves_;
   int prompted_version_ = 0;
   bool reconnecting_ = false;
   bool quit_ = false;

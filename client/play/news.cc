@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "client/text/describe.h"
+#include "client/text/describe_crowd.h"
 #include "client/text/people.h"
 
 namespace yearworm::play {
@@ -54,6 +55,12 @@ std::string NewsOf(const Event& event, const v1::Match& view) {
 }  // namespace
 
 std::string NewsAfter(const std::string& before, const v1::Update& update) {
+  if (const v1::Crowd& crowd = update.match().crowd();
+      crowd.has_result() || crowd.has_previous_result()) {
+    return crowd.has_result()
+               ? client::DescribeRoundResult(crowd.result())
+               : StrCat("Last round: ", client::DescribeCard(crowd.previous_result().card()), ".");
+  }
   std::string news = before;
   std::vector<std::string> sentences;
   for (const Event& event : update.events()) {

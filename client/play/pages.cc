@@ -58,7 +58,7 @@ Line RowStart(const Table& table, int seat, int name_width) {
   const bool leads = table.view.finished() ? player.rank() == 1 : seat == table.view.active_seat();
   Line row(player.rank() > 0 ? absl::StrFormat("%2d. ", player.rank()) : leads ? "  ▶ " : "    ");
   row.Add(NameAndMembers(table, seat, leads ? kAccent : kBold).Clipped(name_width));
-  row.AddAt(name_width + 5, Line(absl::StrFormat("%8s ", Count(player.timeline_size(), "card"))));
+  row.AddAt(name_width + 5, Line(absl::StrFormat("%8s ", Count(table.Cards(seat), "card"))));
   row.Add(player.departed() ? Line("left", kQuiet) : Line(Repeat("●", player.tokens()), kGold));
   return row.PadTo(name_width + kRowExtras);
 }
@@ -157,7 +157,11 @@ Lines DrawLobby(const Table& table, int width, int height) {
   }
   Lines lines = {Line()};
   Append(head, lines);
-  Append({Line(), Line(Count(table.view.players_size(), "player") + " so far", kBold)}, lines);
+  Append({Line(),
+          Line(Count(std::max(table.view.players_size(), table.view.crowd().seats()), "player") +
+                   " so far",
+               kBold)},
+         lines);
   if (std::ssize(lines) + std::ssize(names) > height) {
     for (Line& name : names) name.PadTo(std::min(widest, width / 2 - 1));
     names = Flow(names, 1, width);
@@ -199,9 +203,9 @@ Lines DrawStandings(const Table& table, int width, int height) {
   });
   Lines lines = {Line(StrCat(" ★ ", Outcome(table.view), " ★ "), kChosen)};
   if (std::ssize(seats) + 2 <= height) {
-    const bool obvious = table.view.end_reason() == v1::END_REASON_TARGET_REACHED &&
-                         (seats.size() < 2 || table.view.players(seats[1]).timeline_size() <
-                                                  table.view.settings().target());
+    const bool obvious =
+        table.view.end_reason() == v1::END_REASON_TARGET_REACHED &&
+        (seats.size() < 2 || table.Cards(seats[1]) < table.view.settings().target());
     lines.emplace_back(obvious ? "" : EndWords(table.view.end_reason()));
   }
   Append(PlayerRows(table, seats, width, height - std::ssize(lines)), lines);
@@ -220,6 +224,11 @@ Lines DrawHelp(const Table& table, const Lines& keys, int width) {
        "Choose the slot where the song's year belongs, then reveal the card. If the slot "
        "is right, the card is yours."},
   };
+  if (table.IsTogether()) {
+    topics.back().second =
+        "Everyone chooses a slot on their own timeline, and commits. All who are right get the "
+        "card. Among equals, the faster wins.";
+  }
   if (settings.name_to_win() != v1::NAME_RULE_NONE) {
     topics.emplace_back("Name", StrCat("Winning a card also takes the song's ",
                                        NameRuleWords(settings.name_to_win()), "."));
@@ -231,7 +240,8 @@ Lines DrawHelp(const Table& table, const Lines& keys, int width) {
                                          " before the reveal to earn a token."));
   }
   topics.emplace_back(
-      "Spend ●", table.IsCoOp()
+      "Spend ●", table.IsTogether() ? "Buy a card outright."
+                 : table.IsCoOp()
                      ? "Skip a song, or buy a card outright. A lost card costs a token, and if "
                        "that leaves none, you all lose."
                      : "Skip a song, buy a card outright, or challenge: if the other player is "

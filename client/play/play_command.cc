@@ -117,8 +117,8 @@ void SayGoodbye(const Table& table, const Seating& seating, const client::Output
   output.Line(client::SafeText(Outcome(table.view)));
   for (const v1::Player& player : players) {
     output.Line(absl::StrCat("  ", player.rank(), ". ", client::SafeText(player.name()), ": ",
-                             Count(player.timeline_size(), "card"), ", ",
-                             Count(player.tokens(), "token")));
+                             Count(std::max(player.timeline_size(), player.card_count()), "card"),
+                             ", ", Count(player.tokens(), "token")));
   }
   output.Line(history);
 }

@@ -108,7 +108,8 @@ void Questions::AskSettings(const std::vector<std::string>& players, v1::Setting
       Print(Line(StrCat("  Type a number from ", kMinTarget, " to ", kMaxTarget, "."), kBad));
     }
   }
-  if (settings.first_player().empty() && players.size() > 1 && settings.mode() != v1::MODE_CO_OP) {
+  if (settings.first_player().empty() && players.size() > 1 && !settings.together() &&
+      settings.mode() != v1::MODE_CO_OP) {
     Print(Line());
     Print(Line("Who goes first?", kAccent));
     Lines options;

@@ -35,6 +35,7 @@ Line DrawHeader(const Table& table, int width) {
   title.bold = true;
   Line line(" ♪ YEARWORM  ", title);
   line.Add(client::DescribeMode(settings.mode()), kBar);
+  if (table.IsTogether()) line.Add(" together", kBar);
   if (table.InPlay() && table.view.last_round()) {
     line.Add(" ", kBar).Add(" LAST ROUND ", kChosen);
   } else if (width >= 40) {

@@ -11,6 +11,7 @@
 #include "api/refusal.h"
 #include "api/timestamp.h"
 #include "client/play/news.h"
+#include "client/play/together.h"
 #include "client/rpc/player_ids.h"
 #include "client/text/describe.h"
 
@@ -174,6 +175,7 @@ void Session::Follow(const v1::Match& view) {
   request.set_match_id(view.match_id());
   request.set_after_version(view.version());
   request.set_await_rematch(true);
+  request.set_own_guess(true);
   // The line serves one watch at a time.
   watcher_ = {};
   watcher_ = std::jthread([this, request](const std::stop_token& stop) {
@@ -202,6 +204,7 @@ void Session::Follow(const v1::Match& view) {
 
 void Session::Apply(const v1::Update& update) {
   table_.view = update.match();
+  if (table_.IsTogether()) ArrangeTogether(table_);
   ShowLink();
   if (update.snapshot()) {
     awaited_version_ = 0;

@@ -22,6 +22,7 @@ struct BotPause {
 };
 
 struct Table {
+  // In Together, as ArrangeTogether() has left it.
   v1::Match view;
   // Of this terminal's access token.
   int access_id = 0;
@@ -59,6 +60,14 @@ struct Table {
   bool HasRemotePlayers() const;
   // Whether the connection of everyone in the seat has gone.
   bool IsAway(int seat) const;
+  bool IsTogether() const { return view.has_crowd(); }
+  // Of a leader too, whose timeline the view lacks.
+  int Cards(int seat) const {
+    return std::max(view.players(seat).timeline_size(), view.players(seat).card_count());
+  }
+  bool SharesGuess(int seat) const {
+    return seat < view.players_size() && !view.players(seat).members().empty();
+  }
   bool IsCoOp() const { return view.settings().mode() == v1::MODE_CO_OP; }
   // Whether the card in play is face down, and its song has started.
   bool HasSong() const;

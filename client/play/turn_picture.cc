@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/play/choices.h"
+#include "client/text/describe_crowd.h"
 
 namespace yearworm::play {
 namespace {
@@ -49,6 +50,11 @@ Heading ResultHeading(const Table& table) {
 }
 
 std::string NameAdvice(const Table& table) {
+  if (const int seat = table.view.active_seat(); table.SharesGuess(seat) &&
+                                                 table.People().size() == 1 &&
+                                                 table.view.players(seat).answer().has_guess()) {
+    return StrCat("Your team says: ", client::DescribeAnswer(table.view.players(seat)), ".");
+  }
   if (table.view.turn().has_guess()) return "Your guess is in.";
   if (table.view.settings().year_to_win()) return "Type its name and year too.";
   if (table.NeedsName()) return "Type its name too.";
@@ -78,7 +84,33 @@ Heading ChallengedHeading(const Table& table) {
           kGold};
 }
 
+Heading TogetherHeading(const Table& table) {
+  const int seat = table.view.active_seat();
+  const v1::Player& player = table.view.players(seat);
+  const v1::Crowd& crowd = table.view.crowd();
+  const bool here = table.IsPersonHere(seat);
+  if (crowd.has_result()) {
+    const std::string room = StrCat(crowd.result().won(), " of ", crowd.seats(), " got this card.");
+    if (!here || table.People().size() > 1) return {room, ""};
+    const std::string place = StrCat(room, " You are in place ", player.place(), ".");
+    return player.result().has_owner_seat()
+               ? Heading{StrCat(player.name(), " gets the card!"), place, kGood}
+               : Heading{"Not this time.", place, kBad};
+  }
+  if (table.view.phase() == v1::PHASE_READY) {
+    return {StrCat("Round ", table.view.round(), ". Everyone ready?"),
+            table.IsHost() ? "" : "The host starts the song.", kAccent};
+  }
+  const std::string progress = client::DescribeProgress(crowd);
+  if (!here || player.committed())
+    return {here ? "Your answer is in." : "Everyone is listening…", progress};
+  return {StrCat(player.name(), ", when is this song from?"),
+          StrCat(player.answer().has_slot() ? NameAdvice(table) : "Choose a slot.", " ", progress),
+          kAccent};
+}
+
 Heading HeadingOf(const Table& table, const UiState& ui) {
+  if (table.IsTogether()) return TogetherHeading(table);
   const std::string& name = table.Name(table.view.active_seat());
   const bool here = table.IsPersonHere(table.view.active_seat());
   const bool audible =
@@ -191,7 +223,8 @@ void AddVerdict(const Table& table, const v1::Attempt& attempt, int width, Lines
 Lines DrawHeading(const Table& table, const UiState& ui, int width, bool brief) {
   Heading heading = HeadingOf(table, ui);
   if (table.view.phase() == v1::PHASE_LISTENING) {
-    if (!table.silence.empty()) heading.advice = table.silence;
+    if (!table.silence.empty() && !(table.IsTogether() && table.view.turn().has_slot()))
+      heading.advice = table.silence;
     if (table.view.turn().qr_payload().empty()) {
       heading.advice = table.IsHost()
                            ? "This song has no link. Someone who is not guessing can search for it."
@@ -199,7 +232,7 @@ Lines DrawHeading(const Table& table, const UiState& ui, int width, bool brief) 
     }
   }
   if (const int active = table.view.active_seat();
-      table.IsAway(active) && !table.view.turn().has_result()) {
+      !table.IsTogether() && table.IsAway(active) && !table.view.turn().has_result()) {
     heading.advice =
         StrCat("Their connection has gone. ",
                table.IsHost() ? "Press m to pass them over." : "The host can pass them over.");
@@ -225,6 +258,13 @@ Lines DrawHeading(const Table& table, const UiState& ui, int width, bool brief) 
 Lines DrawVerdicts(const Table& table, int width) {
   const v1::Result& result = table.view.turn().result();
   Lines lines;
+  if (table.IsTogether() && table.People().size() > 1) {
+    for (const int seat : table.People()) {
+      const v1::Result& own = table.view.players(seat).result();
+      if (own.has_placement()) AddVerdict(table, own.placement(), width, lines);
+    }
+    return lines;
+  }
   if (result.has_placement()) AddVerdict(table, result.placement(), width, lines);
   if (result.token_earned()) lines.emplace_back("   ● The name earns a token!", kGold);
   if (result.token_lost()) lines.emplace_back("   ● The lost card costs a token.", kBad);

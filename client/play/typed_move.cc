@@ -165,6 +165,8 @@ absl::StatusOr<std::vector<v1::Move>> ParseTypedMove(const Table& table, absl::s
     moves.push_back(table.NewMove(kind, seat));
   }
   RETURN_IF_ERROR(FillIn(table, parts, moves.front()));
+  if (moves.front().has_guess() && table.SharesGuess(moves.front().seat()))
+    client::LeaveTheRest(moves.front());
   return moves;
 }
 
@@ -178,6 +180,7 @@ std::string DescribeTypedMoves(const Table& table) {
     moves.push_back(StrCat(client::MoveWord(kind), ArgumentsOf(table, kind),
                            movers > 1 && kind == v1::MOVE_KIND_CHALLENGE ? " --as NAME" : ""));
   }
+  if (!table.WhoMay(v1::MOVE_KIND_COMMIT).empty()) moves.emplace_back("commit");
   return absl::StrJoin(moves, " | ");
 }
 

@@ -57,6 +57,7 @@ struct UiState {
   std::string notice;
   // What the cursor and the notice belong to.
   int draw = 0;
+  int seat = 0;
   bool challenging = false;
 
   // Whether someone is in the middle of something, for which bots wait.

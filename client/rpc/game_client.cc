@@ -30,6 +30,19 @@ GameClient GameClient::WithPatience(absl::Duration patience) const {
   return copy;
 }
 
+absl::Status GameClient::ListPlayers(
+    const std::string& match_id, const std::function<void(const game::v1::Player&)>& visit) const {
+  game::v1::ListPlayersRequest request;
+  request.set_match_id(match_id);
+  request.set_page_size(200);
+  do {
+    ASSIGN_OR_RETURN(const auto page, Call(request));
+    for (const game::v1::Player& player : page.players()) visit(player);
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return absl::OkStatus();
+}
+
 absl::Status GameClient::Watch(v1::WatchMatchRequest request, const WatchObserver& observer,
                                MoveLine* line) const {
   return FollowMatch(*replicas_, options_, std::move(request), observer, line);

@@ -45,6 +45,10 @@ class GameClient {
   // The current view.
   absl::StatusOr<game::v1::GetMatchResponse> GetMatch(const std::string& match_id) const;
 
+  // Shows each remaining seat to `visit`, best first.
+  absl::Status ListPlayers(const std::string& match_id,
+                           const std::function<void(const game::v1::Player&)>& visit) const;
+
   // See FollowMatch().
   absl::Status Watch(game::v1::WatchMatchRequest request, const WatchObserver& observer,
                      MoveLine* line = nullptr) const;

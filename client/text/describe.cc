@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "client/text/describe_crowd.h"
 #include "client/text/moves.h"
 #include "client/text/people.h"
 #include "client/text/safe_text.h"
@@ -51,6 +52,7 @@ std::string Names(const v1::Match& match, const google::protobuf::RepeatedField<
 
 std::string DescribeSettings(const v1::Settings& settings) {
   std::string text = DescribeMode(settings.mode());
+  if (settings.together()) text += ", together";
   if (settings.has_target()) StrAppend(&text, ", to ", Count(settings.target(), "card"));
   if (settings.rounds() > 0) StrAppend(&text, " or ", Count(settings.rounds(), "round"));
   if (!settings.decks().empty()) {
@@ -196,9 +198,13 @@ void AppendMoves(const google::protobuf::RepeatedPtrField<v1::AllowedMove>& move
 
 void AppendTurn(const v1::Match& match, std::string& text) {
   const v1::Turn& turn = match.turn();
-  StrAppend(&text, "\nTurn ", turn.number(), ", ", NameOfSeat(match, match.active_seat()), ": ",
+  StrAppend(&text, match.has_crowd() ? "\nRound " : "\nTurn ", turn.number(),
+            match.has_crowd() ? "" : ", " + NameOfSeat(match, match.active_seat()), ": ",
             Words(v1::Phase_Name(match.phase()), "PHASE_"), ". ", Count(match.cards_left(), "card"),
             " left.", match.last_round() ? " This is the last round." : "");
+  if (match.crowd().has_result())
+    return StrAppend(&text, "\n", DescribeRoundResult(match.crowd().result()));
+  if (match.has_crowd()) StrAppend(&text, "\n", DescribeProgress(match.crowd()));
   if (turn.has_result()) return StrAppend(&text, "\n", DescribeResult(turn.result(), match));
   if (turn.qr_payload_is_search()) {
     text += "\nThe song's link would give it away; `yearworm play` has the other ways to hear it.";
@@ -219,6 +225,15 @@ void AppendPlayer(const v1::Match& match, const v1::Player& player, std::string&
   if (match.phase() != v1::PHASE_LOBBY) {
     StrAppend(&text, ": ", Count(player.timeline_size(), "card"), ", ",
               Count(player.tokens(), "token"));
+  }
+  if (player.place() > 0) StrAppend(&text, ", place ", player.place());
+  if (player.has_result()) {
+    StrAppend(&text, "\n  ",
+              player.result().has_owner_seat() ? "Gets the card." : "Does not get the card.",
+              DescribeGuess(player.result().placement(), match));
+  } else if (player.has_answer() || player.committed()) {
+    StrAppend(&text, player.committed() ? "\n  committed" : "\n  so far",
+              player.has_answer() ? ": " : "", DescribeAnswer(player));
   }
   std::vector<std::string> members;
   for (const v1::Member& member : player.members()) members.push_back(SafeText(member.name()));
@@ -269,7 +284,12 @@ std::string DescribeMode(v1::Mode mode) {
 }
 
 std::string NameOfSeat(const v1::Match& match, int seat) {
-  if (seat < 0 || seat >= match.players_size()) return StrCat("Seat ", seat);
+  for (const auto* listed : {&match.players(), &match.crowd().leaders()}) {
+    for (const v1::Player& player : *listed) {
+      if (player.has_seat() && player.seat() == seat) return SafeText(player.name());
+    }
+  }
+  if (match.has_crowd() || seat < 0 || seat >= match.players_size()) return StrCat("Seat ", seat);
   return SafeText(match.players(seat).name());
 }
 
@@ -284,9 +304,9 @@ std::string DescribeShortDeck(const v1::Match& match) {
   int rounds = (settings.target() - 1) * 3 / 2;
   if (settings.rounds() > 0) rounds = std::min(rounds, settings.rounds());
   const int turns_left = match.cards_left() + 1;
-  if (match.turn().number() != 1 || turns_left >= rounds * match.players_size()) return "";
-  return StrCat("Only ", Count(turns_left, "song"), " to play, and this match needs about ",
-                rounds * match.players_size(),
+  const int needed = match.has_crowd() ? rounds : rounds * match.players_size();
+  if (match.turn().number() != 1 || turns_left >= needed) return "";
+  return StrCat("Only ", Count(turns_left, "song"), " to play, and this match needs about ", needed,
                 ". It may end early: add a deck, or lower the target.");
 }
 
@@ -334,8 +354,8 @@ std::string DescribeEvent(const Event& event, const v1::Match& match) {
                     ": ", DescribeSettings(event.match_started().settings()), ".",
                     DescribeLeftOut(event.match_started()));
     case Event::kStarterDealt:
-      return StrCat(who(event.starter_dealt()), " starts with ",
-                    DescribeCard(event.starter_dealt().card()), ".");
+      return StrCat(event.starter_dealt().has_seat() ? who(event.starter_dealt()) : "Everyone",
+                    " starts with ", DescribeCard(event.starter_dealt().card()), ".");
     case Event::kTokensChanged:
       return DescribeTokens(event.tokens_changed(), match);
     case Event::kTurnStarted:
@@ -388,6 +408,23 @@ std::string DescribeEvent(const Event& event, const v1::Match& match) {
     case Event::kAccessRevoked:
       return StrCat("The token with access id ", event.access_revoked().access_id(),
                     HoldersOf(event.access_revoked().access_id(), match), " is revoked.");
+    case Event::kRoundStarted:
+      return StrCat("Round ", event.round_started().number(), " begins.");
+    case Event::kAnswerChanged:
+      return "Someone changes their answer.";
+    case Event::kAnswerCommitted:
+      return StrCat(event.answer_committed().has_seat() ? who(event.answer_committed()) : "Someone",
+                    " commits.");
+    case Event::kRoundRevealed:
+      return DescribeRoundResult(event.round_revealed().result());
+    case Event::kRoundResettled:
+      return StrCat(event.round_resettled().has_author_seat() ? "The host accepts a guess. "
+                                                              : "The host corrects the year. ",
+                    DescribeRoundResult(event.round_resettled().result()));
+    case Event::kRoundTakenBack:
+      return StrCat("The host takes back round ", event.round_taken_back().number(), ".");
+    case Event::kWatchCodeChanged:
+      return "The host changes the watch code.";
     case Event::kPlayerErased:
       return "A player's name and guesses are erased.";
     default:
@@ -397,8 +434,9 @@ std::string DescribeEvent(const Event& event, const v1::Match& match) {
 
 std::string DescribeMatch(const v1::Match& match) {
   std::string text =
-      StrCat("Match ", SafeText(match.match_id()), ", version ", match.version(), ", join code ",
-             SafeText(match.join_code()), "\n", DescribeSettings(match.settings()), ".");
+      StrCat("Match ", SafeText(match.match_id()), ", version ", match.version(),
+             match.join_code().empty() ? "" : ", join code ", SafeText(match.join_code()), "\n",
+             DescribeSettings(match.settings()), ".");
   if (match.locked()) StrAppend(&text, "\n", kLocked);
   if (match.paused()) text += "\nThe match is paused, until the host resumes it.";
   if (match.finished()) {
@@ -409,6 +447,11 @@ std::string DescribeMatch(const v1::Match& match) {
     AppendTurn(match, text);
   }
   if (!match.rematch_id().empty()) StrAppend(&text, "\nRematch: ", SafeText(match.rematch_id()));
+  if (match.crowd().seats() > match.players_size()) {
+    StrAppend(&text, "\n\nThe first of ", match.crowd().seats(), ":");
+    for (const v1::Player& leader : match.crowd().leaders())
+      StrAppend(&text, "\n", DescribeStanding(leader));
+  }
   for (const v1::Player& player : match.players()) AppendPlayer(match, player, text);
   AppendMoves(match.host_moves(), "\n\nThe host may: ", text);
   return text;
@@ -418,7 +461,7 @@ std::string DescribePreview(const v1::PreviewMatchResponse& preview) {
   std::string text = StrCat("Match ", SafeText(preview.match_id()), "\n");
   if (preview.locked()) return text + kLocked;
   StrAppend(&text, DescribeSettings(preview.settings()), ".\n",
-            Count(preview.player_names_size(), "player"),
+            Count(std::max(preview.seats(), preview.player_names_size()), "player"),
             preview.player_names().empty() ? "" : ": ",
             SafeText(absl::StrJoin(preview.player_names(), ", ")), ".\n");
   for (const v1::TeamPreview& team : preview.teams()) {

@@ -36,6 +36,17 @@ v1::Move EmptyMove(v1::MoveKind kind) {
   return move;
 }
 
+bool IsAnswer(v1::MoveKind kind) {
+  return kind == v1::MOVE_KIND_PLACE || kind == v1::MOVE_KIND_GUESS || kind == v1::MOVE_KIND_BUY ||
+         kind == v1::MOVE_KIND_WITHDRAW_GUESS || kind == v1::MOVE_KIND_COMMIT;
+}
+
+void LeaveTheRest(v1::Move& guess) {
+  if (!guess.guess().title().empty()) guess.add_guess_fields(v1::GUESS_FIELD_TITLE);
+  if (!guess.guess().artist().empty()) guess.add_guess_fields(v1::GUESS_FIELD_ARTIST);
+  if (guess.guess().year() != 0) guess.add_guess_fields(v1::GUESS_FIELD_YEAR);
+}
+
 bool IsHostsMove(v1::MoveKind kind) {
   return kind == v1::MOVE_KIND_REPLACE || kind == v1::MOVE_KIND_CORRECT ||
          kind == v1::MOVE_KIND_TAKE_BACK || kind == v1::MOVE_KIND_PASS_OVER ||

@@ -18,6 +18,12 @@ game::v1::MoveKind MoveKindOf(absl::string_view word);
 // A move of this kind, with nothing else filled in.
 game::v1::Move EmptyMove(game::v1::MoveKind kind);
 
+// Whether, in Together, moves of this kind are a seat's own answer.
+bool IsAnswer(game::v1::MoveKind kind);
+
+// Makes a guess change only the fields that it fills in, so that team-mates can share it.
+void LeaveTheRest(game::v1::Move& guess);
+
 // Whether moves of this kind are the host's to make.
 bool IsHostsMove(game::v1::MoveKind kind);
 

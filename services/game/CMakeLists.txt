@@ -2,11 +2,12 @@
 add_subdirectory(rules)
 
 yearworm_library(yearworm_game_match
-  SOURCES match/appends.cc match/card_supply.cc match/checkpoints.cc match/connections.cc
-          match/encoded_update.cc match/erasure.cc match/game_metrics.cc match/history.cc
-          match/identifiers.cc match/janitor.cc match/live_match.cc match/log_follower.cc
-          match/match_cache.cc match/match_copy.cc match/match_request.cc match/presence.cc
-          match/replay.cc match/subscription.cc match/watchers.cc
+  SOURCES match/appends.cc match/audience.cc match/card_supply.cc match/checkpoints.cc
+          match/connections.cc match/encoded_update.cc match/erasure.cc match/game_metrics.cc
+          match/history.cc match/identifiers.cc match/janitor.cc match/live_match.cc
+          match/log_follower.cc match/lookahead.cc match/match_cache.cc match/match_copy.cc
+          match/match_request.cc match/pacer.cc match/presence.cc match/replay.cc
+          match/subscription.cc match/watch_code.cc match/watchers.cc
   DEPS yearworm_common yearworm_rules PkgConfig::SODIUM)
 
 yearworm_library(yearworm_game_app

@@ -204,3 +204,12 @@ def test_a_wrong_key_stops_the_bot_with_advice(start_bot, app_stack):
     chat = start_bot(app_stack.game.http_url, app_stack.deck.http_url, "not-one-of-the-keys")
     assert "cannot list its matches" in chat.line() and "YEARWORM_APP_KEY" in chat.line()
     assert chat.process.wait(30) == 1
+
+
+def test_a_community_of_more_than_twenty_plays_together(chat):
+    chat.answers("crowd P0: new together", *(f"crowd P{n}: join" for n in range(1, 22)))
+    assert chat.answers("crowd P0: start")[0].startswith("[crowd] Round 1.")
+    assert re.search(r"\(0\) \d{4} \(1\)", *chat.answers("crowd P21: mine"))
+    assert not chat.answers("crowd P21: place 0", "crowd P21: commit", "crowd P20: place 1")
+    assert re.search(r"\. [12] of 2 get the card\. 1\. P2[01] ", *chat.answers("crowd P3: reveal"))
+    assert "The match is over" in chat.answers("crowd P3: finish")[0]

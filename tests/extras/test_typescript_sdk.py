@@ -589,3 +589,25 @@ def test_a_rate_limit_is_waited_out_where_it_was_met_and_a_full_replica_is_left(
     node.run("again = await yearworm.openMatch(cy.credentials)")
     for session in ("cy", "again"):
         node.follow(session)
+
+
+def test_a_session_plays_in_a_crowd_and_a_viewer_looks_on(node, stack):
+    node.connect("client", stack.game.http_url)
+    assert node.run("""
+        const host = await client.createMatch({
+          playerNames: Array.from({length: 20}, (_, n) => `P${n}`),
+          settings: {together: true, previewSeconds: 0}});
+        const bo = await client.joinMatch(host.view.joinCode, ["Bo"]);
+        const viewer = await client.openAsViewer(await host.changeWatchCode());
+        await host.start();
+        await bo.updates().next();
+        await bo.move({guess: {title: "Heroes"}, seat: 20});
+        await bo.move({guess: {artist: "Bowie"}, guessFields: [2]});
+        await bo.move({commit: {}});
+        const names = [];
+        for await (const player of viewer.listPlayers()) names.push(player.name);
+        const {value: seen} = await viewer.updates().next();
+        for (const session of [bo, viewer]) session.close();
+        const {title, artist} = bo.player(20).answer.guess;
+        return [bo.mySeats, title, artist, names.length, seen.match.crowd.committed];
+    """) == [[20], "Heroes", "Bowie", 21, 1]

@@ -265,6 +265,21 @@ TEST_P(MatchLogContract, ARowGoesInOnlyAtTheEndOfItsOwnHistory) {
   EXPECT_THAT(Tail(2, 0, 0).value().rows, IsEmpty());
 }
 
+TEST_P(MatchLogContract, TheRowsOfOneCommitGoInTogetherOrNotAtAll) {
+  Fill(1, 2);
+  const auto run_from = [](int version) {
+    Append append = RowAt(1, version);
+    append.later_rows = {RowAt(1, version + 1).row, RowAt(1, version + 2).row};
+    append.checkpoint = "state";
+    return append;
+  };
+  EXPECT_TRUE(absl::IsAborted(Commit(run_from(2))));
+  EXPECT_THAT(Versions(Tail(1, 0, 0).value()), ElementsAre(1, 2));
+  EXPECT_TRUE(Commit(run_from(3)).ok());
+  EXPECT_THAT(Versions(Tail(1, 2, 200).value()), ElementsAre(3, 4, 5));
+  EXPECT_TRUE(Commit(RowAt(1, 6)).ok());
+}
+
 TEST_P(MatchLogContract, AReaderLearnsWhetherTheLogHasItsPosition) {
   Fill(1, 2);
   EXPECT_EQ(Tail(1, 2, 200).value().fingerprint_before, 200U);

@@ -75,6 +75,11 @@ stored::Song MarkedSong(int index, int year) {
   return song;
 }
 
+uint64_t FromEnvironment(const char* name, uint64_t fallback) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::stoull(value) : fallback;
+}
+
 void Require(bool holds, const char* what) {
   if (!holds) throw std::logic_error(absl::StrCat("It does not hold that ", what, "."));
 }

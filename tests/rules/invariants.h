@@ -18,6 +18,9 @@ inline constexpr char kMarkedGuess[] = "wrong ~guess~";
 // Throws std::logic_error unless `holds`.
 void Require(bool holds, const char* what);
 
+// The number in an environment variable, if that is set.
+uint64_t FromEnvironment(const char* name, uint64_t fallback);
+
 // Follows one match, whose deck is MarkedSong(0), MarkedSong(1) and so on. Its methods throw
 // std::logic_error at the first thing that is wrong.
 class Invariants {

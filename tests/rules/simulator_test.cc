@@ -215,6 +215,7 @@ class Simulation {
   void KeepOrder() {
     const std::vector<Command> commands = {{.action = Lock{OneIn(2)}},
                                            {.action = ChangeJoinCode{"other code"}},
+                                           {.action = ChangeWatchCode{}},
                                            {.action = RevokeAccess{AnyAccessId()}},
                                            {.action = TransferHost{AnyAccessId()}},
                                            {.action = ReissueHostToken{NewTokenHash()}}};
@@ -354,11 +355,6 @@ class Simulation {
   v1::Match view_;
 };
 
-uint64_t FromEnvironment(const char* name, uint64_t fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::stoull(value) : fallback;
-}
-
 TEST(Simulator, RandomMatchesKeepEveryInvariant) {
   constexpr uint64_t kDefaultMatches = 5000;
   const uint64_t matches = FromEnvironment("YEARWORM_SIMULATED_MATCHES", kDefaultMatches);
@@ -375,12 +371,13 @@ TEST(Simulator, RandomMatchesKeepEveryInvariant) {
   std::cout << matches << " matches from seed " << first_seed << ": " << coverage.rows << " rows, "
             << coverage.refusals << " refusals\n";
   if (matches < kDefaultMatches) return;
-  EXPECT_EQ(coverage.moves.size(), v1::MoveKind_MAX);
+  // The commit and the six events of Together are for together_simulator_test.cc.
+  EXPECT_EQ(coverage.moves.size(), v1::MoveKind_MAX - 1);
   EXPECT_EQ(coverage.clocks.size(), v1::Clock_MAX);
   EXPECT_EQ(coverage.end_reasons.size(), v1::EndReason_MAX);
   EXPECT_TRUE(Has(coverage.player_counts, 1) && Has(coverage.player_counts, kMaxPlayers));
   // All but RematchCreated.
-  EXPECT_EQ(coverage.events.size(), v1::Event::descriptor()->field_count() - 1);
+  EXPECT_EQ(coverage.events.size(), v1::Event::descriptor()->field_count() - 1 - 6);
 }
 
 }  // namespace

@@ -16,8 +16,11 @@ void ClearErasable(google::protobuf::Message& message) {
   std::vector<const google::protobuf::FieldDescriptor*> fields;
   reflection.ListFields(message, &fields);
   for (const auto* field : fields) {
-    if (field->message_type() != nullptr && !field->is_repeated())
-      ClearErasable(*reflection.MutableMessage(&message, field));
+    if (field->message_type() == nullptr) continue;
+    if (!field->is_repeated()) ClearErasable(*reflection.MutableMessage(&message, field));
+    for (int i = 0; field->is_repeated() && i < reflection.FieldSize(message, field); ++i) {
+      ClearErasable(*reflection.MutableRepeatedMessage(&message, field, i));
+    }
   }
 }
 
@@ -35,6 +38,27 @@ rules::State WithGuessErased(rules::State state) {
     state.draw.guess->clear_artist();
   }
   return state;
+}
+
+// A view of Together without what only its caller's own seats have.
+v1::Match WithoutOwnParts(v1::Match view) {
+  for (v1::Player& player : *view.mutable_players()) {
+    if (player.answer().bought() && !view.turn().has_result())
+      player.set_tokens(player.tokens() + rules::kBuyCost);
+    player.clear_answer();
+    player.clear_allowed_moves();
+  }
+  return view;
+}
+
+void CheckOwnParts(const Sent& sent, const rules::State& state, const v1::Match& view) {
+  if (!view.has_crowd()) return;
+  const int access_id = rules::FindAccess(state, sent.token_hash).value_or(0);
+  for (const v1::Player& player : view.players()) {
+    Require(state.players[player.seat()].IsHeldBy(access_id) ||
+                (!player.has_answer() && player.allowed_moves().empty()),
+            "a sealed answer reaches only its own seat");
+  }
 }
 
 bool Has(const std::vector<std::string>& hashes, const std::string& hash) {
@@ -102,7 +126,9 @@ bool Auditor::Agree(const std::string& match_id, const Events& one, const Events
   });
 }
 
-bool Auditor::IsViewOf(const Version& version, const v1::Match& view) const {
+bool Auditor::IsViewOf(const Version& version, const v1::Match& shown) const {
+  const v1::Match without_own = shown.has_crowd() ? WithoutOwnParts(shown) : v1::Match();
+  const v1::Match& view = shown.has_crowd() ? without_own : shown;
   if (view.SerializeAsString() == version.view) return true;
   v1::Match expected;
   return expected.ParseFromString(version.view) && Agree(view.match_id(), view, expected);
@@ -126,7 +152,9 @@ void Auditor::CheckRow(const std::string& match_id, const std::shared_ptr<Stored
   if (row.version > 1) {
     version.previous =
         WithFingerprint(database_.Find(match_id)->rows[row.version - 2]->row.fingerprint);
-    Require(version.previous->stored->durable, "nothing is built on a row that is not durable");
+    Require(version.previous->stored->durable ||
+                version.previous->stored->commit_number == stored->commit_number,
+            "nothing is built on a row that is not durable");
     version.state = version.previous->state;
     version.removed = version.removed_before = version.previous->removed;
   }
@@ -166,6 +194,11 @@ void Auditor::CheckErasure(const Version& version) {
   for (const v1::Event& event : version.stored->row.outcome.events()) {
     for (const Version* old = &version; event.has_player_erased() && old != nullptr;
          old = old->previous) {
+      for (const auto& sheet : old->state.rounds.sheets()) {
+        Require(old->state.players[sheet.answer().seat()].id != event.player_erased().player_id() ||
+                    MarksIn(sheet.answer().guess().title()) == 0,
+                "an erasure leaves no sealed guess");
+      }
       const std::optional<v1::Guess>& guess = old->state.draw.guess;
       Require(!guess || old->state.active().id != event.player_erased().player_id() ||
                   MarksIn(guess->title()) == 0,
@@ -239,6 +272,7 @@ const Auditor::Version& Auditor::FindByView(const Sent& sent, const v1::Match& v
   Require(found != nullptr, "a view is that of a committed row, and of one history");
   Require((MarksIn(bytes) & found->secrets) == 0, "no answer leaks in a view");
   CheckHeard(sent, *found);
+  CheckOwnParts(sent, found->state, view);
   return *found;
 }
 
@@ -309,9 +343,25 @@ void Auditor::CheckDelivery(const Sent& sent, const v1::Update& update,
                             std::optional<uint64_t> previous) {
   const Version& version = Find(update);
   CheckHeard(sent, version);
+  CheckOwnParts(sent, version.state, update.match());
   Require(update.snapshot() || !previous ||
               (version.previous ? WithFingerprint(*previous) == version.previous : previous == 0),
           "watchers get every version once, in order, and of one history");
+}
+
+void Auditor::CheckSkipped(const Sent& sent, const v1::Update& update, uint64_t previous) const {
+  // After a restore or an erasure, a stream starts afresh.
+  if (sent.era != database_.era()) return;
+  const Version& shown = Find(update);
+  bool skipped = false;
+  const Version* version = &shown;
+  for (; version != nullptr && version != WithFingerprint(previous); version = version->previous) {
+    skipped |=
+        version->state.draw.result &&
+        (!shown.state.draw.result || version->state.draw_number != shown.state.draw_number) &&
+        !version->previous->state.draw.result;
+  }
+  Require(version == nullptr || !skipped, "a stream of the latest view skips no reveal");
 }
 
 void Auditor::CheckContent(const v1::Update& update, absl::string_view bytes) {

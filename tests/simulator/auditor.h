@@ -48,6 +48,8 @@ class Auditor {
   void CheckRefusal(const Sent& sent, const absl::Status& refusal);
   // `previous` is the fingerprint of the client's last update, where it has one.
   void CheckDelivery(const Sent& sent, const v1::Update& update, std::optional<uint64_t> previous);
+  // For two updates that follow each other on one stream of Together.
+  void CheckSkipped(const Sent& sent, const v1::Update& update, uint64_t previous) const;
   // What holds of an update whoever gets it. `bytes` are those of the message that it is in.
   void CheckContent(const v1::Update& update, absl::string_view bytes);
 

@@ -18,8 +18,10 @@ int Weight(v1::MoveKind kind, const v1::Match& view, bool calm, bool chatty) {
   switch (kind) {
     case v1::MOVE_KIND_PLACE:
       return view.turn().has_slot() ? 0 : 60;
-    case v1::MOVE_KIND_PLAY:
     case v1::MOVE_KIND_REVEAL:
+      return view.has_crowd() ? 5 : 60;
+    case v1::MOVE_KIND_PLAY:
+    case v1::MOVE_KIND_COMMIT:
     case v1::MOVE_KIND_NEXT:
     case v1::MOVE_KIND_RESUME:
       return 60;
@@ -136,6 +138,10 @@ void Client::OnMessage(const v1::PlayMatchResponse& message) {
     }
   }
   if (message.has_answer()) {
+    if (last_ && last_->match().has_crowd() &&
+        message.answer().refusal().reason() == "ALREADY_REVEALED") {
+      ++cluster_.coverage["an answer lost the race with the reveal"];
+    }
     const v1::SubmitMoveRequest sent = *std::exchange(streamed_, std::nullopt);
     const auto code = static_cast<absl::StatusCode>(message.answer().refusal().code());
     if (MayRetry(absl::Status(code, ""))) {

@@ -100,7 +100,10 @@ void ClientStream::Check(const v1::PlayMatchResponse& message) {
                          update.fingerprint(), update.snapshot() ? " snapshot" : "");
     auditor.CheckDelivery(opening_, update, last_fingerprint_);
     if (update.snapshot() && fresh_) auditor.CheckView(opening_, update.match(), /*current=*/true);
-    if (update.snapshot() && last_fingerprint_)
+    if (update.match().has_crowd() && !fresh_)
+      auditor.CheckSkipped(opening_, update, *last_fingerprint_);
+    if (update.match().crowd().result().won() > 1) ++cluster_.coverage["several seats won a card"];
+    if (update.snapshot() && last_fingerprint_ && !update.match().has_crowd())
       ++cluster_.coverage["a snapshot replaced a history"];
     last_fingerprint_ = update.fingerprint();
     fresh_ = false;

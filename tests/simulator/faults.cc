@@ -27,6 +27,11 @@ void Faults::Stop() {
   MemoryDatabase& database = cluster_.database;
   database.lost_answer_odds = database.unconfirmed_commit_odds = cluster_.lost_message_odds = 0;
   database.lost_notification_odds = database.failover_odds = database.frozen_erasure_odds = 0;
+  cluster_.coverage["answers shared a commit"] += database.shared_commits[absl::StatusCode::kOk];
+  cluster_.coverage["a shared commit came second"] +=
+      database.shared_commits[absl::StatusCode::kAborted];
+  cluster_.coverage["a shared commit was left in doubt"] +=
+      database.shared_commits[absl::StatusCode::kUnavailable];
   cluster_.coverage["a statement waited for a lock"] += database.waits_for_locks;
   cluster_.coverage["a replica froze inside an erasure"] += database.frozen_erasures;
   cluster_.coverage["a failover lost a row"] += database.rows_lost_in_failovers();

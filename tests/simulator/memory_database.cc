@@ -74,9 +74,17 @@ bool MemoryDatabase::Insert(const Append& append) {
     match.rows.back()->person_ids = append.records->person_ids;
     AddRecords(*append.records);
   }
-  unconfirmed_.push_back(match.rows.back());
-  world_.Trace("insert ", id, " version ", append.row.version, " ", append.row.fingerprint);
-  if (on_insert) on_insert(id, match.rows.back());
+  const auto note_last = [&] {
+    unconfirmed_.push_back(match.rows.back());
+    world_.Trace("insert ", id, " version ", match.rows.size(), " ",
+                 match.rows.back()->row.fingerprint);
+    if (on_insert) on_insert(id, match.rows.back());
+  };
+  note_last();
+  for (const Row& row : append.later_rows) {
+    match.rows.push_back(std::make_shared<StoredRow>(StoredRow{row, Now(), commits_}));
+    note_last();
+  }
   return true;
 }
 

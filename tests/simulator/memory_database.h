@@ -90,6 +90,8 @@ class MemoryDatabase {
 
   int checkpoints_read = 0;
   int waits_for_locks = 0;
+  // The commits of several rows of one match, by how they ended.
+  std::map<absl::StatusCode, int> shared_commits;
   int frozen_erasures = 0;
 
   bool reachable = true;

@@ -57,9 +57,9 @@ absl::Status MemoryLog::Insert(const Append& append) {
     }
     return DatabaseUnavailable();
   }
-  Change change{append.after.match_id, append.row.version};
+  Change change{append.after.match_id, append.last_row().version};
   // As with a row that is too large to be carried, some changes come without theirs.
-  if (!world_.OneIn(4)) {
+  if (append.later_rows.empty() && !world_.OneIn(4)) {
     change.next = std::make_shared<NextRow>(NextRow{append.after.fingerprint, append.row});
   }
   database_.Notify(process_, change);
@@ -69,7 +69,9 @@ absl::Status MemoryLog::Insert(const Append& append) {
 void MemoryLog::Commit(Append append, Committed done) {
   const auto sent = std::make_shared<Append>(std::move(append));
   const auto statement = [this, sent]() -> absl::StatusOr<bool> {
-    RETURN_IF_ERROR(Insert(*sent));
+    const absl::Status inserted = Insert(*sent);
+    if (!sent->later_rows.empty()) ++database_.shared_commits[inserted.code()];
+    RETURN_IF_ERROR(inserted);
     return true;
   };
   Run<bool>(statement,

@@ -40,10 +40,16 @@ class Table {
     // These players never know a year, so they would play Expert to the end of the deck.
     if (settings.mode() == v1::MODE_EXPERT || world_.OneIn(8)) settings.set_rounds(2);
     if (settings.mode() == v1::MODE_CO_OP) settings.set_starting_tokens(world_.Between(1, 2));
-    Enter<v1::CreateMatchResponse>("CreateMatch", request, [this](const auto& created) {
+    const bool together = settings.mode() != v1::MODE_CO_OP && world_.OneIn(5);
+    if (together) {
+      settings.set_together(true);
+      settings.set_preview_seconds(world_.Between(0, 1));
+      settings.set_rounds(3);
+    }
+    Enter<v1::CreateMatchResponse>("CreateMatch", request, [this, together](const auto& created) {
       AddMatch(created.match_id());
       AddToken(created.access_token());
-      for (int guests = world_.Between(1, 2); guests > 0; --guests) {
+      for (int guests = world_.Between(1, together ? 6 : 2); guests > 0; --guests) {
         world_.After(world_.Millis(0, 300),
                      [this, guests, code = created.join_code()] { Join(code, guests); });
       }

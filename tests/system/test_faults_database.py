@@ -248,6 +248,9 @@ def test_a_stored_database_opens_and_its_matches_go_on(dump, database_url, start
         request_id=new_id(), join_code=stored["lobby"]["view"]["joinCode"], player_names=["Cy"]))
     assert len(ask("lobby", "StartMatch").players) == 3
     assert ask("finished", "CreateRematch", seat=1).settings.first_player == "Bo"
+    if "together" in stored:
+        judged = ask("together", "SubmitMove", move={"reveal": {}}).players[0].result.placement
+        assert (judged.slot, judged.guess.title) == (1, "A Sealed Guess")
 
 
 def test_a_stored_team_year_clip_and_explicit_mark_are_whole(database_url, start_stack):

@@ -18,10 +18,11 @@ from harness.programs import ADMIN_TOKEN, SERVICE_TOKEN
 from harness.transports import FORMATS, TRANSPORTS, over, stub_of
 
 # The match is the app's, and "rival" is another app's secret key. "former" held a seat until the
-# host reassigned it, and "stranger" is the host of another match.
+# host reassigned it, and "stranger" is the host of another match. "viewer" has the watch code.
 IN_MATCH = {"host", "player", "spectator", "former"}
 APPS = {"app", "rival"}
-ANYONE = IN_MATCH | APPS | {"nobody", "nonsense", "stranger", "public", "service", "admin"}
+ANYONE = IN_MATCH | APPS | {"nobody", "nonsense", "stranger", "public", "service", "admin",
+                            "viewer"}
 READERS = IN_MATCH | {"admin", "app"}
 HOSTS = {"host", "app"}
 DEALERS = {"service", "admin"}
@@ -31,10 +32,12 @@ LET_IN = {
     "GameService": {
         "CreateMatch": APPS | {"public"}, "PreviewMatch": ANYONE, "JoinMatch": ANYONE,
         "SubmitMove": HOSTS | {"player"}, "CreateRematch": HOSTS | {"player"},
-        **dict.fromkeys(["GetMatch", "WatchMatch", "PlayMatch", "ListUpdates", "GetMedia"],
-                        READERS),
+        **dict.fromkeys(["GetMatch", "WatchMatch", "PlayMatch", "ListPlayers"],
+                        READERS | {"viewer"}),
+        **dict.fromkeys(["ListUpdates", "GetMedia"], READERS), "GetWatchCode": HOSTS | {"admin"},
         **dict.fromkeys(["UpdateLobby", "StartMatch", "ReassignSeat", "LockMatch", "ChangeJoinCode",
-                         "RevokeAccess", "TransferHost", "ReissueHostToken"], HOSTS),
+                         "RevokeAccess", "TransferHost", "ReissueHostToken", "ChangeWatchCode"],
+                        HOSTS),
         **dict.fromkeys(["FindMatches", "ErasePerson"], APPS),
         # These two name a group, whose secret is all that a caller without a secret key needs.
         **dict.fromkeys(["ListStandings", "ResetGroup"], APPS | {"nobody", "public"})},
@@ -62,11 +65,12 @@ def set_table(stack):
     request = game.ReassignSeatRequest(match_id=table.id, request_id=new_id(), seat=1)
     table.tokens[1] = table.note(
         table.caller.call("ReassignSeat", request, table.tokens[0])).access_token
+    code = table.caller.call("GetWatchCode", game.GetWatchCodeRequest(match_id=table.id), BOT_KEY)
     return table, {"host": table.tokens[0], "player": table.tokens[1], "former": former,
                    "spectator": table.join(), "nobody": None, "nonsense": "x" * 43,
                    "stranger": Table(table.caller, ["Di"], BOT_KEY).tokens[0], "app": BOT_KEY,
                    "rival": RIVAL_KEY, "public": PUBLIC_KEY, "service": SERVICE_TOKEN,
-                   "admin": ADMIN_TOKEN}
+                   "admin": ADMIN_TOKEN, "viewer": code.watch_code}
 
 
 def stub_for(stack, service, transport="grpc"):

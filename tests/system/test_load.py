@@ -125,3 +125,24 @@ def test_a_run_that_meets_a_limit_of_the_server_names_it(start_stack, new_cli, f
     cli = new_cli(start_stack(game_flags=[flag, 8]).client_env)
     error = cli.refusal("load", "--matches", 20, "--seconds", 1, "--closed-loop")
     assert "of 20 matches could be set up" in error["message"] and flag in error["message"]
+
+
+@pytest.mark.parametrize("transport", [(), ("--transport", "websocket")])
+def test_a_crowd_and_its_viewers_get_every_reveal(start_stack, new_cli, transport):
+    stack = start_stack(replicas=2)
+    report = new_cli(stack.client_env).json("load", "--together", "--players", 40, "--viewers",
+                                            500, "--seconds", 1, *transport, *http_ports(stack))
+    assert report["errors"] == report["lost_updates"] == 0
+    assert report["commands"] == 80 * report["rounds"]
+    assert report["commands"] == moves_made(stack) - 2 * report["rounds"] - 1
+    assert report["reveal_p99_ms"] > 0 and report["bytes_per_player_round"] > 0
+
+
+def test_a_replica_that_dies_in_the_middle_of_a_round_loses_no_answer(start_stack, new_cli):
+    stack = start_stack(replicas=2)
+    load = new_cli(stack.client_env).start("load", "--json", "--together", "--players", 200,
+                                           "--seconds", 1)
+    wait_until(lambda: moves_made(stack) > 50, what="the first answers")
+    stack.game.kill()
+    report = load.read_json()
+    assert report["retries"] > 0 and report["errors"] == report["lost_updates"] == 0

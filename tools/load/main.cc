@@ -9,6 +9,7 @@
 #include "client/cli/load_flags.h"
 #include "client/cli/run.h"
 #include "client/cli/settings_flags.h"
+#include "tools/load/crowd_run.h"
 #include "tools/load/html_report.h"
 #include "tools/load/load_run.h"
 
@@ -36,15 +37,33 @@ absl::Status PlanWebSockets(const Arguments& arguments, Environment& environment
   return UsageError("Give --http-server one HOST:PORT for each server, in the same order.");
 }
 
-absl::StatusOr<LoadPlan> PlanFrom(const Arguments& arguments, Environment& environment) {
-  if (arguments.Has("--rate") == arguments.Has("--closed-loop")) {
-    return UsageError("Give either --rate PER_SECOND or --closed-loop.");
+absl::Status CheckKindOfRun(const Arguments& arguments) {
+  constexpr int kMaxPlayersInTurns = 20;
+  if (arguments.Has("--together")) {
+    for (const char* flag : {"--rate", "--unary", "--report", "--from-version", "--turn-seconds"}) {
+      if (arguments.Has(flag))
+        return UsageError(absl::StrCat(flag, " does not go with --together."));
+    }
+    return arguments.Integer("--matches").value_or(1) == 1
+               ? absl::OkStatus()
+               : UsageError("--together plays one match. Run several loads for more.");
   }
+  if (arguments.Has("--viewers") || arguments.Integer("--players") > kMaxPlayersInTurns) {
+    return UsageError("Viewers, and more than 20 players, need --together.");
+  }
+  if (arguments.Has("--rate") != arguments.Has("--closed-loop")) return absl::OkStatus();
+  return UsageError("Give either --rate PER_SECOND or --closed-loop.");
+}
+
+absl::StatusOr<LoadPlan> PlanFrom(const Arguments& arguments, Environment& environment) {
+  RETURN_IF_ERROR(CheckKindOfRun(arguments));
   LoadPlan plan{.routed = arguments.Text("--routing") == "match",
                 .tls = environment.tls(),
                 .app_key = environment.app_key(),
-                .matches = static_cast<int>(arguments.Integer("--matches").value_or(50)),
+                .matches = static_cast<int>(
+                    arguments.Integer("--matches").value_or(arguments.Has("--together") ? 1 : 50)),
                 .players = static_cast<int>(arguments.Integer("--players").value_or(4)),
+                .viewers = static_cast<int>(arguments.Integer("--viewers").value_or(0)),
                 .rate = arguments.Number("--rate"),
                 .first_version = static_cast<int>(arguments.Integer("--from-version").value_or(0)),
                 .warm_up = absl::Seconds(arguments.Integer("--warm-up-seconds").value_or(1)),
@@ -52,8 +71,9 @@ absl::StatusOr<LoadPlan> PlanFrom(const Arguments& arguments, Environment& envir
                 .unary = arguments.Has("--unary"),
                 .all_views = arguments.Has("--all-views")};
   if (plan.rate && *plan.rate < 0.01) return UsageError("--rate must be at least 0.01.");
-  plan.connections = arguments.Integer("--connections")
-                         .value_or(std::min(plan.matches * plan.players, kMaxDefaultConnections));
+  plan.connections =
+      arguments.Integer("--connections")
+          .value_or(std::min(plan.matches * plan.players + plan.viewers, kMaxDefaultConnections));
   ASSIGN_OR_RETURN(plan.settings, SettingsFrom(arguments));
   // Waiting for challengers would measure the clock and not the server.
   if (!plan.settings.has_challenge_window_seconds()) plan.settings.set_challenge_window_seconds(0);
@@ -130,9 +150,20 @@ std::vector<std::string> MissedThresholds(const Arguments& arguments, const Load
   return missed;
 }
 
+absl::Status ReportMisses(const std::vector<std::string>& missed, const Output& output) {
+  if (missed.empty()) return absl::OkStatus();
+  output.Note("Missed: " + absl::StrJoin(missed, ", ") + ".");
+  return AlreadyReported(absl::FailedPreconditionError("A threshold was missed."));
+}
+
 absl::Status Load(const Arguments& arguments, Environment& environment) {
   const Output& output = environment.output();
   ASSIGN_OR_RETURN(const LoadPlan plan, PlanFrom(arguments, environment));
+  if (plan.settings.together()) {
+    ASSIGN_OR_RETURN(const CrowdResult crowd, RunCrowd(plan));
+    output.Line(output.json() ? CrowdAsJson(plan, crowd) : CrowdAsText(plan, crowd));
+    return ReportMisses(MissedThresholds(arguments, plan, crowd.load), output);
+  }
   const std::string report = arguments.Text("--report");
   absl::Status unwritable = absl::FailedPreconditionError(
       absl::StrCat("Cannot write ", report, ". Give --report a file in a folder that you own."));
@@ -149,10 +180,7 @@ absl::Status Load(const Arguments& arguments, Environment& environment) {
       !(std::ofstream(report) << HtmlReport(plan, result, AsText(plan, result)) << std::flush)) {
     return unwritable;
   }
-  const std::vector<std::string> missed = MissedThresholds(arguments, plan, result);
-  if (missed.empty()) return absl::OkStatus();
-  output.Note("Missed: " + absl::StrJoin(missed, ", ") + ".");
-  return AlreadyReported(absl::FailedPreconditionError("A threshold was missed."));
+  return ReportMisses(MissedThresholds(arguments, plan, result), output);
 }
 
 }  // namespace

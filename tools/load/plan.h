@@ -28,6 +28,7 @@ struct LoadPlan {
   int connections = 0;
   int matches = 0;
   int players = 0;
+  int viewers = 0;
   game::v1::Settings settings;
   // Unset: each match moves again as soon as its last move is done.
   std::optional<double> rate;

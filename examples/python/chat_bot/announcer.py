@@ -4,7 +4,7 @@ import asyncio
 
 from yearworm import Yearworm, YearwormError
 from yearworm.deck.v1 import QR_FORMAT_MATRIX, RenderQrRequest
-from yearworm.game.v1 import PHASE_LOBBY, Event, Match
+from yearworm.game.v1 import PHASE_LOBBY, Event, Match, Player
 
 import chat
 
@@ -16,6 +16,7 @@ class Announcer:
         self._client = client
         self._community = community
         self._announced_version = 0
+        self._last_said = ""
         self._progress = asyncio.Event()
         self.task = asyncio.create_task(self._follow(match_id))
         self.task.add_done_callback(lambda _: self._progress.set())
@@ -26,11 +27,16 @@ class Announcer:
             self._progress.clear()
             await self._progress.wait()
 
+    def _is_news(self, view: Match) -> bool:
+        """In Together every update is a snapshot, and most only count one more answer."""
+        before, self._last_said = self._last_said, _where_it_stands(view)
+        return not view.HasField("crowd") or self._last_said != before
+
     async def _follow(self, match_id: str) -> None:
         try:
             match = await self._client.open_as_app(match_id)
             async for update in match.updates():
-                if update.snapshot:
+                if update.snapshot and self._is_news(update.match):
                     await show(self._client, self._community, update.match)
                 for event in update.events:
                     if event.HasField("link_released"):
@@ -59,7 +65,30 @@ async def _show_song(client: Yearworm, community: str, view: Match) -> None:
     chat.show_qr_code(community, code.matrix.rows)
 
 
+def _where_together_stands(view: Match) -> str:
+    crowd = view.crowd
+    leaders = ", ".join(f"{each.place}. {each.name} ({each.card_count})"
+                        for each in crowd.leaders[:3])
+    if view.finished:
+        return f"The match is over. {leaders}"
+    if view.phase == PHASE_LOBBY:
+        return f"A match for everyone is open, with {crowd.seats} in. Say `join`, and then `start`."
+    if crowd.HasField("result"):
+        card = crowd.result.card
+        return (f"{card.title} by {card.artist}, {card.year}. {crowd.result.won} of "
+                f"{crowd.result.answered} get the card. {leaders}")
+    return (f"Round {view.round}. Say `mine` for your slots, and then `place SLOT` and `commit`, "
+            "where only I can read it.")
+
+
+def slots_of(player: Player) -> str:
+    slots = [f"({slot}) {card.year}" for slot, card in enumerate(player.timeline)]
+    return f"{' '.join(slots)} ({len(slots)})"
+
+
 def _where_it_stands(view: Match) -> str:
+    if view.HasField("crowd"):
+        return _where_together_stands(view)
     if view.finished:
         winners = " and ".join(view.players[seat].name for seat in view.winner_seats)
         return f"Won by {winners}." if winners else "The match is over."
@@ -73,8 +102,7 @@ def _where_it_stands(view: Match) -> str:
     player = view.players[view.active_seat]
     if view.turn.HasField("slot"):
         return f"{player.name} picks slot {view.turn.slot}. Others may `challenge` or `pass`."
-    slots = [f"({slot}) {card.year}" for slot, card in enumerate(player.timeline)]
-    return f"{player.name}, where does it go? {' '.join(slots)} ({len(slots)})"
+    return f"{player.name}, where does it go? {slots_of(player)}"
 
 
 def _describe(event: Event, view: Match) -> str:

@@ -7,15 +7,17 @@ import hashlib
 
 from yearworm import Action, MatchSession, Reason, Refusal, Yearworm, YearwormError
 from yearworm.deck.v1 import GetDeckRequest, ImportDeckRequest
-from yearworm.game.v1 import ErasePersonRequest, Guess, ListStandingsRequest, Match, Move, Settings
+from yearworm.game.v1 import (ErasePersonRequest, Guess, ListPlayersRequest, ListStandingsRequest,
+                              Match, Move, Settings)
 
 import chat
-from announcer import Announcer, show
+from announcer import Announcer, show, slots_of
 from chat import Message
 
 HELP = ("Say: playlist TITLE,ARTIST,YEAR;... | new | join | start | place SLOT | "
         "guess TITLE / ARTIST | challenge SLOT | pass | reveal | accept | next | skip | buy | "
-        "leave | finish | show | top | device | forget me")
+        "leave | finish | show | top | device | forget me | new together | mine | commit")
+HOSTS_MOVES = (Move.Reveal, Move.Next, Move.Override, Move.Finish)
 
 
 class Declined(Exception):
@@ -46,7 +48,14 @@ class Bot:
             case ["playlist", songs]:
                 await self._import_playlist(message.community, songs)
             case ["new"]:
-                await self._create(message)
+                await self._create(message, Settings(target=3, challenge_window_seconds=30))
+            case ["new", "together"]:
+                await self._create(message, Settings(target=3, together=True, preview_seconds=0))
+            case ["mine"]:
+                match, player_id = await self._seat_of(message)
+                found = await self._client.call(
+                    ListPlayersRequest(match_id=match.view.match_id, player_id=player_id))
+                chat.whisper(message.user, slots_of(found.players[0]))
             case ["join"]:
                 await self._join(message)
             case ["start"]:
@@ -66,6 +75,8 @@ class Bot:
             case _ if action := _action_in(message.text):
                 # Without a player, the app's key would make the move as the host.
                 match, player_id = await self._seat_of(message)
+                if match.view.HasField("crowd") and isinstance(action, HOSTS_MOVES):
+                    player_id = 0  # Together is led by its host, and the bot lets any player lead.
                 await match.move(action, player_id=player_id)
                 await self._announced(match.view)
 
@@ -77,10 +88,9 @@ class Bot:
         for row in imported.report.skipped[:3]:
             chat.say(community, f"Left out song {row.row - 1}: {row.reason}")
 
-    async def _create(self, message: Message) -> None:
+    async def _create(self, message: Message, settings: Settings) -> None:
         if await self._find(message.community):
             raise Declined("A match is under way. Say `join`, or `finish` if you are in it.")
-        settings = Settings(target=3, challenge_window_seconds=30)
         try:
             found = await self._client.call(GetDeckRequest(deck=_deck_of(message.community)))
             settings.decks.append(found.deck.name)
@@ -164,5 +174,5 @@ def _action_in(text: str) -> Action | None:
     plain: dict[str, Action] = {
         "pass": Move.Pass(), "reveal": Move.Reveal(), "accept": Move.Override(),
         "next": Move.Next(), "skip": Move.Skip(), "buy": Move.Buy(), "leave": Move.Leave(),
-        "finish": Move.Finish()}
+        "finish": Move.Finish(), "commit": Move.Commit()}
     return plain.get(text)

@@ -6,8 +6,9 @@ import type {
 } from "./gen/yearworm/game/v1/game_service_pb.js";
 import type { Match, Member, Player } from "./gen/yearworm/game/v1/match_pb.js";
 import { SettingsSchema } from "./gen/yearworm/game/v1/settings_pb.js";
-import { drawOf, guardedMove, type MoveInit, playerIdAt } from "./moves.js";
+import { drawOf, guardedMove, type MoveInit, playerAt, playerIdAt } from "./moves.js";
 import type { CallOptions, WatchOptions } from "./options.js";
+import { pages } from "./pages.js";
 import type { ServerClock } from "./server_clock.js";
 import type { Stream } from "./stream.js";
 import type { Yearworm } from "./yearworm.js";
@@ -21,6 +22,8 @@ export interface Credentials {
 export interface UpdatesOptions extends Pick<WatchOptions, "onConnection" | "onPresence"> {
   /** After the end, waits until somebody asks for a rematch, and goes on with that match. */
   followRematch?: boolean;
+  /** Shows a team's members their shared guess, as `Player.answer`. Together always does. */
+  ownGuess?: boolean;
 }
 
 /**
@@ -76,12 +79,24 @@ export class MatchSession {
     return this.#view;
   }
 
-  /** The indexes in `view.players` that this token holds or shares. Empty for a spectator or an app. */
+  /** The seats that this token holds or shares. Empty for a spectator or an app. */
   get mySeats(): number[] {
     if (this.#asApp) return [];
-    return this.#view.players.flatMap((player, seat) =>
-      peopleIn(player).some(({ accessId }) => accessId === this.accessId) ? [seat] : [],
+    return this.#view.players.flatMap((player, index) =>
+      peopleIn(player).some(({ accessId }) => accessId === this.accessId) ? [player.seat ?? index] : [],
     );
+  }
+
+  /** Who has that seat in `view`. With more than 20 seats, it has only this token's own. */
+  player(seat: number): Player | undefined {
+    return playerAt(seat, this.#view);
+  }
+
+  /** Yields every seat that has not departed, best first, reading page by page. */
+  async *listPlayers(): AsyncGenerator<Player, void> {
+    const request = { matchId: this.#view.matchId, pageSize: 200, pageToken: "" };
+    for await (const page of pages(this.#game.listPlayers, request, this.#options))
+      yield* page.players;
   }
 
   /**
@@ -106,9 +121,12 @@ export class MatchSession {
    * Yields a snapshot of the match, and then every update once and in order. It reconnects for as
    * long as it takes, and ends when the match is over or the session is closed. It throws a
    * `Refusal` if the match can no longer be watched, for example because the player was removed.
+   * In Together, and for a viewer, every update is a snapshot of the latest view: versions may be
+   * skipped, but no reveal.
    */
   async *updates({
     followRematch,
+    ownGuess,
     onConnection,
     onPresence: report,
   }: UpdatesOptions = {}): AsyncGenerator<Update, void> {
@@ -119,7 +137,7 @@ export class MatchSession {
     const options = { ...this.#options, onConnection, onPresence };
     try {
       for (let matchId = this.#view.matchId; matchId; ) {
-        const request = { matchId, awaitRematch: followRematch };
+        const request = { matchId, awaitRematch: followRematch, ownGuess };
         matchId = "";
         if (this.#awayAccessIds.length > 0) onPresence([]); // Each watch starts with nobody away.
         for await (const update of this.#game.watchMatch(request, options)) {
@@ -173,6 +191,18 @@ export class MatchSession {
     return viewIn(await this.#change(this.#game.changeJoinCode, { matchId: this.#view.matchId }));
   }
 
+  /** What viewers give to `Yearworm.openAsViewer`. For the host. */
+  async watchCode(): Promise<string> {
+    const request = { matchId: this.#view.matchId };
+    return (await this.#game.getWatchCode(request, this.#options)).watchCode;
+  }
+
+  /** Returns a new watch code, and shuts the old one's viewers out. For the host. */
+  async changeWatchCode(): Promise<string> {
+    const request = { matchId: this.#view.matchId };
+    return (await this.#change(this.#game.changeWatchCode, request)).watchCode;
+  }
+
   /** Shuts a token out of the match and its rematch. Its seats stay. For the host. */
   async revokeAccess(accessId: number): Promise<Match> {
     const request = { matchId: this.#view.matchId, accessId };
@@ -217,9 +247,12 @@ export class MatchSession {
    */
   async people(): Promise<Map<string, number>> {
     const found = await this.#game.getMatch({ matchId: this.#view.matchId }, this.#options);
-    const present = viewIn(found)
-      .players.filter((player) => !player.departed)
-      .flatMap(peopleIn);
+    const { players: listed, crowd } = viewIn(found);
+    const players = listed.filter((player) => !player.departed);
+    if (found.people.length > 0 && (crowd?.seats ?? 0) > players.length) {
+      for await (const player of this.listPlayers()) players.push(player);
+    }
+    const present = players.flatMap(peopleIn);
     return new Map(
       found.people
         .filter(({ playerId }) => present.some((person) => person.playerId === playerId))

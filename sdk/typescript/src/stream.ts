@@ -129,7 +129,9 @@ export class Stream {
     const { answer, update } = message ?? {};
     if (answer?.refusal) throw refusalOfStream(answer.refusal);
     // The answer to a retry comes without its update.
-    if (!update || update.version !== answer?.version || update.snapshot) return undefined;
+    // In Together, the view may be a later one.
+    const isOwn = update?.version === answer?.version && !update?.snapshot;
+    if (!update || !(isOwn || update.match?.crowd)) return undefined;
     return create(SubmitMoveResponseSchema, { match: update.match, events: update.events });
   }
 

@@ -106,6 +106,11 @@ export class Yearworm {
     return new MatchSession(this.game, this.#clock, { ...response, accessToken: key, asApp: true });
   }
 
+  /** Looks on with the code from a host's `watchCode()`. The session can only read. */
+  openAsViewer(watchCode: string): Promise<MatchSession> {
+    return this.openMatch({ matchId: watchCode.split(".")[0] ?? "", accessToken: watchCode });
+  }
+
   /**
    * Yields the matches that pass every filter given, newest first, reading page by page.
    * It takes the app's secret key, or else a group's secret as `group`.

@@ -3,6 +3,7 @@
 #include "api/refusal.h"
 #include "services/common/server_refusals.h"
 #include "services/game/match/identifiers.h"
+#include "services/game/match/watch_code.h"
 
 namespace yearworm::game {
 namespace {
@@ -72,7 +73,11 @@ Requester AsMember(const Caller& caller) {
 }
 
 Requester AsReader(const Caller& caller) {
-  return caller.role == Caller::Role::kOperator ? AsTrusted(caller) : AsMember(caller);
+  if (caller.role == Caller::Role::kOperator) return AsTrusted(caller);
+  Requester requester = AsMember(caller);
+  if (requester.app.empty() && LooksLikeWatchCode(caller.secret))
+    requester.watch_code = caller.secret;
+  return requester;
 }
 
 AdmissionControl::AdmissionControl(const Scheduler& scheduler, AdmissionOptions options)

@@ -34,11 +34,14 @@ absl::Status ReassignSeat(const CallPtr<v1::ReassignSeatRequest>& call);
 absl::Status ReissueHostToken(const CallPtr<v1::ReissueHostTokenRequest>& call);
 absl::Status LockMatch(const CallPtr<v1::LockMatchRequest>& call);
 absl::Status ChangeJoinCode(const CallPtr<v1::ChangeJoinCodeRequest>& call);
+absl::Status GetWatchCode(const CallPtr<v1::GetWatchCodeRequest>& call);
+absl::Status ChangeWatchCode(const CallPtr<v1::ChangeWatchCodeRequest>& call);
 absl::Status RevokeAccess(const CallPtr<v1::RevokeAccessRequest>& call);
 absl::Status TransferHost(const CallPtr<v1::TransferHostRequest>& call);
 
 // read_calls.cc
 absl::Status GetMatch(const CallPtr<v1::GetMatchRequest>& call);
+absl::Status ListPlayers(const CallPtr<v1::ListPlayersRequest>& call);
 absl::Status ListUpdates(const CallPtr<v1::ListUpdatesRequest>& call);
 absl::Status GetMedia(const CallPtr<v1::GetMediaRequest>& call);
 

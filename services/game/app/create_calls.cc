@@ -82,7 +82,7 @@ void Create(const CreateCall& call, const stored::Ownership& ownership, const st
         call->app.join_codes.Remember(update->state().join_code, update->state().match_id);
         response.set_join_code(update->state().join_code);
         response.set_access_id(update->state().host_access_id);
-        call->view = update->View();
+        call->view = update->View({update->state().host_access_id});
       }));
   SubmitFirstCommand(call->app, call->caller, match_id, ownership, request.settings(),
                      std::move(command));
@@ -95,7 +95,7 @@ Receipt RematchReceipt(absl::string_view step) { return {ShortHash("rematch", st
 
 absl::Status ShowRematch(const RematchCall& call, const std::string& rematch_id) {
   const auto show = [call](const CurrentMatch& rematch, const auto& /*response*/) {
-    rules::AppendView(rematch.match->state(), call->view);
+    rules::AppendView(rematch.match->state(), call->view, {rematch.access_id});
     call->app.admission.NoteRightCode(call->caller, rematch.match->state().join_code);
   };
   call->app.matches.Submit(rematch_id, ReadRequest{AsMember(call->caller), Finally(call, show)});

@@ -3,6 +3,7 @@
 #include "services/game/app/calls.h"
 #include "services/game/app/submit.h"
 #include "services/game/match/identifiers.h"
+#include "services/game/match/watch_code.h"
 
 namespace yearworm::game {
 namespace {
@@ -67,6 +68,28 @@ absl::Status ChangeJoinCode(const CallPtr<v1::ChangeJoinCodeRequest>& call) {
   return SubmitAction(call, "change code", 0, rules::ChangeJoinCode{},
                       [call](const EncodedUpdate& update, const auto& /*response*/) {
                         call->app.admission.NoteRightCode(call->caller, update.state().join_code);
+                      });
+}
+
+absl::Status GetWatchCode(const CallPtr<v1::GetWatchCodeRequest>& call) {
+  const auto show = [call](const CurrentMatch& current) {
+    const rules::State& state = current.match->state();
+    if (!rules::IsInCharge(state, current.access_id)) {
+      return Refusal(REASON_HOST_ONLY, "Only the host can hand out the watch code.");
+    }
+    call->response.set_watch_code(WatchCode(call->app.shared.id_key, state));
+    call->Finish();
+    return absl::OkStatus();
+  };
+  call->app.matches.Submit(call->request.match_id(),
+                           ReadRequest{AsReader(call->caller), Then(call, show)});
+  return absl::OkStatus();
+}
+
+absl::Status ChangeWatchCode(const CallPtr<v1::ChangeWatchCodeRequest>& call) {
+  return SubmitAction(call, "change watch code", 0, rules::ChangeWatchCode{},
+                      [call](const EncodedUpdate& update, auto& response) {
+                        response.set_watch_code(WatchCode(call->app.shared.id_key, update.state()));
                       });
 }
 

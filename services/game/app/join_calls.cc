@@ -56,6 +56,7 @@ absl::Status ShowPreview(const PreviewCall& call, const CurrentMatch& current) {
       team.set_name(player.name());
       for (const v1::Member& member : player.members()) team.add_member_names(member.name());
     }
+    preview.set_seats(view.has_crowd() ? view.crowd().seats() : preview.player_names_size());
     preview.set_started(rules::IsStarted(state));
     preview.set_finished(view.finished());
     preview.set_free_seats(rules::FreeSeats(state));

@@ -16,6 +16,8 @@ class LongPolls::Poll final : public Watcher {
 
   void OnUpdate(EncodedUpdate& /*update*/) override { OnEnd(absl::OkStatus()); }
 
+  void OnFrame(const Frame& /*frame*/) override { OnEnd(absl::OkStatus()); }
+
   void OnEnd(const absl::Status& why) override {
     if (!match) return;
     std::exchange(match, nullptr)->connections().Unsubscribe(*this);

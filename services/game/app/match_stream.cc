@@ -69,6 +69,7 @@ void MatchStream::OnQuiet() {
 }
 
 void MatchStream::OnPresence() {
+  if (!sees_who_is_away()) return;
   heartbeat_due_ = true;
   OnProgress();
 }
@@ -114,13 +115,15 @@ void MatchStream::OnAnswer(const absl::StatusOr<Accepted>& result) {
     FillRefusal(status, *message.mutable_answer()->mutable_refusal());
   }
   answer_ = message.SerializeAsString();
+  if (result.ok()) ShowOwnMove(*result);
   OnProgress();
 }
 
 std::string MatchStream::TakeAnswer(const Item* update) {
   if (answer_.empty()) return {};
-  // After a snapshot or the end, the move's own update will never come.
-  const bool in_vain = (update != nullptr && update->snapshot) || ending().has_value();
+  // After a fresh start or the end, the move's own update will never come.
+  const bool in_vain =
+      (update != nullptr && update->snapshot && !update->scene) || ending().has_value();
   if (answer_version_ > sent_version() && !in_vain) return {};
   moving_ = false;
   Read();
@@ -146,7 +149,11 @@ bool MatchStream::SendNext() {
   v1::Heartbeat& heartbeat = *message.mutable_heartbeat();
   heartbeat.set_version(sent_version());
   *heartbeat.mutable_server_time() = ToProto(app_.shared.Now());
-  for (const int access_id : away_access_ids()) heartbeat.add_away_access_ids(access_id);
+  heartbeat.set_viewers(connections().viewers());
+  if (sees_who_is_away()) {
+    for (const int access_id : connections().away_access_ids())
+      heartbeat.add_away_access_ids(access_id);
+  }
   return Send(nullptr, message.SerializeAsString());
 }
 

@@ -50,7 +50,8 @@ void AddMethods(Dispatcher& dispatcher, Streams& streams) {
   // Without a gate, the function or the match decides who may call.
   table.Add(nullptr, CreateMatch, CreateRematch, PreviewMatch, JoinMatch, SubmitMove, UpdateLobby,
             StartMatch, ReassignSeat, ReissueHostToken, LockMatch, ChangeJoinCode, RevokeAccess,
-            TransferHost, GetMatch, ListUpdates, GetMedia, FindMatches, ListStandings, ResetGroup);
+            TransferHost, GetWatchCode, ChangeWatchCode, GetMatch, ListPlayers, ListUpdates,
+            GetMedia, FindMatches, ListStandings, ResetGroup);
   table.Add(RequireApp, ErasePerson);
   table.Add(RequireAdmin, ListMatches, EndMatch, DeleteMatch, ErasePlayer, ListApps, PurgeApp);
   table.AddStream<v1::WatchMatchRequest>(MatchStream::Kind::kWatch);

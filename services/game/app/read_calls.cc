@@ -13,19 +13,26 @@ using ListCall = CallPtr<v1::ListUpdatesRequest>;
 using MediaCall = CallPtr<v1::GetMediaRequest>;
 
 constexpr int kMaxUpdatesPerPage = 500;
+constexpr int kMaxPlayersPerPage = 200;
 constexpr size_t kMaxPreviewWaiters = 256;
+
+// Whom a call lets in beside those who are in the match.
+struct Admits {
+  bool removed = false;
+  bool viewers = false;
+};
 
 // Lets the caller in, brings the match up to date, and gives it to `read`, with the name of the
 // caller's account in shared pools.
 template <typename AnyCall>
-absl::Status WithMatch(const std::shared_ptr<AnyCall>& call, bool admits_removed,
+absl::Status WithMatch(const std::shared_ptr<AnyCall>& call, Admits admits,
                        absl::Status (*read)(const std::shared_ptr<AnyCall>&, const CurrentMatch&,
                                             const Requester& requester)) {
   Requester requester = AsReader(call->caller);
   requester.has_place = call->place_of_wait.amount() > 0;
   const auto next = [=](const CurrentMatch& current) { return read(call, current, requester); };
-  call->app.matches.Submit(call->request.match_id(),
-                           ReadRequest{requester, Then(call, next), admits_removed});
+  call->app.matches.Submit(call->request.match_id(), ReadRequest{requester, Then(call, next),
+                                                                 admits.removed, admits.viewers});
   return absl::OkStatus();
 }
 
@@ -64,23 +71,48 @@ absl::Status ShowVersion(const GetCall& call, const CurrentMatch& current,
     for (const v1::SeatedPerson& person : rules::People(match.state())) {
       *call->response.add_people() = person;
     }
-  } else {
+  } else if (current.access_id != rules::kViewerAccess) {
     call->response.set_access_id(current.access_id);
   }
   *call->response.mutable_server_time() = ToProto(call->app.shared.Now());
+  const rules::Onlooker onlooker{current.access_id, call->request.own_guess()};
   if (version == head) {
-    for (const int access_id : match.connections().away_access_ids()) {
-      call->response.add_away_access_ids(access_id);
+    if (rules::MaySeeWhoIsAway(match.state(), current.access_id)) {
+      for (const int access_id : match.connections().away_access_ids()) {
+        call->response.add_away_access_ids(access_id);
+      }
     }
-    rules::AppendView(match.state(), call->view);
+    call->response.set_viewers(match.connections().viewers());
+    rules::AppendView(match.state(), call->view, onlooker);
     call->Finish();
     return absl::OkStatus();
   }
-  match.history().ReadUpdate(requester, match.MemberOf(requester), version,
-                             /*receipt_key=*/std::nullopt,
-                             Finally(call, [call](EncodedUpdate* update, const auto& /*response*/) {
-                               call->view = update->View();
-                             }));
+  match.history().ReadUpdate(
+      requester, match.MemberOf(requester), version,
+      /*receipt_key=*/std::nullopt,
+      Finally(call, [call, onlooker](EncodedUpdate* update, const auto& /*response*/) {
+        call->view = update->View(onlooker);
+      }));
+  return absl::OkStatus();
+}
+
+absl::Status ShowPlayers(const CallPtr<v1::ListPlayersRequest>& call, const CurrentMatch& current,
+                         const Requester& /*requester*/) {
+  ASSIGN_OR_RETURN(const int page_size, PageSize(call->request.page_size(), kMaxPlayersPerPage));
+  int skip = 0;
+  if (const std::string& token = call->request.page_token();
+      !token.empty() && (!absl::SimpleAtoi(token, &skip) || skip < 0)) {
+    return BadPageToken();
+  }
+  const rules::State& state = current.match->state();
+  if (const int player_id = call->request.player_id(); player_id != 0) {
+    RETURN_IF_ERROR(rules::ListOnePlayer(state, current.access_id, player_id, call->response));
+  } else {
+    rules::ListPlayers(state, current.access_id, skip, page_size, call->response);
+  }
+  call->response.set_draw(rules::SceneOf(state).draw);
+  call->response.set_revealed(rules::SceneOf(state).revealed);
+  call->Finish();
   return absl::OkStatus();
 }
 
@@ -148,15 +180,17 @@ absl::Status FindMedia(const MediaCall& call, const CurrentMatch& current,
 }  // namespace
 
 absl::Status GetMatch(const GetCall& call) {
-  return WithMatch(call, /*admits_removed=*/true, ShowVersion);
+  return WithMatch(call, {.removed = true, .viewers = !call->request.has_version()}, ShowVersion);
+}
+
+absl::Status ListPlayers(const CallPtr<v1::ListPlayersRequest>& call) {
+  return WithMatch(call, {.viewers = true}, ShowPlayers);
 }
 
 absl::Status ListUpdates(const ListCall& call) {
-  return WithMatch(call, /*admits_removed=*/true, ListPage);
+  return WithMatch(call, {.removed = true}, ListPage);
 }
 
-absl::Status GetMedia(const MediaCall& call) {
-  return WithMatch(call, /*admits_removed=*/false, FindMedia);
-}
+absl::Status GetMedia(const MediaCall& call) { return WithMatch(call, {}, FindMedia); }
 
 }  // namespace yearworm::game

@@ -11,15 +11,27 @@
 
 namespace yearworm::game {
 
+// That of the token which the caller has after the command.
+inline const std::string& CallersTokenHash(const CommandRequest& command) {
+  const auto& action = command.command.action;
+  if (const auto* join = std::get_if<rules::Join>(&action)) return join->token_hash;
+  if (const auto* reissue = std::get_if<rules::ReissueHostToken>(&action))
+    return reissue->token_hash;
+  return command.requester.token_hash;
+}
+
 // Runs a command, and finishes `call` with the view after it. `fill` adds the rest of the response.
 template <typename AnyCall, typename Fill>
 void Submit(const std::shared_ptr<AnyCall>& call, const std::string& match_id,
             CommandRequest command, const Fill& fill) {
-  command.done = WithUpdate(
-      command, Finally(call, [&view = call->view, fill](EncodedUpdate* update, auto& response) {
-        view = update->View();
-        fill(*update, response);
-      }));
+  const auto show = [&view = call->view, fill, token_hash = CallersTokenHash(command)](
+                        EncodedUpdate* update, auto& response) {
+    const rules::State& state = update->state();
+    view = update->View(
+        {rules::IsTogether(state) ? rules::FindAccess(state, token_hash).value_or(0) : 0});
+    fill(*update, response);
+  };
+  command.done = WithUpdate(command, Finally(call, show));
   call->app.matches.Submit(match_id, std::move(command));
 }
 

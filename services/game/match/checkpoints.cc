@@ -12,12 +12,14 @@ constexpr unsigned kMostPerDoubling = 8;
 
 }  // namespace
 
-bool IsCheckpointDue(const Position& position, int rows) {
-  const unsigned version = position.version;
-  const unsigned interval = std::max<unsigned>(rows, std::bit_floor(version) / kMostPerDoubling);
+bool IsCheckpointDue(const Append& append, int rows, int seats) {
+  const unsigned version = append.after.version;
+  const unsigned interval = std::max<unsigned>(rows * std::max(1, seats / rules::kMaxPlayers),
+                                               std::bit_floor(version) / kMostPerDoubling);
   // Matches that keep step do not all store theirs at once.
-  return version >= interval &&
-         (version + std::hash<std::string>()(position.match_id) % interval) % interval == 0;
+  const size_t offset = std::hash<std::string>()(append.after.match_id) % interval;
+  const size_t more = append.later_rows.size();
+  return version >= interval && (version + more + offset) % interval <= more;
 }
 
 std::string SaveCheckpoint(const rules::State& state, const Receipts& receipts) {

@@ -20,9 +20,9 @@ struct FirstOutcome {
 // By Receipt::key.
 using Receipts = absl::flat_hash_map<uint64_t, FirstOutcome>;
 
-// Whether to store one at `position`. They come every `rows` rows, and less often in a very long
-// match, whose receipts make each one large.
-bool IsCheckpointDue(const Position& position, int rows);
+// Whether to store one with `append`. They come every `rows` rows, and less often where each is
+// large: in a very long match, for its receipts, and in one of many `seats`.
+bool IsCheckpointDue(const Append& append, int rows, int seats);
 
 std::string SaveCheckpoint(const rules::State& state, const Receipts& receipts);
 // False, and no change, if the checkpoint is damaged. `receipts` may be null.

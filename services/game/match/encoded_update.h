@@ -18,31 +18,42 @@ void AddEvents(const Row& row, google::protobuf::RepeatedPtrField<v1::Event>& ev
 // Puts the public part of `row` into a new `update`, without a view.
 void FillUpdate(const Row& row, v1::Update& update);
 
-// One update, serialised at most once with its view and once without. It borrows its arguments.
+// One update, of which what its watchers share is serialised once. It borrows its arguments.
 class EncodedUpdate {
  public:
   // `state` is the one that `row` led to.
   EncodedUpdate(const rules::State& state, const Row& row)
       : state_(state), row_(row), snapshot_(false) {}
 
-  // A snapshot, which always has its view.
-  EncodedUpdate(const rules::State& state, uint64_t fingerprint, absl::Time now);
+  // A snapshot, which always has its view. With `viewers`, it is one of a stream of the latest
+  // view, and not a fresh start.
+  EncodedUpdate(const rules::State& state, uint64_t fingerprint, absl::Time now,
+                std::optional<int> viewers = std::nullopt);
 
   const rules::State& state() const { return state_; }
   bool snapshot() const { return snapshot_; }
+  // Whether what was sent before may be from a history that is gone.
+  bool fresh_start() const { return snapshot_ && !viewers_; }
   const Row& row() const { return row_; }
 
   // The view alone, as a serialised v1::Match.
-  const std::string& View();
+  std::string View(rules::Onlooker onlooker);
   // A serialised WatchMatchResponse, which is also a valid PlayMatchResponse.
-  const SharedBytes& Bytes(bool with_view);
+  SharedBytes Bytes(bool with_view, rules::Onlooker onlooker);
 
  private:
+  const std::string& SharedView();
+  // `view` may be null.
+  SharedBytes Encode(const std::string* view) const;
+
   const rules::State& state_;
   Row snapshot_row_;
   const Row& row_;
   const bool snapshot_;
+  const std::optional<int> viewers_;
   std::string view_;
+  // For those who have a view of their own.
+  std::string all_but_players_;
   std::array<SharedBytes, 2> encoded_;
 };
 

@@ -7,6 +7,7 @@
 #include "services/game/match/appends.h"
 #include "services/game/match/identifiers.h"
 #include "services/game/match/replay.h"
+#include "services/game/match/watch_code.h"
 
 namespace yearworm::game {
 namespace {
@@ -15,6 +16,8 @@ constexpr int kMaxConflicts = 64;
 // A rematch that loses this often has not lost to another row or join code, but lost its basis.
 constexpr int kMaxConflictsWithBasis = 2;
 constexpr int kMaxDeals = 8;
+// How many waiting jobs are looked at for one commit, whose answers then go out in one go.
+constexpr int kMaxGathered = 128;
 // After this many answers in a row, other matches get a turn.
 constexpr int kMaxStepsInARow = 4;
 constexpr absl::Duration kRetryDelay = absl::Milliseconds(500);
@@ -204,7 +207,10 @@ bool LiveMatch::Run(Job& job, ReadRequest& request) {
   const auto answer = [&](const absl::StatusOr<CurrentMatch>& result) {
     return AnswerOnceChecked<ReadRequest>(job, result);
   };
-  const absl::StatusOr<int> access = copy_.Authenticate(request.requester, /*creating=*/false);
+  const absl::StatusOr<int> access =
+      request.admits_viewers && IsWatchCode(request.requester.watch_code, context_.id_key, state())
+          ? rules::kViewerAccess
+          : copy_.Authenticate(request.requester, /*creating=*/false);
   if (!access.ok()) return answer(access.status());
   const std::optional<int> removal = rules::RemovalVersion(state(), *access);
   if (removal && !request.admits_removed) return answer(PlayerRemoved());
@@ -247,8 +253,12 @@ void LiveMatch::Commit(stored::Outcome outcome, CommandRequest* request) {
     append.basis = request->basis;
     if (append.listing) append.listing->creator = request->creator;
   }
+  const bool grow =
+      request != nullptr && jobs_.size() > 1 && rules::MayShareCommit(state(), request->command);
+  lookahead_.Begin(copy_, append, grow);
+  if (grow) GatherJobs(append);
   if (!append.ends_match && !rules::IsFinished(state()) &&
-      IsCheckpointDue(position(), context_.checkpoint_rows)) {
+      IsCheckpointDue(append, context_.checkpoint_rows, rules::Seats(state()))) {
     append.checkpoint = SaveCheckpoint(state(), copy_.receipts);
   }
   busy_ = true;
@@ -259,29 +269,48 @@ void LiveMatch::Commit(stored::Outcome outcome, CommandRequest* request) {
   });
 }
 
+void LiveMatch::GatherJobs(Append& append) {
+  auto behind = std::next(jobs_.begin());
+  auto job = behind;
+  for (int looked_at = 0; job != jobs_.end() && looked_at < kMaxGathered; ++looked_at) {
+    const auto candidate = job++;
+    auto* request = std::get_if<CommandRequest>(&candidate->request);
+    if (request == nullptr) continue;
+    // No answer overtakes the host's reveal.
+    if (!rules::MayShareCommit(state(), request->command)) return;
+    if (!lookahead_.TryToAdd(context_, copy_, now_, *request, append)) continue;
+    candidate == behind ? void(++behind) : jobs_.splice(behind, jobs_, candidate);
+  }
+}
+
+void LiveMatch::TakeCommitted(const Row& row, bool for_job) {
+  follower_.Apply(row);
+  EncodedUpdate update(state(), row);
+  if (for_job) {
+    const CommandRequest request = std::get<CommandRequest>(TakeJob().request);
+    if (const auto* move = std::get_if<rules::MakeMove>(&request.command.action)) {
+      context_.metrics.CountMove(move->move->kind_case());
+      if (move->move->has_correct() && ownership().app().empty()) {
+        context_.cards.NoteCorrection(rules::SettingsInForce(state()), rules::SongInPlay(state()),
+                                      move->move->correct().year());
+      }
+    }
+    request.done(Accepted{this, row.version, &update});
+  }
+  connections_.Publish(update);
+}
+
 void LiveMatch::OnCommit(const absl::Status& status, const Append& append, bool for_job) {
   if (status.ok()) {
     // Nobody had written this version, so the copy was not behind.
     Confirm();
-    follower_.Apply(append.row);
+    const std::string payer = for_job ? Payer() : copy_.id();
+    TakeCommitted(append.row, for_job);
     Record(append, state(), context_.metrics);
-    EncodedUpdate update(state(), append.row);
-    std::string payer;
-    if (for_job) {
-      CommandRequest request = std::get<CommandRequest>(TakeJob().request);
-      if (const auto* move = std::get_if<rules::MakeMove>(&request.command.action)) {
-        context_.metrics.CountMove(move->move->kind_case());
-        if (move->move->has_correct() && ownership().app().empty()) {
-          context_.cards.NoteCorrection(rules::SettingsInForce(state()), rules::SongInPlay(state()),
-                                        move->move->correct().year());
-        }
-      }
-      request.done(Accepted{this, append.row.version, &update});
-      payer = std::move(request.requester.account);
+    for (const Row& row : append.later_rows) {
+      if (!retired_) TakeCommitted(row, /*for_job=*/true);
     }
-    connections_.Publish(update);
-    if (rules::IsStarted(state()) && supply_.songs() == nullptr)
-      FetchCards(for_job ? payer : copy_.id());
+    if (rules::IsStarted(state()) && supply_.songs() == nullptr) FetchCards(payer);
   } else if (absl::IsAborted(status)) {
     context_.metrics.conflicts.Increment();
     if (for_job &&

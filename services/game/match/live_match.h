@@ -13,6 +13,7 @@
 #include "services/game/match/connections.h"
 #include "services/game/match/history.h"
 #include "services/game/match/log_follower.h"
+#include "services/game/match/lookahead.h"
 #include "services/game/match/match_context.h"
 #include "services/game/match/match_copy.h"
 #include "services/game/match/match_request.h"
@@ -50,7 +51,9 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   bool in_use() const;
   // Whether the copy is one that the watchers know, and not one that is being loaded anew.
   bool settled() const { return position().version > 0 && !follower_.reloading(); }
-  size_t EstimateBytes() const { return sizeof(LiveMatch) + copy_.EstimateBytes(); }
+  size_t EstimateBytes() const {
+    return sizeof(LiveMatch) + copy_.EstimateBytes() + lookahead_.EstimateBytes();
+  }
   // Both are uptimes. The second is when the database last confirmed the copy.
   absl::Duration last_use() const { return std::max(last_request_, connections_.last_departure()); }
   absl::Duration last_check() const { return last_check_; }
@@ -85,6 +88,11 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   const std::string& Payer() const;
   void FetchCards(const std::string& payer);
   void Commit(stored::Outcome outcome, CommandRequest* request);
+  // Adds the rows of other jobs that can share the commit, and moves those jobs up behind the
+  // first.
+  void GatherJobs(Append& append);
+  // Applies and publishes a committed row. With `for_job`, it answers the first job.
+  void TakeCommitted(const Row& row, bool for_job);
   void OnCommit(const absl::Status& status, const Append& append, bool for_job);
   void CatchUp();
   void Confirm();
@@ -98,6 +106,7 @@ class LiveMatch : public std::enable_shared_from_this<LiveMatch> {
   CardSupply supply_{context_, copy_};
   Connections connections_{context_, copy_, *this};
   LogFollower follower_{context_, copy_, supply_, connections_};
+  Lookahead lookahead_;
   CallPlaces places_;
   std::list<Job> jobs_;
   // Null until someone asks for the past.

@@ -71,6 +71,7 @@ void LogFollower::SkipToCheckpoint(const std::string& payer, Done done) {
 // or the database was restored.
 void LogFollower::StartOver() {
   if (!reloading_) erased_before_reload_ = rules::PlayersErased(copy_.state);
+  connections_.HoldBack();
   copy_ = {.position = {.match_id = copy_.id()}};
   supply_.Forget();
   loading_ = reloading_ = true;
@@ -82,7 +83,7 @@ void LogFollower::FinishReloading() {
     context_.metrics.history_resets.Increment();
     LogWarning("the database has another history of a match", {{"match_id", copy_.id()}});
   }
-  connections_.PublishSnapshot({copy_.state, copy_.position.fingerprint, context_.Now()});
+  connections_.PublishSnapshot();
 }
 
 }  // namespace yearworm::game

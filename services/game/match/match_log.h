@@ -74,6 +74,8 @@ struct Checkpoint {
 struct Append {
   Position after;
   Row row;
+  // The rows that follow `row`. They all go in with it, or none does.
+  std::vector<Row> later_rows;
   std::optional<Listing> listing;
   bool ends_match = false;
   // Empty unless the row changes the match's code.
@@ -84,6 +86,8 @@ struct Append {
   std::optional<Position> basis;
   // The bytes of a checkpoint at `after`, to replace the match's last one. Mostly empty.
   std::string checkpoint;
+
+  const Row& last_row() const { return later_rows.empty() ? row : later_rows.back(); }
 };
 
 // One commit of an erasure from one match. Each row that it replaces gets a new fingerprint. In the

@@ -31,6 +31,8 @@ struct Requester {
   // The call holds a place among the streams, as one that has waited for a change does. It needs no
   // other, or a move that wakes many at once would have most of them refused.
   bool has_place = false;
+  // The credential, if it looks like a watch code.
+  std::string watch_code;
 };
 
 // A command that is in the log. The pointers are valid during the callback.
@@ -72,6 +74,8 @@ struct ReadRequest {
   std::function<void(const absl::StatusOr<CurrentMatch>&)> done;
   // Lets a removed player's token in. `done` must then show nothing past `last_version`.
   bool admits_removed = false;
+  // Lets the watch code in, as rules::kViewerAccess.
+  bool admits_viewers = false;
 };
 
 using MatchRequest = std::variant<CommandRequest, ReadRequest>;

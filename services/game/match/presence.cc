@@ -34,6 +34,8 @@ void Presence::Hear(const PresenceSignal& signal, absl::Duration now) {
     case PresenceSignal::kWhoHasGone:
       for (auto& [access_id, absence] : absences_) absence.tell_at = now;
       break;
+    case PresenceSignal::kViewers:
+      break;
   }
 }
 

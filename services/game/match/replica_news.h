@@ -14,10 +14,13 @@ namespace yearworm::game {
 
 // What replicas tell each other of a token's streams. See Presence.
 struct PresenceSignal {
-  enum Kind : char { kHere = 'h', kGone = 'g', kWhoHasGone = 'w' };
+  enum Kind : char { kHere = 'h', kGone = 'g', kWhoHasGone = 'w', kViewers = 'v' };
 
   Kind kind;
+  // With kViewers, a number that stands for the sender.
   int access_id = 0;
+  // With kViewers, how many the sender has. See Audience.
+  int viewers = 0;
 };
 
 // A durable row, with the fingerprint of the one that it follows.

@@ -25,6 +25,7 @@ void Subscription::Open(const v1::WatchMatchRequest& request, Requester requeste
   requester_ = std::move(requester);
   with_views_ = !request.omit_views();
   await_rematch_ = request.await_rematch();
+  own_guess_ = request.own_guess();
   if (request.has_after_fingerprint() && request.after_version() > 0) {
     resumed_fingerprint_ = request.after_fingerprint();
   }
@@ -34,8 +35,12 @@ void Subscription::Open(const v1::WatchMatchRequest& request, Requester requeste
     if (!current.ok()) return self->OnEnd(current.status());
     if (!self->end_) self->Begin(*current, after);
   };
+  // The stream has its place already, and a crowd opens thousands at once.
+  Requester opening = requester_;
+  opening.has_place = true;
   matches_.Submit(request.match_id(),
-                  ReadRequest{requester_, std::move(begin), /*admits_removed=*/true});
+                  ReadRequest{std::move(opening), std::move(begin), /*admits_removed=*/true,
+                              /*admits_viewers=*/true});
 }
 
 void Subscription::Close() {
@@ -60,26 +65,36 @@ void Subscription::Begin(const CurrentMatch& current, std::optional<int> after_v
   lease_ = context.stream_bytes.Open(requester_.account, match.MemberOf(requester_));
 
   const Position& head = match.position();
-  if (!after_version || *after_version > current.last_version ||
+  const bool only_latest = access_id_ == rules::kViewerAccess || rules::IsTogether(match.state());
+  if (only_latest || !after_version || *after_version > current.last_version ||
       (*after_version == head.version &&
        resumed_fingerprint_.value_or(head.fingerprint) != head.fingerprint)) {
     return StartFromSnapshot();
   }
   sent_version_ = *after_version;
-  last_missed_version_ = current.last_version;
+  latest_version_ = last_missed_version_ = current.last_version;
   if (last_missed_version_ == head.version) last_missed_fingerprint_ = head.fingerprint;
   if (sent_version_ < last_missed_version_) {
     replay_ = std::make_shared<Replay>(
         context, VersionRange{head.match_id, sent_version_, last_missed_version_},
         /*with_state=*/with_views_);
   }
-  EndIfOver(match.state());
+  EndIfOver(rules::SceneOf(match.state()),
+            rules::RemovalVersion(match.state(), access_id_).has_value());
   OnProgress();
 }
 
 void Subscription::StartFromSnapshot() {
-  EncodedUpdate snapshot = match_->Snapshot();
-  OnUpdate(snapshot);
+  const bool views = access_id_ == rules::kViewerAccess;
+  EncodedUpdate snapshot =
+      views || rules::IsTogether(match_->state()) ? connections().Latest() : match_->Snapshot();
+  views ? OnFrame(Frame(snapshot, onlooker())) : OnUpdate(snapshot);
+}
+
+void Subscription::ShowOwnMove(const Accepted& accepted) {
+  if (accepted.match != match_.get() || !rules::IsTogether(match_->state())) return;
+  EncodedUpdate latest = connections().Latest();
+  if (accepted.version > latest_version_) OnUpdate(latest);
 }
 
 void Subscription::OnUpdate(EncodedUpdate& update) {
@@ -90,8 +105,29 @@ void Subscription::OnUpdate(EncodedUpdate& update) {
     if (rules::RemovalVersion(update.state(), *access)) return Abort(PlayerRemoved());
     access_id_ = *access;
   }
+  const rules::State& state = update.state();
+  if (update.snapshot() && !update.fresh_start()) {
+    if (rules::Version(state) > latest_version_) OnFrame(Frame(update, onlooker()));
+    return;
+  }
+  Enqueue({update.Bytes(with_views_, onlooker()), rules::Version(state), update.snapshot()},
+          update.fresh_start(), rules::SceneOf(state),
+          rules::RemovalVersion(state, access_id_).has_value());
+}
+
+void Subscription::OnFrame(const Frame& frame) {
+  if (!frame.fresh_start && (end_ || frame.version <= latest_version_)) return;
+  if (!live_.empty() && live_.back().scene && GivesWay(*live_.back().scene, frame.scene)) {
+    queued_bytes_ -= live_.back().bytes->size();
+    live_.pop_back();
+  }
+  Enqueue({frame.bytes, frame.version, /*snapshot=*/true, frame.scene}, frame.fresh_start,
+          frame.scene, /*removed=*/false);
+}
+
+void Subscription::Enqueue(Item item, bool fresh_start, const rules::Scene& scene, bool removed) {
   const bool was_over = end_ && end_->ok();
-  if (update.snapshot()) {
+  if (fresh_start) {
     // What waits is from before an erasure, or from a history that is gone.
     DropQueue();
     if (was_over) end_.reset();
@@ -102,18 +138,17 @@ void Subscription::OnUpdate(EncodedUpdate& update) {
     matches_.context().metrics.slow_watchers.Increment();
     return Abort(TooSlow(absl::StrCat("more than ", kMaxWaitingUpdates, " updates")));
   }
-  live_.push_back({update.Bytes(with_views_), rules::Version(update.state()), update.snapshot()});
+  latest_version_ = item.version;
+  live_.push_back(std::move(item));
   queued_bytes_ += live_.back().bytes->size();
   if (!Charge()) return;
-  EndIfOver(update.state());
+  EndIfOver(scene, removed);
   // A stream that was over has stopped taking moves. If a restore undoes that, it has to resume.
   was_over && !end_ ? Abort(HistoryChanged()) : OnProgress();
 }
 
-void Subscription::EndIfOver(const rules::State& state) {
-  const bool removed = rules::RemovalVersion(state, access_id_).has_value();
-  const bool over =
-      rules::IsFinished(state) && (!await_rematch_ || !rules::RematchId(state).empty());
+void Subscription::EndIfOver(const rules::Scene& scene, bool removed) {
+  const bool over = scene.finished && (!await_rematch_ || scene.has_rematch);
   if (!removed && !over) return;
   // It stays subscribed while it has a backlog, to hear of an erasure.
   if (!behind() && live_.size() <= 1) match_->connections().Unsubscribe(*this);
@@ -185,7 +220,8 @@ void Subscription::OnFetched(const absl::Status& status) {
   }
   for (size_t bytes = 0; replay_->has_row() && bytes < kBytesPerTurn;) {
     const Row row = replay_->TakeRow();
-    missed_.push_back({EncodedUpdate(replay_->state(), row).Bytes(with_views_), row.version});
+    missed_.push_back(
+        {EncodedUpdate(replay_->state(), row).Bytes(with_views_, onlooker()), row.version});
     bytes += missed_.back().bytes->size();
     queued_bytes_ += missed_.back().bytes->size();
   }

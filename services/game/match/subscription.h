@@ -20,11 +20,14 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
     SharedBytes bytes;
     int version = 0;
     bool snapshot = false;
+    // Set in a stream of the latest view.
+    std::optional<rules::Scene> scene;
   };
 
   explicit Subscription(MatchCache& matches) : matches_(matches) {}
 
   void OnUpdate(EncodedUpdate& update) override;
+  void OnFrame(const Frame& frame) override;
   // The first reason stands. What is queued is still given out, if that leaves no gap.
   void OnEnd(const absl::Status& why) override;
 
@@ -42,9 +45,12 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
   bool ended() const { return end_.has_value(); }
   int sent_version() const { return sent_version_; }
   // Only when caught up.
-  const std::vector<int>& away_access_ids() const {
-    return match_->connections().away_access_ids();
+  const Connections& connections() const { return match_->connections(); }
+  bool sees_who_is_away() const {
+    return match_ && rules::MaySeeWhoIsAway(match_->state(), access_id_);
   }
+  // Sees to it that the client gets the version that its own move has just made, or a later one.
+  void ShowOwnMove(const Accepted& accepted);
   const Requester& requester() const { return requester_; }
   MatchCache& matches() { return matches_; }
 
@@ -55,8 +61,10 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
   bool behind() const { return replay_ || !missed_.empty(); }
   void Begin(const CurrentMatch& current, std::optional<int> after_version);
   void StartFromSnapshot();
-  // Ends the subscription after its queue if `state` is the last that it is to hear of.
-  void EndIfOver(const rules::State& state);
+  rules::Onlooker onlooker() const { return {access_id_, own_guess_}; }
+  void Enqueue(Item item, bool fresh_start, const rules::Scene& scene, bool removed);
+  // Ends the subscription after its queue if that has the last that it is to hear of.
+  void EndIfOver(const rules::Scene& scene, bool removed);
   // Both end it without what is queued. Abort() also tells the stream.
   void Abort(const absl::Status& why);
   void Drop(const absl::Status& why);
@@ -75,7 +83,10 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
   int opening_access_id_ = 0;
   bool with_views_ = true;
   bool await_rematch_ = false;
+  bool own_guess_ = false;
   int sent_version_ = 0;
+  // That of the last update that was queued, or that the client came with.
+  int latest_version_ = 0;
   std::optional<absl::Status> end_;
 
   // The fingerprint that the client resumed with, until it has been checked.

@@ -16,7 +16,7 @@ namespace {
 
 // A payload is the sender's id, and then " MATCH:NEWS" for each Word. A greeting has none. NEWS is
 // one of Word's own kinds; or a version alone; or a signal of presence, as a letter and an access
-// id, such as "g3".
+// id, such as "g3", and for viewers their number after a full stop.
 constexpr char kCommonChannel[] = "yearworm_game";
 // PostgreSQL allows 7,999 bytes.
 constexpr size_t kMaxPayloadBytes = 7900;
@@ -74,11 +74,13 @@ void ChangeFeed::AnnounceRows(const std::vector<const Append*>& appends) {
   const std::lock_guard lock(mutex_);
   for (const Append* append : appends) {
     const std::string& match_id = append->after.match_id;
-    const int version = append->row.version;
+    const int version = append->last_row().version;
     std::string news;
     for (std::string& replica : subscribers_.NoteCommit(match_id, version)) {
       if (news.empty()) {
-        news = absl::StrCat(version) + Word::kRowMark + (seal_ ? seal_->Seal(*append) : "");
+        // Several rows have to be read.
+        const bool carried = seal_ && append->later_rows.empty();
+        news = absl::StrCat(version) + Word::kRowMark + (carried ? seal_->Seal(*append) : "");
       }
       words.push_back({std::move(replica), match_id, news});
     }
@@ -89,7 +91,8 @@ void ChangeFeed::AnnounceRows(const std::vector<const Append*>& appends) {
 void ChangeFeed::AnnounceToAll(const Change& change) {
   const std::optional<PresenceSignal>& signal = change.presence;
   Say({{"", change.match_id,
-        signal ? std::string(1, signal->kind) + absl::StrCat(signal->access_id)
+        signal ? std::string(1, signal->kind) + absl::StrCat(signal->access_id) +
+                     (signal->viewers > 0 ? absl::StrCat(".", signal->viewers) : "")
                : absl::StrCat(change.version)}});
 }
 
@@ -201,9 +204,13 @@ std::optional<Change> ChangeFeed::ChangeIn(const Word& word) const {
     if (seal_ && !sealed.empty()) change.next = seal_->Open(word.match_id, change.version, sealed);
     return change;
   }
-  int access_id = 0;
-  if (head.empty() || !absl::SimpleAtoi(head.substr(1), &access_id)) return std::nullopt;
-  change.presence = PresenceSignal{static_cast<PresenceSignal::Kind>(head.front()), access_id};
+  if (head.empty()) return std::nullopt;
+  const std::pair<absl::string_view, absl::string_view> numbers =
+      absl::StrSplit(head.substr(1), '.');
+  PresenceSignal& signal =
+      change.presence.emplace(PresenceSignal{static_cast<PresenceSignal::Kind>(head.front())});
+  if (!absl::SimpleAtoi(numbers.first, &signal.access_id)) return std::nullopt;
+  if (!absl::SimpleAtoi(numbers.second, &signal.viewers)) signal.viewers = 0;
   return change;
 }
 

@@ -69,9 +69,12 @@ void Committer::SendNextBatch() {
   sent_at_ = loop_.Uptime();
   // Rows without a request id are mostly time-outs, which fall due on all replicas at once. So may
   // a rematch.
-  Send(std::ranges::any_of(sent_, [](const auto& write) {
+  const bool may_race = std::ranges::any_of(sent_, [](const auto& write) {
     return write->append.row.receipt.key == 0 || write->append.basis.has_value();
-  }));
+  });
+  // With several rows of one match, a lost race can only be found by trying again.
+  Send(may_race && std::ranges::all_of(
+                       sent_, [](const auto& write) { return write->append.later_rows.empty(); }));
 }
 
 void Committer::Send(bool expects_race) {
@@ -86,7 +89,9 @@ void Committer::Send(bool expects_race) {
 void Committer::OnResult(const absl::StatusOr<LoopConnection::Column>& added, bool expected_race) {
   if (absl::IsAlreadyExists(added.status()) && !expected_race) return Send(/*expects_race=*/true);
   metrics_.commit_duration.Observe(absl::ToDoubleSeconds(loop_.Uptime() - sent_at_));
-  metrics_.commit_batch_rows.Observe(sent_.size());
+  size_t rows = 0;
+  for (const auto& write : sent_) rows += 1 + write->append.later_rows.size();
+  metrics_.commit_batch_rows.Observe(rows);
   Writes writes = std::exchange(sent_, {});
   if (!added.ok() && !absl::IsUnavailable(added.status()) && writes.size() > 1) {
     // Some row is bad, and must not fail the rest.

@@ -17,7 +17,7 @@ namespace yearworm::game {
 inline constexpr int kRowFormat = 4;
 // A replica passes over a checkpoint of any other layout, and reads the log. Raise it whenever
 // rules::State changes, or kRowFormat.
-inline constexpr int kCheckpointLayout = 3;
+inline constexpr int kCheckpointLayout = 4;
 
 // The fingerprint of a row of `log`, beside the columns of its match in game.matches, which may be
 // null. Migration 6 says why. A match's last row always has the stored one.

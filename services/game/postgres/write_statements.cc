@@ -12,19 +12,20 @@ namespace {
 
 // In each part, $0 stands for its input rows, which it knows as `new`.
 
-// A row goes in only if the match's last row is the one that it follows.
+// A row goes in only if the match's last row is the one that its commit follows.
 constexpr char kAppend[] = R"(
   INSERT INTO game.log
     (match_id, version, fingerprint, request_key, request_digest, format, outcome)
   SELECT match_id, version, fingerprint, request_key, request_digest, format, outcome FROM $0
   WHERE coalesce((
-    SELECT old.version = new.version - 1 AND old.fingerprint = new.previous FROM game.log old
-    WHERE old.match_id = new.match_id AND old.version >= new.version - 1
-    ORDER BY old.version DESC LIMIT 1), version = 1) $1 $2
+    SELECT old.version = new.follows AND old.fingerprint = new.previous FROM game.log old
+    WHERE old.match_id = new.match_id AND old.version >= new.follows
+    ORDER BY old.version DESC LIMIT 1), follows = 0) $1 $2
   RETURNING match_id)";
 
 // Two rows of one version can pass that check at the same moment, and then the primary key fails
 // the later statement. This clause makes it pass over the row, but costs a fifth more for each.
+// It cannot be used where a match has several rows, since it would let the later ones in.
 constexpr char kPassOverRaces[] = "ON CONFLICT DO NOTHING";
 
 // The lock makes an erasure either wait for this commit, and then find the rematch, or come first.
@@ -102,9 +103,9 @@ class Batch {
  public:
   void Add(const Append& append) {
     const std::string& id = append.after.match_id;
-    const Row& row = append.row;
-    rows_.Add(id, row.version, append.after.fingerprint, row.fingerprint, row.receipt.key,
-              row.receipt.digest, kRowFormat, row.outcome.SerializeAsString());
+    AddRow(append.after, append.row);
+    for (const Row& row : append.later_rows) AddRow(append.after, row);
+    has_runs_ |= !append.later_rows.empty();
     if (const auto& basis = append.basis) {
       bases_.Add(id, basis->match_id, basis->version, basis->fingerprint);
     }
@@ -132,7 +133,7 @@ class Batch {
     };
     const std::string rows = rows_.As("new", parameters);
     std::string sql = absl::Substitute(kAppend, rows, part(kRequireBasis, bases_),
-                                       expects_race ? kPassOverRaces : "");
+                                       expects_race && !has_runs_ ? kPassOverRaces : "");
     std::string rest = part(kAddListing, listings_);
     rest += part(kEnd, ends_);
     rest += part(kStoreCheckpoints, checkpoints_);
@@ -140,11 +141,21 @@ class Batch {
     rest += part(kAddPeople, people_);
     rest += part(kAddSongs, songs_);
     rest += part(kAddStandings, standings_);
-    if (!rest.empty()) sql = absl::StrCat("WITH added AS (", sql, ")", rest, " TABLE added");
+    if (has_runs_) {
+      sql = absl::StrCat("WITH written AS (", sql, "), added AS (SELECT DISTINCT * FROM written)",
+                         rest, " TABLE added");
+    } else if (!rest.empty()) {
+      sql = absl::StrCat("WITH added AS (", sql, ")", rest, " TABLE added");
+    }
     return {std::move(sql), std::move(parameters.values)};
   }
 
  private:
+  void AddRow(const Position& after, const Row& row) {
+    rows_.Add(after.match_id, row.version, after.version, after.fingerprint, row.fingerprint,
+              row.receipt.key, row.receipt.digest, kRowFormat, row.outcome.SerializeAsString());
+  }
+
   void AddRecords(const std::string& id, const Records& records) {
     for (const std::string& person : records.person_ids) people_.Add(id, records.app, person);
     if (!records.heard.keys().empty()) {
@@ -158,9 +169,13 @@ class Batch {
     }
   }
 
+  // Whether some match has several rows.
+  bool has_runs_ = false;
+
   static constexpr InputRows::Column kMatch{"match_id", kSqlUuid};
   InputRows rows_{kMatch,
                   {"version", kSqlInt},
+                  {"follows", kSqlInt},
                   {"previous", kSqlBigint},
                   {"fingerprint", kSqlBigint},
                   {"request_key", kSqlBigint},

@@ -17,8 +17,8 @@ struct Statement {
 };
 
 // Commits rows of different matches, and gives the match id of each that went in. Unless it
-// `expects_race`, it fails with DUPLICATE_KEY if another replica writes the same row at that
-// moment.
+// `expects_race` and has one row for each match, it fails with DUPLICATE_KEY if another replica
+// writes the same row at that moment.
 Statement InsertStatement(const std::vector<const Append*>& appends, bool expects_race);
 
 // What MatchLog::Commit() gives for a row that did not go in.

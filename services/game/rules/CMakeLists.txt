@@ -10,7 +10,9 @@ yearworm_library(yearworm_name_match
   DEPS yearworm_outcome_messages yearworm_song_names)
 
 yearworm_library(yearworm_rules
-  SOURCES apply.cc checkpoint.cc departure.cc draft.cc eraser.cc explanation.cc hosting.cc
-          joining.cc legality.cc lobby.cc move.cc move_table.cc records.cc result.cc roster.cc
-          rules.cc seating.cc settings.cc standings.cc take_back.cc turn.cc typed_text.cc view.cc
+  SOURCES apply.cc checkpoint.cc departure.cc draft.cc eraser.cc explanation.cc holdings.cc
+          hosting.cc joining.cc judging.cc legality.cc lobby.cc move.cc move_table.cc overview.cc
+          records.cc result.cc roster.cc round.cc round_moves.cc round_records.cc round_result.cc
+          rules.cc seat_view.cc seating.cc settings.cc standings.cc take_back.cc turn.cc
+          typed_text.cc view.cc
   DEPS yearworm_api yearworm_name_match yearworm_outcome_messages yearworm_song_names)

@@ -2,7 +2,10 @@
 // never change.
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
+#include "services/game/rules/holdings.h"
 #include "services/game/rules/lobby.h"
+#include "services/game/rules/round_records.h"
 #include "services/game/rules/rules.h"
 #include "services/game/rules/seating.h"
 #include "services/game/rules/settings.h"
@@ -11,10 +14,6 @@ namespace yearworm::game::rules {
 namespace {
 
 using v1::Event;
-
-Card ToCard(const v1::Card& card) {
-  return {card.title(), card.artist(), card.year(), card.link(), card.song_key()};
-}
 
 void DropTopCard(State& state) {
   state.hand.erase(state.hand.begin());
@@ -33,6 +32,7 @@ void ApplySecret(const stored::Secret& secret, State& state) {
   }
   state.heard_before.insert(state.heard_before.end(), secret.heard_before().begin(),
                             secret.heard_before().end());
+  if (!secret.watch_seed().empty()) state.watch_seed = secret.watch_seed();
   if (secret.has_ownership()) state.ownership = secret.ownership();
   for (const std::string& hash : secret.token_hashes()) state.token_hashes.push_back(hash);
   if (secret.has_challenge_window_seconds()) {
@@ -41,46 +41,18 @@ void ApplySecret(const stored::Secret& secret, State& state) {
   state.quiet_turns = secret.quiet_turns();
 }
 
-// Adds a result to its players' tallies or, with a `sign` of -1, takes it out again.
-void Count(const v1::Result& result, int sign, State& state) {
-  const auto tally_of = [&](const v1::Attempt& attempt) -> Tally& {
-    Tally& tally = state.players[attempt.seat()].tally;
-    if (attempt.has_guess()) tally.guesses += sign;
-    if (attempt.name_right()) tally.right_guesses += sign;
-    return tally;
-  };
-  if (result.has_placement()) {
-    Tally& tally = tally_of(result.placement());
-    if (result.placement().has_slot()) tally.placements += sign;
-    if (result.placement().slot_right()) tally.right_placements += sign;
-  }
-  if (result.has_challenge()) {
-    Tally& tally = tally_of(result.challenge());
-    tally.challenges += sign;
-    if (result.fate() == v1::CARD_FATE_STOLEN) tally.challenges_won += sign;
-  }
-}
-
-// Takes the card from whoever `result` gave it to.
-void UndoResult(const v1::Result& result, State& state) {
-  Count(result, -1, state);
-  if (!result.has_owner_seat()) return;
-  Player& owner = state.players[result.owner_seat()];
-  owner.timeline.erase(owner.timeline.begin() + result.timeline_index());
-  EncodeTimeline(owner);
-}
-
 void ApplyResult(const v1::Result& result, State& state) {
   if (state.draw.result) UndoResult(*state.draw.result, state);
-  if (result.has_owner_seat()) {
-    Timeline& timeline = state.players[result.owner_seat()].timeline;
-    timeline.insert(timeline.begin() + result.timeline_index(), ToCard(result.card()));
-    EncodeTimeline(state.players[result.owner_seat()]);
-  }
-  Count(result, 1, state);
+  AddResult(result, result.card(), state);
   state.draw.result = result;
   state.any_card_revealed = true;
   state.players[state.active_seat].passed_over = 0;
+}
+
+void ApplyStarter(const Event::StarterDealt& dealt, State& state) {
+  if (!state.IsTogether() || !dealt.has_seat()) DropTopCard(state);
+  state.IsTogether() ? ApplySharedStarter(dealt, state)
+                     : AddStarter(dealt.card(), state.players[dealt.seat()]);
 }
 
 void ApplyTokens(const Event::TokensChanged& change, State& state) {
@@ -137,15 +109,16 @@ void ApplyFinish(const Event::MatchFinished& finish, State& state) {
 }
 
 // Forgets what was done about the card, and keeps its song.
-void ClearMoves(Draw& draw) {
-  stored::Song song = std::move(draw.song);
-  draw = Draw();
-  draw.song = std::move(song);
+void ClearMoves(State& state) {
+  stored::Song song = std::move(state.draw.song);
+  state.draw = Draw();
+  state.draw.song = std::move(song);
+  ClearAnswers(state);
 }
 
 void ApplyDraw(const Event::CardDrawn& drawn, State& state) {
   state.draw_number = drawn.draw();
-  ClearMoves(state.draw);
+  ClearMoves(state);
   if (drawn.same_card()) return;
   std::ignore = state.draw.song.ParseFromString(state.hand.front());
   DropTopCard(state);
@@ -195,10 +168,7 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
                               event.match_started().turn_order().end());
       break;
     case Event::kStarterDealt:
-      DropTopCard(state);
-      state.players[event.starter_dealt().seat()].timeline.push_back(
-          ToCard(event.starter_dealt().card()));
-      EncodeTimeline(state.players[event.starter_dealt().seat()]);
+      ApplyStarter(event.starter_dealt(), state);
       break;
     case Event::kTokensChanged:
       ApplyTokens(event.tokens_changed(), state);
@@ -214,6 +184,7 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       break;
     case Event::kLinkReleased:
       draw.link_released = true;
+      if (state.IsTogether()) state.rounds.set_release_time(state.change_time);
       break;
     case Event::kCardPlaced:
       draw.slot = event.card_placed().slot();
@@ -222,6 +193,8 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       break;
     case Event::kGuessMade:
       draw.guess = secret.guess();
+      draw.guess_known_to =
+          secret.guess_known_to() != 0 ? secret.guess_known_to() : state.token_hashes.size();
       ++draw.guesses;
       break;
     case Event::kGuessWithdrawn:
@@ -238,7 +211,7 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
       draw.passed.set(event.passed().seat());
       break;
     case Event::kCardDiscarded:
-      ClearMoves(draw);
+      ClearMoves(state);
       draw.song.Clear();
       break;
     case Event::kCardRevealed:
@@ -280,6 +253,26 @@ void ApplyEvent(const Event& event, const stored::Secret& secret, int joined_bef
     case Event::kPauseChanged:
       state.paused = event.pause_changed().paused();
       break;
+    case Event::kRoundStarted:
+      ApplyRoundStart(event.round_started().number(), state);
+      break;
+    case Event::kAnswerChanged:
+    case Event::kAnswerCommitted:
+      ApplyAnswer(secret.answer(), state);
+      break;
+    case Event::kRoundRevealed:
+      ApplyRoundResult(event.round_revealed().result(), secret, state);
+      break;
+    case Event::kRoundResettled:
+      ApplyRoundResult(event.round_resettled().result(), secret, state);
+      if (!event.round_resettled().has_author_seat()) ++draw.corrections;
+      break;
+    case Event::kRoundTakenBack:
+      ApplyRoundTakeBack(event.round_taken_back().number(), state);
+      break;
+    case Event::kWatchCodeChanged:
+      state.watch_seed = absl::StrCat(state.match_id, " ", state.version, " ", state.change_time);
+      break;
     case Event::kSpectatorJoined:
     case Event::kMemberMoved:
     case Event::KIND_NOT_SET:
@@ -301,6 +294,11 @@ void SpareThoseWhoTakePart(State& state) {
 
 // A lobby shows what a start would fix now. The start's row records it, so defaults may change.
 void PreviewStart(State& state) {
+  if (state.IsTogether()) {
+    state.settings = WithDefaults(state.chosen_settings, /*one_screen=*/true);
+    state.active_seat = 0;
+    return;
+  }
   bool one_screen = true;
   for (const Player& player : state.players) {
     for (const Person& person : player.people()) {
@@ -322,11 +320,19 @@ void Apply(const stored::Outcome& outcome, State& state) {
   const bool only_settings = outcome.events_size() == 1 && outcome.events(0).has_settings_changed();
   (only_settings ? state.settings_bytes : state.play_bytes) += outcome.ByteSizeLong();
   ApplySecret(outcome.secret(), state);
+  if (state.paused && state.IsTogether()) {
+    state.rounds.set_release_time(state.rounds.release_time() + outcome.time_micros() -
+                                  state.change_time);
+  }
   state.change_time = outcome.time_micros();
   const int joined = state.players_joined;
   for (const Event& event : outcome.events()) ApplyEvent(event, outcome.secret(), joined, state);
-  // Only now, since the host's role changes hands after the departure, in the same row.
-  if (!state.removal_versions.empty()) SpareThoseWhoTakePart(state);
+  // An answer alone keeps the overview up to date, and changes no seat.
+  if (!outcome.secret().has_answer() || outcome.events_size() > 1) {
+    state.known_overview.reset();
+    // Only now, since the host's role changes hands after the departure, in the same row.
+    if (!state.removal_versions.empty()) SpareThoseWhoTakePart(state);
+  }
   state.clocks.Load(outcome.time_micros(), outcome.secret());
   if (state.clocks.IsRunning(v1::CLOCK_STALL)) state.stalled = false;
   if (!state.started) PreviewStart(state);

@@ -19,6 +19,8 @@ inline constexpr int kMaxYear = 2999;
 
 // A departed player's seat still counts.
 inline constexpr int kMaxPlayers = 20;
+inline constexpr int kMaxTogetherPlayers = 1000;
+inline constexpr int kLeaders = 10;
 inline constexpr int kMaxMembers = 10;
 // Co-op's one team has room for all the teams of any other mode.
 inline constexpr int kMaxCoOpMembers = kMaxPlayers * kMaxMembers;
@@ -30,12 +32,17 @@ inline constexpr size_t kMaxIdBytes = 128;
 // Spectators are turned away first, so that they cannot use up the players' access tokens.
 inline constexpr int kMaxAccessTokensForSpectators = 1000;
 inline constexpr int kMaxAccessTokens = 1200;
+// Together has room for this many more players' tokens. Its audience needs none (V1).
+inline constexpr int kMoreTogetherAccessTokens = 2800;
 
 // How often one card may be placed, guessed and corrected, each. Nothing else can be repeated.
 inline constexpr int kMaxRepeatsPerCard = 200;
 // Once its log has this many rows, or this many bytes, a match takes only the moves that end it.
 inline constexpr int kMaxVersion = 100'000;
 inline constexpr size_t kMaxPlayBytes = 32 << 20;
+// In Together, each seat adds this much to both.
+inline constexpr int kVersionsPerSeat = 500;
+inline constexpr size_t kPlayBytesPerSeat = 64 << 10;
 // Changes of the settings are counted apart, so that a lobby that has had too many can still start.
 inline constexpr size_t kMaxSettingsBytes = 8 << 20;
 

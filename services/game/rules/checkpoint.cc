@@ -95,7 +95,7 @@ Challenge Restore(const Saved::Challenge& saved) {
 
 void Save(const Draw& draw, Saved::Draw& out) {
   const auto& [song, link_released, preview_expired, slot, guess, challenge, passed, result,
-               placements, guesses, corrections] = draw;
+               placements, guesses, corrections, guess_known_to] = draw;
   *out.mutable_song() = song;
   out.set_link_released(link_released);
   out.set_preview_expired(preview_expired);
@@ -107,6 +107,7 @@ void Save(const Draw& draw, Saved::Draw& out) {
   out.set_placements(placements);
   out.set_guesses(guesses);
   out.set_corrections(corrections);
+  out.set_guess_known_to(guess_known_to);
 }
 
 Draw Restore(const Saved::Draw& saved) {
@@ -116,7 +117,8 @@ Draw Restore(const Saved::Draw& saved) {
             .passed = saved.passed(),
             .placements = saved.placements(),
             .guesses = saved.guesses(),
-            .corrections = saved.corrections()};
+            .corrections = saved.corrections(),
+            .guess_known_to = saved.guess_known_to()};
   if (saved.has_slot()) draw.slot = saved.slot();
   if (saved.has_guess()) draw.guess = saved.guess();
   if (saved.has_challenge()) draw.challenge = Restore(saved.challenge());
@@ -147,7 +149,7 @@ PastTurn Restore(const Saved::PastTurn& saved) {
   F(version) F(settings_bytes) F(play_bytes) F(match_id) F(join_code) F(previous_match_id) \
   F(rematch_id) F(change_time) F(host_access_id) F(locked) F(players_joined) F(players_erased) \
   F(started) F(end_reason) F(active_seat) F(turn_number) F(round) F(draw_number) F(cards_taken) \
-  F(link_code) F(any_card_revealed) F(paused) F(stalled) F(quiet_turns)
+  F(link_code) F(any_card_revealed) F(paused) F(stalled) F(quiet_turns) F(watch_seed)
 // clang-format on
 #define YEARWORM_SAVE(field) out.set_##field(field);
 #define YEARWORM_RESTORE(field) state.field = saved.field();
@@ -159,9 +161,11 @@ void Save(const State& state, Saved::State& out) {
                teams_before_co_op, players_joined, players_erased, started, end_reason, turn_order,
                active_seat, turn_number, round, draw_number, draw, token_changes, previous_turn,
                shuffle, hand, cards_taken, dealt_keys, heard_before, any_card_revealed, clocks,
-               paused, stalled, quiet_turns] = state;
+               paused, stalled, quiet_turns, rounds, watch_seed, known_overview, known_access_ids] =
+      state;
   YEARWORM_PLAIN_FIELDS(YEARWORM_SAVE)
   *out.mutable_ownership() = ownership;
+  *out.mutable_rounds() = rounds;
   *out.mutable_chosen_settings() = chosen_settings;
   *out.mutable_settings() = settings;
   out.mutable_token_hashes()->Add(token_hashes.begin(), token_hashes.end());
@@ -184,6 +188,7 @@ State Restore(const Saved::State& saved) {
   State state;
   YEARWORM_PLAIN_FIELDS(YEARWORM_RESTORE)
   state.ownership = saved.ownership();
+  state.rounds = saved.rounds();
   state.chosen_settings = saved.chosen_settings();
   state.settings = saved.settings();
   Copy(saved.token_hashes(), state.token_hashes);

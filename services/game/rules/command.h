@@ -19,6 +19,8 @@ struct State;
 // Stands in for an access id when the match's app acts by its secret key. It has the host's role,
 // and may move for any seat that it names.
 inline constexpr int kAppAccess = -1;
+// The same for someone who has the watch code, and can send no command (V1).
+inline constexpr int kViewerAccess = -2;
 
 // The first command of a match. The host's token gets access id 1.
 struct Create {
@@ -75,7 +77,7 @@ struct ReassignSeat {
   std::string person_id;
 };
 
-// The host's five ways to keep order among strangers (A11).
+// The host's ways to keep order among strangers (A11).
 struct Lock {
   bool locked = true;
 };
@@ -83,6 +85,7 @@ struct ChangeJoinCode {
   std::string join_code;
   std::string link_code;
 };
+struct ChangeWatchCode {};
 struct RevokeAccess {
   int access_id = 0;
 };
@@ -125,7 +128,8 @@ struct Command {
   // The caller's token, or kAppAccess. 0 for Create, Join, TimeOut and End, which have none.
   int access_id = 0;
   std::variant<Create, CreateRematch, Join, UpdateLobby, Start, MakeMove, ReassignSeat, NameRematch,
-               Lock, ChangeJoinCode, RevokeAccess, TransferHost, ReissueHostToken, TimeOut, End>
+               Lock, ChangeJoinCode, ChangeWatchCode, RevokeAccess, TransferHost, ReissueHostToken,
+               TimeOut, End>
       action;
   // An accepted command takes these into the hand, if they are the match's next songs.
   const Supply* supply = nullptr;

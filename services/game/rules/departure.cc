@@ -4,6 +4,7 @@
 
 #include "services/game/rules/lobby.h"
 #include "services/game/rules/roster.h"
+#include "services/game/rules/round.h"
 #include "services/game/rules/turn.h"
 
 namespace yearworm::game::rules {
@@ -35,6 +36,7 @@ void ForgetFirstPlayer(Draft& draft) {
 void CarryOnWithout(Draft& draft, int seat) {
   const State& state = draft.state();
   if (state.draw.result) return;
+  if (state.IsTogether()) return StopAwaiting(draft, seat);
   if (seat == state.active_seat) {
     Discard(draft, v1::DISCARD_REASON_PLAYER_DEPARTED);
     PassTurnOn(draft);

@@ -27,19 +27,10 @@ Draft::Draft(const State& state, const Supply* supply, absl::Time now)
     : state_(state),
       supply_(supply),
       now_(absl::ToUnixMicros(now)),
-      seat_count_(state.seats()),
       players_joined_(state.players_joined),
       clocks_(state.clocks),
       quiet_turns_(state.quiet_turns),
       cards_taken_(state.cards_taken) {
-  for (int i = 0; i < seat_count_; ++i) {
-    const Player& player = state.players[i];
-    seats_[i] = {player.tokens, player.departed};
-    if (player.departed) continue;
-    for (const Person& person : player.people()) {
-      occupants_.push_back({i, person.id, person.access_id});
-    }
-  }
   if (supply != nullptr && state.shuffle && !SameShuffle(supply->shuffle, *state.shuffle) &&
       (state.started || !supply->replaces_shuffle)) {
     supply_ = nullptr;
@@ -48,18 +39,31 @@ Draft::Draft(const State& state, const Supply* supply, absl::Time now)
   if (state.started && !state.finished()) shuffle_ = &*state.shuffle;
 }
 
+Draft::Table& Draft::table() const {
+  if (table_) return *table_;
+  Table& table = table_.emplace();
+  for (int seat = 0; seat < state_.seats(); ++seat) {
+    const Player& player = state_.players[seat];
+    table.seats.push_back({player.tokens, player.departed});
+    if (player.departed) continue;
+    for (const Person& person : player.people()) {
+      table.occupants.push_back({seat, person.id, person.access_id});
+    }
+  }
+  return table;
+}
+
 int Draft::RemainingPlayers() const {
-  return std::count_if(seats_.begin(), seats_.begin() + seat_count_,
-                       [](const Seat& seat) { return !seat.departed; });
+  return std::ranges::count(table().seats, false, &Seat::departed);
 }
 
 void Draft::ChangeTokens(int seat, int change, v1::TokenReason reason) {
   if (change == 0) return;
-  seats_[seat].tokens += change;
+  table().seats[seat].tokens += change;
   auto& event = *AddEvent().mutable_tokens_changed();
   event.set_seat(seat);
   event.set_change(change);
-  event.set_tokens(seats_[seat].tokens);
+  event.set_tokens(table().seats[seat].tokens);
   event.set_reason(reason);
 }
 

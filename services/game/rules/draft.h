@@ -2,8 +2,8 @@
 #ifndef YEARWORM_SERVICES_GAME_RULES_DRAFT_H_
 #define YEARWORM_SERVICES_GAME_RULES_DRAFT_H_
 
-#include <array>
 #include <cstdint>
+#include <optional>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
@@ -40,12 +40,15 @@ class Draft {
   stored::Secret& secret() { return *outcome_.mutable_secret(); }
 
   // The seats as they are after the events so far.
-  int seats() const { return seat_count_; }
-  Seat& seat(int index) { return seats_[index]; }
-  const Seat& seat(int index) const { return seats_[index]; }
-  int AddSeat() { return seat_count_++; }
-  Occupants& occupants() { return occupants_; }
-  const Occupants& occupants() const { return occupants_; }
+  int seats() const { return std::ssize(table().seats); }
+  Seat& seat(int index) { return table().seats[index]; }
+  const Seat& seat(int index) const { return table().seats[index]; }
+  int AddSeat() {
+    table().seats.emplace_back();
+    return seats() - 1;
+  }
+  Occupants& occupants() { return table().occupants; }
+  const Occupants& occupants() const { return table().occupants; }
   // The id for one more player, team or member.
   int NewPlayerId() { return ++players_joined_; }
   int RemainingPlayers() const;
@@ -72,6 +75,13 @@ class Draft {
   absl::StatusOr<stored::Outcome> Finish();
 
  private:
+  struct Table {
+    absl::InlinedVector<Seat, kMaxPlayers> seats;
+    Occupants occupants;
+  };
+
+  // Made on first use, since an answer in a crowd must not cost more for each seat.
+  Table& table() const;
   // Null unless the supply holds the match's song number `index`.
   const stored::Song* Supplied(int index) const;
 
@@ -79,9 +89,7 @@ class Draft {
   const Supply* supply_;
   const int64_t now_;
   stored::Outcome outcome_;
-  std::array<Seat, kMaxPlayers> seats_;
-  int seat_count_;
-  Occupants occupants_;
+  mutable std::optional<Table> table_;
   int players_joined_;
   Clocks clocks_;
   int quiet_turns_;

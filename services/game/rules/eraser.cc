@@ -102,6 +102,12 @@ bool Eraser::Scrub(Event& event, int& joins, RewrittenRow& row) {
       return scrub_guess(event.guess_made().seat());
     case Event::kChallengeAnswered:
       return scrub_guess(event.challenge_answered().seat());
+    case Event::kAnswerChanged:
+    case Event::kAnswerCommitted:
+      if (!IsTarget(secret.answer().seat()) || !secret.answer().has_guess()) return false;
+      ClearText(*secret.mutable_answer()->mutable_guess());
+      row.hash_tells = true;
+      return true;
     case Event::kCardRevealed:
       return ScrubResult(*event.mutable_card_revealed()->mutable_result());
     case Event::kNameOverridden:

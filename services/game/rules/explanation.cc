@@ -22,7 +22,8 @@ absl::Status NotEnoughTokens(const State& state, v1::MoveKind kind) {
 
 }  // namespace
 
-absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, int64_t now) {
+absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, int64_t now,
+                     int actor) {
   const auto until = [&](v1::Clock clock, const absl::Status& refusal) {
     if (!state.clocks.IsRunning(clock) || state.paused) return refusal;
     const int64_t micros = std::max<int64_t>(state.clocks.Deadline(clock) - now, 0);
@@ -96,7 +97,7 @@ absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, i
       return Refusal(REASON_DECK_EMPTY, "There is no card left to draw.");
     case Obstacle::kNoSuchSlot:
       return Refusal(REASON_BAD_SLOT, "Pick a slot from 0 to {max}.",
-                     {{"max", state.active().timeline.size()}});
+                     {{"max", TimelineToPlaceOn(state, actor).size()}});
     case Obstacle::kSameSlot:
       return Refusal(REASON_SAME_SLOT, "The card lies there already: pick another slot.");
     case Obstacle::kNothingToOverride:
@@ -125,6 +126,17 @@ absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, i
       return Refusal(REASON_NOT_PAUSED, "The match is not paused.");
     case Obstacle::kPaused:
       return Refusal(REASON_MATCH_PAUSED, "The match is paused, until the host resumes it.");
+    case Obstacle::kAlreadyCommitted:
+      return Refusal(REASON_ALREADY_COMMITTED, "You have committed your answer to this card.");
+    case Obstacle::kNothingToCommit:
+      return Refusal(REASON_NOT_PLACED, "There is nothing to commit: place the card first.");
+    case Obstacle::kNotInTogether:
+      return Refusal(REASON_OTHER_WAY_OF_PLAYING,
+                     "Together has no turns, and so no skip, challenge or passing. Place the card, "
+                     "or buy it.");
+    case Obstacle::kOnlyInTogether:
+      return Refusal(REASON_OTHER_WAY_OF_PLAYING,
+                     "An answer is committed only in Together. In a turn, reveal the card.");
     case Obstacle::kUnknownMove:
       return Refusal(REASON_BAD_MOVE, "This server does not know that kind of move.");
   }

@@ -50,6 +50,12 @@ absl::Status DecideHosting(Draft& draft, int access_id, const ChangeJoinCode& ch
   return absl::OkStatus();
 }
 
+absl::Status DecideHosting(Draft& draft, int access_id, ChangeWatchCode /*change*/) {
+  RETURN_IF_ERROR(CheckMayHost(draft, access_id));
+  draft.AddEvent().mutable_watch_code_changed();
+  return absl::OkStatus();
+}
+
 absl::Status DecideHosting(Draft& draft, int access_id, const RevokeAccess& revoke) {
   RETURN_IF_ERROR(CheckMayHost(draft, access_id));
   RETURN_IF_ERROR(CheckGuest(draft.state(), revoke.access_id));
@@ -67,7 +73,7 @@ absl::Status DecideHosting(Draft& draft, int access_id, const TransferHost& tran
 absl::Status DecideHosting(Draft& draft, int access_id, const ReissueHostToken& reissue) {
   RETURN_IF_ERROR(CheckMayHost(draft, access_id));
   const State& state = draft.state();
-  ASSIGN_OR_RETURN(const int heir, Grant(draft, reissue.token_hash, kMaxAccessTokens));
+  ASSIGN_OR_RETURN(const int heir, Grant(draft, reissue.token_hash, MaxAccessTokens(state)));
   for (Draft::Occupant& occupant : draft.occupants()) {
     if (occupant.access_id == state.host_access_id) HandOver(draft, occupant, heir);
   }

@@ -10,6 +10,7 @@ namespace yearworm::game::rules {
 
 absl::Status DecideHosting(Draft& draft, int access_id, const Lock& lock);
 absl::Status DecideHosting(Draft& draft, int access_id, const ChangeJoinCode& change);
+absl::Status DecideHosting(Draft& draft, int access_id, ChangeWatchCode change);
 absl::Status DecideHosting(Draft& draft, int access_id, const RevokeAccess& revoke);
 absl::Status DecideHosting(Draft& draft, int access_id, const TransferHost& transfer);
 absl::Status DecideHosting(Draft& draft, int access_id, const ReissueHostToken& reissue);

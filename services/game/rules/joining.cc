@@ -8,6 +8,7 @@
 #include "services/game/rules/roster.h"
 #include "services/game/rules/rules.h"
 #include "services/game/rules/seating.h"
+#include "services/game/rules/settings.h"
 #include "services/game/rules/standings.h"
 #include "services/game/rules/typed_text.h"
 
@@ -24,7 +25,7 @@ absl::Status CheckLateJoin(const Draft& draft, size_t new_seats) {
         REASON_LAST_ROUND,
         "Someone has reached the target, so it is too late to join. You can still watch.");
   }
-  if (static_cast<size_t>(draft.cards_left()) < new_seats) {
+  if (!draft.state().IsTogether() && static_cast<size_t>(draft.cards_left()) < new_seats) {
     return Refusal(REASON_DECK_EMPTY, "There are too few cards left to deal you in.");
   }
   return absl::OkStatus();
@@ -158,10 +159,13 @@ size_t NewSeats(const Newcomers& newcomers, bool co_op, std::optional<int> joine
 
 }  // namespace
 
-absl::Status TooManySeats() {
+absl::Status TooManySeats(const v1::Settings& settings) {
   return Refusal(REASON_MATCH_FULL,
-                 "A match has at most {limit} seats. More people can play in teams, or in Co-op.",
-                 {{"limit", kMaxPlayers}});
+                 settings.together()
+                     ? "A match has at most {limit} seats. More people can play in teams."
+                     : "A match has at most {limit} seats. More people can play Together, in "
+                       "teams, or in Co-op.",
+                 {{"limit", MaxSeats(settings)}});
 }
 
 void SeatPlayer(Draft& draft, const Person& player) {
@@ -174,7 +178,7 @@ void SeatTeam(Draft& draft, Person team, const std::vector<Person>& members) {
   for (const Person& member : members) SeatMember(draft, seat, member);
 }
 
-absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, v1::Mode mode) {
+absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, const v1::Settings& settings) {
   const State& state = draft.state();
   const std::vector<std::string>& names = newcomers.names;
   RETURN_IF_ERROR(CheckPeople(state, newcomers.person_ids, names.size()));
@@ -182,13 +186,20 @@ absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, v1::Mode mo
     if (newcomers.team.empty()) return absl::OkStatus();
     return Refusal(REASON_BAD_NAME, "Give the name of at least one person for the team.");
   }
-  const bool co_op = mode == v1::MODE_CO_OP;
+  const bool co_op = settings.mode() == v1::MODE_CO_OP;
   const bool in_team = co_op || !newcomers.team.empty();
   const std::optional<int> seat = in_team ? FindTeam(state, newcomers.team) : std::nullopt;
   if (seat) RETURN_IF_ERROR(CheckShared(state, state.players[*seat]));
   const size_t new_seats = NewSeats(newcomers, co_op, seat);
   if (state.started) RETURN_IF_ERROR(CheckLateJoin(draft, new_seats));
-  if (draft.seats() + new_seats > kMaxPlayers) return TooManySeats();
+  if (draft.seats() + static_cast<int>(new_seats) > MaxSeats(settings))
+    return TooManySeats(settings);
+  // A view has all of its caller's seats.
+  if (new_seats > kMaxPlayers) {
+    return Refusal(REASON_MATCH_FULL,
+                   "One screen takes at most {limit} seats. Join in several goes.",
+                   {{"limit", kMaxPlayers}});
+  }
   const size_t limit = co_op ? kMaxCoOpMembers : kMaxMembers;
   if (in_team && names.size() + (seat ? state.players[*seat].people().size() : 0) > limit) {
     return Refusal(REASON_TEAM_FULL, "A team has at most {limit} members.", {{"limit", limit}});
@@ -219,7 +230,11 @@ absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, v1::Mode mo
 void DealStarter(Draft& draft, int seat) {
   auto& event = *draft.AddEvent().mutable_starter_dealt();
   event.set_seat(seat);
-  ShowCard(draft.TakeCard(), *event.mutable_card());
+  if (draft.state().IsTogether()) {
+    *event.mutable_card() = draft.state().rounds.starter();
+  } else {
+    ShowCard(draft.TakeCard(), *event.mutable_card());
+  }
   draft.ChangeTokens(seat, draft.state().settings.starting_tokens(), v1::TOKEN_REASON_START);
 }
 
@@ -230,14 +245,16 @@ absl::Status DecideJoin(Draft& draft, const Join& join) {
     return Refusal(REASON_MATCH_LOCKED, "The host has locked this match. Ask them to open it.");
   }
   if (join.player_names.empty() && join.person_ids.empty() && join.team.empty()) {
-    ASSIGN_OR_RETURN(const int id, Grant(draft, join.token_hash, kMaxAccessTokensForSpectators));
+    const int limit =
+        kMaxAccessTokensForSpectators + (state.IsTogether() ? kMaxTogetherPlayers : 0);
+    ASSIGN_OR_RETURN(const int id, Grant(draft, join.token_hash, limit));
     draft.AddEvent().mutable_spectator_joined()->set_access_id(id);
     return absl::OkStatus();
   }
   RETURN_IF_ERROR(CheckOpen(draft));
-  ASSIGN_OR_RETURN(const int access_id, Grant(draft, join.token_hash, kMaxAccessTokens));
+  ASSIGN_OR_RETURN(const int access_id, Grant(draft, join.token_hash, MaxAccessTokens(state)));
   RETURN_IF_ERROR(SeatNewcomers(draft, {join.player_names, join.person_ids, join.team, access_id},
-                                state.settings.mode()));
+                                state.settings));
   for (int seat = state.seats(); state.started && seat < draft.seats(); ++seat) {
     DealStarter(draft, seat);
   }
@@ -250,8 +267,8 @@ int FreeSeats(const State& state) {
   if (state.locked || !CheckOpen(draft).ok()) return 0;
   if (state.started && !CheckLateJoin(draft, 0).ok()) return 0;
   if (state.IsCoOp()) return kMaxCoOpMembers - std::ssize(draft.occupants());
-  const int free = kMaxPlayers - state.seats();
-  return state.started ? std::min(free, draft.cards_left()) : free;
+  const int free = MaxSeats(state.settings) - state.seats();
+  return state.started && !state.IsTogether() ? std::min(free, draft.cards_left()) : free;
 }
 
 }  // namespace yearworm::game::rules

@@ -22,8 +22,8 @@ struct Newcomers {
   int access_id = 0;
 };
 
-// Seats them in a match of this mode, if their names are good and there is room.
-absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, v1::Mode mode);
+// Seats them in a match with these settings, if their names are good and there is room.
+absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, const v1::Settings& settings);
 
 // These two check nothing, and give each person a new id.
 void SeatPlayer(Draft& draft, const Person& player);
@@ -33,7 +33,7 @@ void SeatTeam(Draft& draft, Person team, const std::vector<Person>& members);
 void DealStarter(Draft& draft, int seat);
 
 // The refusal for more seats than a match can have.
-absl::Status TooManySeats();
+absl::Status TooManySeats(const v1::Settings& settings);
 
 }  // namespace yearworm::game::rules
 

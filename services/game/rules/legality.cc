@@ -1,14 +1,10 @@
 #include "services/game/rules/legality.h"
 
+#include "services/game/rules/judging.h"
 #include "services/game/rules/take_back.h"
 
 namespace yearworm::game::rules {
 namespace {
-
-Obstacle Unless(bool holds, Obstacle obstacle) { return holds ? Obstacle::kNone : obstacle; }
-
-// The first of two obstacles.
-Obstacle Or(Obstacle first, Obstacle second) { return first != Obstacle::kNone ? first : second; }
 
 Obstacle CheckRepeats(int repeats) {
   return Unless(repeats < kMaxRepeatsPerCard, Obstacle::kTooManyRepeats);
@@ -189,7 +185,7 @@ Obstacle CheckRemoveSeat(const State& state, int actor, int target) {
   if (!state.IsPlaying(target)) return Obstacle::kNoSuchPlayer;
   if (actor == target) return Obstacle::kOwnSeat;
   if (IsHost(state, actor)) return Obstacle::kNone;
-  if (!state.started) return Obstacle::kHostOnly;
+  if (!state.started || state.IsTogether()) return Obstacle::kHostOnly;
   return Unless(state.players[target].passed_over >= kPassesBeforeRemoval,
                 Obstacle::kNotPassedOver);
 }
@@ -214,9 +210,7 @@ SeatSet RemovableBy(const State& state, int actor) {
 SeatSet OverridableAuthors(const State& state, const v1::Result& result) {
   SeatSet authors;
   const auto consider = [&](const v1::Attempt& attempt) {
-    const bool typed = attempt.title_verdict() != v1::VERDICT_UNSPECIFIED ||
-                       attempt.artist_verdict() != v1::VERDICT_UNSPECIFIED;
-    if (!typed || attempt.name_right() || !state.IsPlaying(attempt.seat())) return;
+    if (!IsOverridable(attempt) || !state.IsPlaying(attempt.seat())) return;
     authors[attempt.seat()] =
         state.IsCoOp() || SeatsWhere(state, [&](int seat) { return seat != attempt.seat(); }).any();
   };
@@ -227,8 +221,12 @@ SeatSet OverridableAuthors(const State& state, const v1::Result& result) {
 
 SeatSet AwaitedSeats(const State& state) {
   const Draw& draw = state.draw;
-  if (state.finished()) return {};
-  if (!state.started || state.paused) {
+  if (state.finished() || state.IsCrowd()) return {};
+  if (state.IsTogether() && draw.link_released && !draw.result && !state.paused) {
+    // Not only those that the reveal waits for, which would tell who has begun to answer (E3).
+    return SeatsWhere(state, [&](int seat) { return !state.AnswerOf(seat).committed(); });
+  }
+  if (!state.started || state.paused || state.IsTogether()) {
     return SeatsWhere(state,
                       [&](int seat) { return state.players[seat].IsHeldBy(state.host_access_id); });
   }

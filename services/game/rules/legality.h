@@ -53,8 +53,19 @@ enum class Obstacle : uint8_t {
   kTurnOutOfReach,
   kNotPaused,
   kPaused,
+  kAlreadyCommitted,
+  kNothingToCommit,
+  kNotInTogether,
+  kOnlyInTogether,
   kUnknownMove,
 };
+
+inline Obstacle Unless(bool holds, Obstacle obstacle) { return holds ? Obstacle::kNone : obstacle; }
+
+// The first of two obstacles.
+inline Obstacle Or(Obstacle first, Obstacle second) {
+  return first != Obstacle::kNone ? first : second;
+}
 
 // Whether `actor` makes the host's moves. A team never does, even if a member is the host: that
 // member acts as kHostRole.
@@ -82,6 +93,11 @@ Obstacle CheckPassOver(const State& state, int actor);
 Obstacle CheckPause(const State& state, int actor);
 Obstacle CheckResume(const State& state, int actor);
 
+// The timeline whose slots `actor`, a seat, chooses from.
+inline const Timeline& TimelineToPlaceOn(const State& state, int actor) {
+  return state.players[state.IsTogether() ? actor : state.active_seat].timeline;
+}
+
 // The further checks of the moves that take a slot, a seat or a member.
 Obstacle CheckSlot(const State& state, int slot);
 Obstacle CheckChallengeSlot(const State& state, int slot);
@@ -99,8 +115,9 @@ SeatSet OverridableAuthors(const State& state, const v1::Result& result);
 // The seats that the match is waiting for.
 SeatSet AwaitedSeats(const State& state);
 
-// The refusal for an obstacle, and OK for kNone.
-absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, int64_t now);
+// The refusal for an obstacle, and OK for kNone. `actor` is whoever met it.
+absl::Status Explain(Obstacle obstacle, const State& state, v1::MoveKind kind, int64_t now,
+                     int actor = kHostRole);
 
 }  // namespace yearworm::game::rules
 

@@ -8,6 +8,7 @@
 #include "api/refusal.h"
 #include "services/game/rules/joining.h"
 #include "services/game/rules/roster.h"
+#include "services/game/rules/round.h"
 #include "services/game/rules/rules.h"
 #include "services/game/rules/seating.h"
 #include "services/game/rules/settings.h"
@@ -37,7 +38,7 @@ absl::Status CheckMayStart(const Draft& draft, int access_id) {
   return stands_in ? CheckOpen(draft) : CheckHostInLobby(draft, access_id);
 }
 
-absl::Status DeckTooSmall(int players, const Supply& supply) {
+absl::Status DeckTooSmall(const State& state, const Supply& supply) {
   std::string message =
       "A match of {players} needs at least {needed} songs, and these settings give {songs}.";
   if (supply.unmarked > 0) {
@@ -51,8 +52,8 @@ absl::Status DeckTooSmall(int players, const Supply& supply) {
         "--apply` looks them up, and `yearworm deck accept` takes them as they are.";
   }
   return Refusal(REASON_DECK_TOO_SMALL, message,
-                 {{"players", players},
-                  {"needed", players + 1},
+                 {{"players", state.seats()},
+                  {"needed", Starters(state) + 1},
                   {"songs", supply.shuffle.size()},
                   {"unmarked", supply.unmarked},
                   {"held_back", supply.held_back}});
@@ -61,6 +62,18 @@ absl::Status DeckTooSmall(int players, const Supply& supply) {
 // Whether the seat, or one of its members, has a name with this key.
 bool BearsName(const Player& player, const std::string& key) {
   return player.key() == key || std::ranges::count(player.members, key, &Person::key) > 0;
+}
+
+absl::Status CheckEveryoneFits(const State& state, const v1::Settings& settings) {
+  if (settings.mode() != v1::MODE_CO_OP) {
+    const int seats = state.IsCoOp() ? std::ssize(SeatsAfterCoOp(state)) : state.seats();
+    return seats > MaxSeats(settings) ? TooManySeats(settings) : absl::OkStatus();
+  }
+  size_t people = 0;
+  for (const Player& player : state.players) people += player.people().size();
+  if (people <= kMaxCoOpMembers) return absl::OkStatus();
+  return Refusal(REASON_TEAM_FULL, "Co-op takes at most {limit} people.",
+                 {{"limit", kMaxCoOpMembers}});
 }
 
 // Those in `seat` who play the rematch.
@@ -87,7 +100,7 @@ v1::Settings RematchSettings(const State& previous) {
     return settings;
   }
   settings.clear_first_player();
-  if (previous.IsCoOp()) return settings;
+  if (previous.IsCoOp() || previous.IsTogether()) return settings;
   const int first = previous.turn_order.front();
   for (int step = 1; step <= previous.seats(); ++step) {
     const int seat = (first + step) % previous.seats();
@@ -133,7 +146,8 @@ bool SeatGoesFirst(const State& state, const Player& player) {
 }
 
 std::optional<int> FirstSeat(const State& state) {
-  if (state.chosen_settings.first_player().empty() || state.IsCoOp()) return 0;
+  if (state.chosen_settings.first_player().empty() || state.IsCoOp() || state.IsTogether())
+    return 0;
   const std::string key = PlayerNameKey(state.chosen_settings.first_player());
   for (int seat = 0; seat < state.seats(); ++seat) {
     if (BearsName(state.players[seat], key)) return seat;
@@ -151,7 +165,7 @@ absl::Status DecideCreate(Draft& draft, const Create& create) {
   draft.secret().add_token_hashes(create.token_hash);
   *draft.secret().mutable_ownership() = create.ownership;
   return SeatNewcomers(draft, {create.player_names, create.person_ids, create.team, kFirstAccessId},
-                       event.settings().mode());
+                       event.settings());
 }
 
 absl::Status DecideUpdateLobby(Draft& draft, int access_id, const UpdateLobby& update) {
@@ -165,10 +179,7 @@ absl::Status DecideUpdateLobby(Draft& draft, int access_id, const UpdateLobby& u
   ASSIGN_OR_RETURN(
       v1::Settings settings,
       ChangeSettings(state.chosen_settings, OrDefault(update.settings), update.update_mask));
-  if (state.IsCoOp() && settings.mode() != v1::MODE_CO_OP &&
-      SeatsAfterCoOp(state).size() > kMaxPlayers) {
-    return TooManySeats();
-  }
+  RETURN_IF_ERROR(CheckEveryoneFits(state, settings));
   draft.secret().set_shuffle_dropped(state.shuffle && !SameSongs(settings, state.chosen_settings));
   *draft.AddEvent().mutable_settings_changed()->mutable_settings() = std::move(settings);
   RestartLobbyClock(draft, state.host_access_id);
@@ -188,7 +199,7 @@ absl::Status DecideStart(Draft& draft, int access_id) {
   }
   const stored::Shuffle* shuffle = draft.FixShuffle();
   if (shuffle == nullptr) return OutOfCards();
-  if (shuffle->size() < players + 1) return DeckTooSmall(players, draft.supply());
+  if (shuffle->size() <= Starters(state)) return DeckTooSmall(state, draft.supply());
 
   if (state.paused) SetPaused(draft, false);
   auto& event = *draft.AddEvent().mutable_match_started();
@@ -196,9 +207,13 @@ absl::Status DecideStart(Draft& draft, int access_id) {
   event.set_deck_size(shuffle->size());
   event.set_held_back_songs(draft.supply().held_back);
   event.set_unmarked_songs(draft.supply().unmarked);
+  draft.StartClock(v1::CLOCK_STALL, kStallSeconds);
+  if (state.IsTogether()) {
+    BeginFirstRound(draft);
+    return absl::OkStatus();
+  }
   for (int step = 0; step < players; ++step) event.add_turn_order((*first + step) % players);
   for (int seat = 0; seat < players; ++seat) DealStarter(draft, seat);
-  draft.StartClock(v1::CLOCK_STALL, kStallSeconds);
   BeginTurn(draft, *first);
   return absl::OkStatus();
 }
@@ -220,6 +235,7 @@ absl::Status DecideCreateRematch(Draft& draft, int access_id, const CreateRematc
     draft.secret().mutable_token_hashes(removed - 1)->clear();
   }
   *draft.secret().mutable_ownership() = rematch.ownership;
+  draft.secret().set_watch_seed(WatchSeed(previous));
   for (int seat = 0; seat < previous.seats(); ++seat) {
     const std::vector<Person> people = ReturningPeople(previous, seat);
     if (people.empty()) continue;

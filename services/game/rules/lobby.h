@@ -15,6 +15,9 @@ absl::Status DecideStart(Draft& draft, int access_id);
 absl::Status DecideCreateRematch(Draft& draft, int access_id, const CreateRematch& rematch);
 absl::Status DecideNameRematch(Draft& draft, int access_id, const NameRematch& name);
 
+// How many cards a start deals out.
+inline int Starters(const State& state) { return state.IsTogether() ? 1 : state.seats(); }
+
 // Whether the chosen settings name this person or team as the first player.
 bool GoesFirst(const State& state, const Person& person);
 // The same for a seat, which may also be named by one of its members.

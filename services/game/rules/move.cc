@@ -20,12 +20,17 @@ absl::Status CheckYear(int year) {
 }
 
 // Refuses a move that no state of the match would accept.
-absl::Status CheckForm(const v1::Move& move) {
-  if (RuleOf(move) == nullptr) {
+absl::Status CheckForm(const State& state, const v1::Move& move) {
+  if (RuleOf(state, move) == nullptr) {
     return BadMove("The move is empty, or of a kind that this server does not know.");
   }
   if (move.has_place() && !move.place().has_slot())
     return BadMove("Say in which slot to place the card.");
+  for (const int field : move.guess_fields()) {
+    if (!move.has_guess() || field < v1::GUESS_FIELD_TITLE || field > v1::GUESS_FIELD_YEAR) {
+      return BadMove("Guess fields go with a guess, and are its title, artist or year.");
+    }
+  }
   if (move.has_remove() && !move.remove().has_target_seat()) return BadMove("Say whom to remove.");
   return move.has_correct() ? CheckYear(move.correct().year()) : absl::OkStatus();
 }
@@ -53,6 +58,37 @@ absl::StatusOr<v1::Move> WithSeats(const State& state, v1::Move move) {
   return move;
 }
 
+bool IsBlank(const v1::Guess& guess) {
+  return guess.title().empty() && guess.artist().empty() && guess.year() == 0;
+}
+
+absl::Status NothingGuessed() {
+  return Refusal(REASON_BAD_GUESS, "Name the title, the artist or both.");
+}
+
+// Fills the fields that the move leaves alone from the seat's earlier guess (G5).
+absl::Status KeepTheRest(const State& state, Intent& intent, v1::Guess& guess) {
+  v1::Guess rest = state.IsTogether() ? state.AnswerOf(intent.actor).guess()
+                                      : state.draw.guess.value_or(v1::Guess());
+  v1::Guess changed;
+  for (const int field : intent.move->guess_fields()) {
+    if (field == v1::GUESS_FIELD_TITLE) {
+      changed.set_title(guess.title());
+      rest.clear_title();
+    } else if (field == v1::GUESS_FIELD_ARTIST) {
+      changed.set_artist(guess.artist());
+      rest.clear_artist();
+    } else {
+      changed.set_year(guess.year());
+      rest.clear_year();
+    }
+  }
+  intent.keeps_part = !IsBlank(rest);
+  guess = std::move(rest);
+  guess.MergeFrom(changed);
+  return IsBlank(guess) ? NothingGuessed() : absl::OkStatus();
+}
+
 // The guess that a move carries, if anything was typed.
 absl::StatusOr<std::optional<v1::Guess>> GuessOf(const State& state, const v1::Move& move) {
   if (!move.has_guess() && !move.challenge().has_guess()) return std::nullopt;
@@ -60,9 +96,9 @@ absl::StatusOr<std::optional<v1::Guess>> GuessOf(const State& state, const v1::M
   ASSIGN_OR_RETURN(v1::Guess guess, CleanGuess(typed));
   if (typed.year() != 0) RETURN_IF_ERROR(CheckYear(typed.year()));
   if (state.settings.year_to_win()) guess.set_year(typed.year());
-  if (guess.title().empty() && guess.artist().empty() && guess.year() == 0) {
+  if (IsBlank(guess) && move.guess_fields().empty()) {
     if (move.has_challenge()) return std::nullopt;
-    return Refusal(REASON_BAD_GUESS, "Name the title, the artist or both.");
+    return NothingGuessed();
   }
   if (move.has_challenge() && !move.challenge().has_slot()) {
     return BadMove("A challenger's name for the song goes together with a slot.");
@@ -90,11 +126,15 @@ Obstacle CheckIntent(const State& state, const MoveRule& rule, const Intent& int
 class Reader {
  public:
   Reader(const State& state, int access_id, const v1::Move& move)
-      : state_(state), access_id_(access_id), move_(move), rule_(*RuleOf(move)) {}
+      : state_(state), access_id_(access_id), move_(move), rule_(*RuleOf(state, move)) {}
 
   void TryActor(int actor) {
     if (!move_.has_override() || move_.override().has_author_seat()) {
       Try(actor, move_.override().author_seat());
+      return;
+    }
+    if (state_.IsTogether()) {
+      for (int author = 0; author < std::max(state_.seats(), 1); ++author) Try(actor, author);
       return;
     }
     Try(actor, state_.active_seat);
@@ -104,12 +144,12 @@ class Reader {
   absl::StatusOr<Intent> Conclude(int64_t now) const {
     if (!legal_) {
       const Obstacle obstacle = obstacle_ == Obstacle::kNone ? Obstacle::kNeedsSeat : obstacle_;
-      return Explain(obstacle, state_, rule_.kind, now);
+      return Explain(obstacle, state_, rule_.kind, now, hindered_);
     }
     if (!ambiguous_) return *legal_;
     return Refusal(REASON_AMBIGUOUS_SEAT,
                    move_.has_override()
-                       ? "Two guesses could be overridden: say whose."
+                       ? "Several guesses could be overridden: say whose."
                        : "Several of your players could do that: say which one does.");
   }
 
@@ -118,6 +158,7 @@ class Reader {
     const Intent intent{&move_, access_id_, actor, author};
     const Obstacle obstacle = CheckIntent(state_, rule_, intent);
     if (obstacle != Obstacle::kNone) {
+      if (obstacle > obstacle_) hindered_ = actor;
       obstacle_ = std::max(obstacle_, obstacle);
     } else if (!legal_) {
       legal_ = intent;
@@ -133,6 +174,8 @@ class Reader {
   std::optional<Intent> legal_;
   bool ambiguous_ = false;
   Obstacle obstacle_ = Obstacle::kNone;
+  // Who met it.
+  int hindered_ = kHostRole;
 };
 
 // Refuses a move for a seat or a member that the caller's token does not hold.
@@ -161,9 +204,7 @@ absl::StatusOr<Intent> Read(const Draft& draft, int access_id, const v1::Move& m
     }
   } else {
     if (ActsAsHost(state, access_id)) reader.TryActor(kHostRole);
-    for (int seat = 0; seat < state.seats(); ++seat) {
-      if (state.players[seat].IsHeldBy(access_id)) reader.TryActor(seat);
-    }
+    for (const int seat : state.SeatsHeldBy(access_id)) reader.TryActor(seat);
   }
   return reader.Conclude(draft.now());
 }
@@ -171,6 +212,8 @@ absl::StatusOr<Intent> Read(const Draft& draft, int access_id, const v1::Move& m
 // Says which member moves for a team, where that is known (G1). One who leaves is named anyway.
 void NoteMember(Draft& draft, const Intent& intent) {
   if (intent.actor == kHostRole || intent.move->has_leave()) return;
+  // It would tell which seat has answered (E3).
+  if (draft.state().IsTogether()) return;
   const Player& team = draft.state().players[intent.actor];
   const Person* member = team.FindMember(intent.move->player_id());
   if (member == nullptr) {
@@ -188,6 +231,7 @@ void NoteMove(Draft& draft) {
   if (!state.started) return;
   draft.StartClock(v1::CLOCK_STALL, kStallSeconds);
   draft.quiet_turns() = 0;
+  if (state.IsTogether()) return;
   const int turn_seconds = state.settings.turn_seconds();
   if (turn_seconds > 0 && !state.draw.result && !draft.clocks().IsRunning(v1::CLOCK_TURN)) {
     draft.StartClock(v1::CLOCK_TURN, turn_seconds);
@@ -195,14 +239,15 @@ void NoteMove(Draft& draft) {
 }
 
 absl::Status DecideBySeats(Draft& draft, int access_id, const v1::Move& move) {
-  RETURN_IF_ERROR(CheckForm(move));
-  ASSIGN_OR_RETURN(const std::optional<v1::Guess> guess, GuessOf(draft.state(), move));
+  RETURN_IF_ERROR(CheckForm(draft.state(), move));
+  ASSIGN_OR_RETURN(std::optional<v1::Guess> guess, GuessOf(draft.state(), move));
   RETURN_IF_ERROR(CheckStillMeant(draft.state(), move));
-  ASSIGN_OR_RETURN(const Intent intent, Read(draft, access_id, move));
+  ASSIGN_OR_RETURN(Intent intent, Read(draft, access_id, move));
+  if (!move.guess_fields().empty()) RETURN_IF_ERROR(KeepTheRest(draft.state(), intent, *guess));
   // A break leaves each clock the time that it had (A13).
   if (!move.has_pause() && !move.has_resume()) NoteMove(draft);
   NoteMember(draft, intent);
-  RuleOf(move)->make(draft, intent, guess);
+  RuleOf(draft.state(), move)->make(draft, intent, guess);
   return absl::OkStatus();
 }
 

@@ -6,6 +6,7 @@
 
 #include "services/game/rules/departure.h"
 #include "services/game/rules/result.h"
+#include "services/game/rules/round_moves.h"
 #include "services/game/rules/take_back.h"
 #include "services/game/rules/turn.h"
 
@@ -14,12 +15,6 @@ namespace {
 
 using v1::Move;
 using MaybeGuess = std::optional<v1::Guess>;
-
-// For a move that takes nothing from its message.
-template <auto kAction, auto... kArguments>
-void Do(Draft& draft, const Intent& /*intent*/, const MaybeGuess& /*guess*/) {
-  kAction(draft, kArguments...);
-}
 
 void MakeSkip(Draft& draft, const Intent& intent, const MaybeGuess& /*guess*/) {
   draft.ChangeTokens(intent.actor, -kSkipCost, v1::TOKEN_REASON_SKIP);
@@ -100,7 +95,8 @@ constexpr auto kRules = std::to_array<MoveRule>({
     {.kind = v1::MOVE_KIND_GUESS,
      .field = Move::kGuess,
      .check = CheckGuess,
-     .make = *[](Draft& draft, const Intent&, const MaybeGuess& guess) { Guess(draft, *guess); }},
+     .make = *[](Draft& draft, const Intent& intent,
+                 const MaybeGuess& guess) { Guess(draft, *guess, intent.keeps_part); }},
     {.kind = v1::MOVE_KIND_REVEAL,
      .field = Move::kReveal,
      .check = CheckReveal,
@@ -194,6 +190,10 @@ constexpr auto kRules = std::to_array<MoveRule>({
      .check = CheckResume,
      .make = Do<SetPaused, false>,
      .is_way_out = true},
+    {.kind = v1::MOVE_KIND_COMMIT,
+     .field = Move::kCommit,
+     .check = *[](const State&, int) { return Obstacle::kOnlyInTogether; },
+     .make = *[](Draft&, const Intent&, const MaybeGuess&) {}},
 });
 
 constexpr bool HasEveryKindInOrder() {
@@ -202,6 +202,12 @@ constexpr bool HasEveryKindInOrder() {
          kind == v1::MoveKind_MAX;
 }
 static_assert(HasEveryKindInOrder(), "Each kind of move in move.proto needs a row in kRules.");
+
+std::span<const MoveRule> RulesOf(const State& state) {
+  if (!state.IsTogether()) return kRules;
+  static const auto* const together = new std::vector<MoveRule>(TogetherRules(kRules));
+  return *together;
+}
 
 // What keeps `actor` from all moves, or from all but the ways out.
 Obstacle CheckMatch(const State& state, int actor, bool is_way_out) {
@@ -223,17 +229,17 @@ Obstacle CheckRule(const State& state, int actor, const MoveRule& rule) {
 
 }  // namespace
 
-const MoveRule* RuleOf(v1::MoveKind kind) {
-  return kind >= 1 && kind <= v1::MoveKind_MAX ? &kRules[kind - 1] : nullptr;
+const MoveRule* RuleOf(const State& state, v1::MoveKind kind) {
+  return kind >= 1 && kind <= v1::MoveKind_MAX ? &RulesOf(state)[kind - 1] : nullptr;
 }
 
-const MoveRule* RuleOf(const v1::Move& move) {
+const MoveRule* RuleOf(const State& state, const v1::Move& move) {
   const auto* rule = std::ranges::find(kRules, move.kind_case(), &MoveRule::field);
-  return rule != kRules.end() ? rule : nullptr;
+  return rule != kRules.end() ? RuleOf(state, rule->kind) : nullptr;
 }
 
 Obstacle CheckMove(const State& state, int actor, v1::MoveKind kind) {
-  const MoveRule* rule = RuleOf(kind);
+  const MoveRule* rule = RuleOf(state, kind);
   if (rule == nullptr) return Obstacle::kUnknownMove;
   const Obstacle obstacle = CheckMatch(state, actor, rule->is_way_out);
   return obstacle != Obstacle::kNone ? obstacle : CheckRule(state, actor, *rule);
@@ -243,7 +249,7 @@ uint32_t OpenKinds(const State& state, int actor) {
   if (CheckMatch(state, actor, /*is_way_out=*/true) != Obstacle::kNone) return 0;
   const bool in_play = CheckMatch(state, actor, /*is_way_out=*/false) == Obstacle::kNone;
   uint32_t kinds = 0;
-  for (const MoveRule& rule : kRules) {
+  for (const MoveRule& rule : RulesOf(state)) {
     if ((in_play || rule.is_way_out) && CheckRule(state, actor, rule) == Obstacle::kNone) {
       kinds |= 1U << rule.kind;
     }
@@ -252,7 +258,7 @@ uint32_t OpenKinds(const State& state, int actor) {
 }
 
 int CostOf(const State& state, v1::MoveKind kind) {
-  const MoveRule& rule = *RuleOf(kind);
+  const MoveRule& rule = *RuleOf(state, kind);
   return rule.cost != nullptr ? rule.cost(state) : 0;
 }
 

@@ -20,6 +20,8 @@ struct Intent {
   int actor = kHostRole;
   // For an override, the seat whose guess is meant.
   int author = 0;
+  // For a guess: whether some of it is from the seat's earlier one (G5).
+  bool keeps_part = false;
 };
 
 struct MoveRule {
@@ -44,9 +46,15 @@ struct MoveRule {
   bool is_way_out = false;
 };
 
-// Null for a kind that this server does not know.
-const MoveRule* RuleOf(v1::MoveKind kind);
-const MoveRule* RuleOf(const v1::Move& move);
+// MoveRule::make for a move that takes nothing from its message.
+template <auto kAction, auto... kArguments>
+void Do(Draft& draft, const Intent& /*intent*/, const std::optional<v1::Guess>& /*guess*/) {
+  kAction(draft, kArguments...);
+}
+
+// The rule in this match's way of playing. Null for a kind that this server does not know.
+const MoveRule* RuleOf(const State& state, v1::MoveKind kind);
+const MoveRule* RuleOf(const State& state, const v1::Move& move);
 
 // What keeps `actor`, a seat or kHostRole, from making a move of this kind, whatever it names.
 Obstacle CheckMove(const State& state, int actor, v1::MoveKind kind);

@@ -11,6 +11,8 @@ stored::HeardSongs SongsHeard(const State& before, const stored::Outcome& outcom
   for (const v1::Event& event : outcome.events()) {
     if (!event.has_starter_dealt() && !event.has_card_drawn()) continue;
     if (event.card_drawn().same_card()) continue;
+    // A latecomer to Together gets the card that the others began with.
+    if (before.IsTogether() && event.starter_dealt().has_seat()) continue;
     stored::Song song;
     if (taken < in_hand) {
       std::ignore = song.ParseFromString(before.hand[taken]);

@@ -3,29 +3,12 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
+#include "services/game/rules/judging.h"
 #include "services/game/rules/legality.h"
 #include "services/game/rules/name_match.h"
 
 namespace yearworm::game::rules {
 namespace {
-
-// Whether an attempt's name meets `rule`. A rule of none asks for nothing.
-bool Meets(const v1::Attempt& attempt, v1::NameRule rule, bool forgive_typos) {
-  if (rule == v1::NAME_RULE_NONE || attempt.overridden()) return true;
-  const auto right = [forgive_typos](v1::Verdict verdict) {
-    return verdict == v1::VERDICT_RIGHT || (forgive_typos && verdict == v1::VERDICT_NEAR_MISS);
-  };
-  const bool title = right(attempt.title_verdict());
-  const bool artist = right(attempt.artist_verdict());
-  return rule == v1::NAME_RULE_TITLE_OR_ARTIST ? title || artist : title && artist;
-}
-
-// The rule that `Attempt.name_right` reports on: the stricter of those that bear on the attempt.
-v1::NameRule RuleFor(const v1::Settings& settings, bool challenger) {
-  if (challenger) return settings.name_to_win();
-  const v1::NameRule stricter = std::max(settings.name_bonus(), settings.name_to_win());
-  return stricter == v1::NAME_RULE_NONE ? v1::NAME_RULE_TITLE_AND_ARTIST : stricter;
-}
 
 void RecordAttempt(const State& state, int seat, std::optional<int> slot,
                    const std::optional<v1::Guess>& guess, v1::Attempt& attempt) {
@@ -35,9 +18,7 @@ void RecordAttempt(const State& state, int seat, std::optional<int> slot,
   *attempt.mutable_guess() = *guess;
   attempt.set_title_verdict(JudgeTitle(state.draw.song, guess->title()));
   attempt.set_artist_verdict(JudgeArtist(state.draw.song, guess->artist()));
-  const v1::NameRule rule = RuleFor(state.settings, seat != state.active_seat);
-  attempt.set_name_right(Meets(attempt, rule, state.settings.forgive_typos()));
-  attempt.set_near_miss(!attempt.name_right() && Meets(attempt, rule, /*forgive_typos=*/true));
+  JudgeName(state.settings, /*challenger=*/seat != state.active_seat, attempt);
 }
 
 // The right slots on a seat's timeline as it was before the reveal.
@@ -50,12 +31,6 @@ RightSlots SlotsBeforeReveal(const State& state, int seat, int year) {
   return SlotsFor(year, state.players[seat].timeline, won);
 }
 
-void Award(v1::CardFate fate, int seat, int index, v1::Result& result) {
-  result.set_fate(fate);
-  result.set_owner_seat(seat);
-  result.set_timeline_index(index);
-}
-
 // Works out who gets the card, from the year and the attempts in `result`.
 void SettleCard(const State& state, v1::Result& result) {
   const int year = result.card().year();
@@ -65,11 +40,7 @@ void SettleCard(const State& state, v1::Result& result) {
     return;
   }
   const auto judge = [&](v1::Attempt& attempt) {
-    attempt.set_slot_right(attempt.has_slot() && right.Contains(attempt.slot()));
-    const bool year_counts = state.settings.year_to_win();
-    attempt.set_year_right(year_counts && attempt.guess().year() == year);
-    return attempt.slot_right() && attempt.year_right() == year_counts &&
-           Meets(attempt, state.settings.name_to_win(), state.settings.forgive_typos());
+    return JudgeForCard(state.settings, right, year, attempt);
   };
   const bool kept = judge(*result.mutable_placement());
   const bool challenge_right = result.has_challenge() && judge(*result.mutable_challenge());
@@ -96,8 +67,7 @@ void SettleTokens(Draft& draft, v1::Result& result) {
     draft.ChangeTokens(seat, due ? amount : -amount, due ? reason : v1::TOKEN_REASON_RESETTLED);
   };
 
-  const bool named = settings.name_bonus() != v1::NAME_RULE_NONE &&
-                     Meets(result.placement(), settings.name_bonus(), settings.forgive_typos());
+  const bool named = NamedForBonus(settings, result.placement());
   // In Co-op a right name makes up for a lost card, whatever the team holds (G3).
   const bool lost = state.IsCoOp() && result.fate() == v1::CARD_FATE_DISCARDED;
   const int before_reveal =
@@ -181,9 +151,7 @@ void Override(Draft& draft, int seat, int author) {
   v1::Result& result = *event.mutable_result() = *draft.state().draw.result;
   v1::Attempt& attempt = author == draft.state().active_seat ? *result.mutable_placement()
                                                              : *result.mutable_challenge();
-  attempt.set_overridden(true);
-  attempt.set_name_right(true);
-  attempt.set_near_miss(false);
+  MarkOverridden(attempt);
   Settle(draft, result);
 }
 

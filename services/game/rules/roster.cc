@@ -56,7 +56,7 @@ void NoteChangeOfSeats(Draft& draft, int host_access_id) {
   const State& state = draft.state();
   if (!state.started) {
     RestartLobbyClock(draft, host_access_id);
-  } else if (!state.chosen_settings.has_challenge_window_seconds()) {
+  } else if (!state.IsTogether() && !state.chosen_settings.has_challenge_window_seconds()) {
     const bool one_screen = AllShare(draft, draft.occupants().front().access_id);
     const int seconds = DefaultChallengeWindowSeconds(one_screen);
     if (seconds != state.settings.challenge_window_seconds()) {
@@ -99,7 +99,7 @@ absl::Status DecideReassignSeat(Draft& draft, int access_id, const ReassignSeat&
     return Refusal(REASON_BAD_SEAT, "Say which seat to reassign.");
   }
   if (!state.IsPlaying(*seat)) return Refuse(draft, Obstacle::kNoSuchPlayer);
-  ASSIGN_OR_RETURN(const int holder, Grant(draft, reassign.token_hash, kMaxAccessTokens));
+  ASSIGN_OR_RETURN(const int holder, Grant(draft, reassign.token_hash, MaxAccessTokens(state)));
   const bool one_member = state.players[*seat].FindMember(player_id) != nullptr;
   for (Draft::Occupant& occupant : draft.occupants()) {
     if (one_member ? occupant.id == player_id : occupant.seat == seat) {

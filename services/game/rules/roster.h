@@ -14,6 +14,10 @@ absl::Status DecideReassignSeat(Draft& draft, int access_id, const ReassignSeat&
 // Adds an access token, if the match has fewer than `limit`, and returns its access id.
 absl::StatusOr<int> Grant(Draft& draft, const std::string& token_hash, int limit);
 
+inline int MaxAccessTokens(const State& state) {
+  return kMaxAccessTokens + (state.IsTogether() ? kMoreTogetherAccessTokens : 0);
+}
+
 // How many of the remaining single players and members have this access token.
 int OccupantsWith(const Draft& draft, int access_id);
 

@@ -10,6 +10,7 @@
 #include "services/game/rules/lobby.h"
 #include "services/game/rules/move.h"
 #include "services/game/rules/roster.h"
+#include "services/game/rules/round.h"
 #include "services/game/rules/turn.h"
 #include "services/game/rules/typed_text.h"
 
@@ -71,7 +72,9 @@ struct Decider {
   absl::Status operator()(TimeOut) {
     const std::optional<v1::Clock> clock = OverdueClock();
     if (!clock) return Refusal(REASON_NO_CLOCK_DUE, "No clock has run out.");
-    Expire(draft, *clock);
+    draft.AddEvent().mutable_clock_expired()->set_clock(*clock);
+    draft.clocks().Stop(*clock);
+    draft.state().IsTogether() ? AfterRoundClock(draft, *clock) : AfterTurnClock(draft, *clock);
     return absl::OkStatus();
   }
 
@@ -99,6 +102,15 @@ bool Creates(const Command& command) {
          std::holds_alternative<CreateRematch>(command.action);
 }
 
+bool MayShareCommit(const State& state, const Command& command) {
+  if (!state.IsTogether()) return false;
+  const auto* make = std::get_if<MakeMove>(&command.action);
+  if (make == nullptr) return std::holds_alternative<Join>(command.action);
+  const v1::Move& move = *make->move;
+  return move.has_place() || move.has_guess() || move.has_withdraw_guess() || move.has_commit() ||
+         move.has_buy();
+}
+
 absl::StatusOr<stored::Outcome> Decide(const State& state, const Command& command, absl::Time now) {
   const bool creates = Creates(command);
   if (creates && state.version > 0) {
@@ -119,6 +131,17 @@ std::optional<absl::Time> NextDeadline(const State& state) {
 }
 
 std::optional<int> FindAccess(const State& state, absl::string_view token_hash) {
+  constexpr size_t kFewTokens = 32;
+  if (state.token_hashes.size() > kFewTokens) {
+    auto& known = state.known_access_ids;
+    // Tokens are only ever added. The entry for the empty hash says how many are known.
+    for (int id = known[""] + 1; id <= std::ssize(state.token_hashes); ++id) {
+      known[state.token_hashes[id - 1]] = id;
+      known[""] = id;
+    }
+    const auto found = known.find(token_hash);
+    return found == known.end() || token_hash.empty() ? std::nullopt : std::optional(found->second);
+  }
   const auto found = std::find(state.token_hashes.begin(), state.token_hashes.end(), token_hash);
   if (found == state.token_hashes.end()) return std::nullopt;
   return found - state.token_hashes.begin() + 1;
@@ -127,9 +150,8 @@ std::optional<int> FindAccess(const State& state, absl::string_view token_hash) 
 bool TakesPart(const State& state, int access_id) {
   if (state.IsRevoked(access_id)) return false;
   return ActsAsHost(state, access_id) ||
-         std::any_of(state.players.begin(), state.players.end(), [&](const Player& player) {
-           return player.IsHeldBy(access_id) && !player.departed;
-         });
+         std::ranges::any_of(state.SeatsHeldBy(access_id),
+                             [&](int seat) { return state.IsPlaying(seat); });
 }
 
 std::optional<int> RemovalVersion(const State& state, int access_id) {
@@ -156,11 +178,15 @@ absl::Status JoinCodeNotFound() {
 
 size_t EstimateBytes(const State& state) {
   constexpr size_t kBytesPerToken = 64;
+  constexpr size_t kBytesPerSheet = 1024;
   size_t bytes = sizeof(State) + 2 * state.settings.ByteSizeLong() +
                  state.token_hashes.size() * kBytesPerToken +
                  (state.dealt_keys.size() + state.heard_before.size()) * sizeof(uint64_t);
   for (const std::string& song : state.hand) bytes += sizeof(std::string) + song.size();
   for (const Player& player : state.players) bytes += BytesOf(player);
+  for (const stored::Rounds::Sheet& sheet : state.rounds.sheets()) {
+    bytes += kBytesPerSheet + sheet.answer().guess().ByteSizeLong();
+  }
   for (const Player& team : state.teams_before_co_op) bytes += BytesOf(team);
   return bytes;
 }
@@ -173,12 +199,13 @@ std::optional<DealWanted> NextDeal(const State& state) {
                     .heard_before = state.heard_before};
   if (state.started) {
     // One join may fill every free seat, and each needs a starter.
-    const int free_seats = state.settings.allow_late_joins() ? kMaxPlayers - state.seats() : 0;
+    const bool deals_in = state.settings.allow_late_joins() && !state.IsTogether();
+    const int free_seats = deals_in ? kMaxPlayers - state.seats() : 0;
     if (static_cast<int>(state.hand.size()) > std::max(kLowHand, free_seats - 1))
       return std::nullopt;
     wanted.count = std::max(wanted.count, free_seats);
   } else {
-    wanted.count += state.seats() + 1;
+    wanted.count += Starters(state) + 1;
   }
   if (state.shuffle) {
     wanted.shuffle = &*state.shuffle;
@@ -197,9 +224,41 @@ absl::StatusOr<const stored::Song*> AudibleSong(const State& state, std::optiona
 }
 
 bool MaySeeSearch(const State& state, int access_id) {
-  return access_id == 0 || ActsAsHost(state, access_id) || state.draw.result.has_value();
+  return IsInCharge(state, access_id) || state.draw.result.has_value();
 }
 
+Scene SceneOf(const State& state) {
+  return {.draw = state.draw_number,
+          .released = state.draw.link_released,
+          .revealed = state.draw.result.has_value(),
+          .paused = state.paused,
+          .finished = state.finished(),
+          .has_rematch = !state.rematch_id.empty()};
+}
+
+std::vector<int> WhoMayKnow(const State& state, const stored::Outcome& outcome) {
+  std::vector<int> access_ids;
+  if (!outcome.secret().has_answer()) return access_ids;
+  for (const Person& person : state.players[outcome.secret().answer().seat()].people()) {
+    access_ids.push_back(person.access_id);
+  }
+  return access_ids;
+}
+
+bool MaySeeWhoIsAway(const State& state, int access_id) {
+  return access_id != kViewerAccess && (!state.IsCrowd() || IsInCharge(state, access_id));
+}
+
+bool IsInCharge(const State& state, int access_id) {
+  return access_id == 0 || ActsAsHost(state, access_id);
+}
+
+const std::string& WatchSeed(const State& state) {
+  return state.watch_seed.empty() ? state.match_id : state.watch_seed;
+}
+
+bool IsTogether(const State& state) { return state.IsTogether(); }
+int Seats(const State& state) { return state.seats(); }
 int Version(const State& state) { return state.version; }
 int CurrentDraw(const State& state) { return state.draw_number; }
 const stored::Song& SongInPlay(const State& state) { return state.draw.song; }

@@ -11,6 +11,7 @@
 #include "services/game/rules/command.h"
 #include "services/game/rules/outcome.pb.h"
 #include "services/game/rules/state.h"
+#include "yearworm/game/v1/game_service.pb.h"
 #include "yearworm/game/v1/group.pb.h"
 #include "yearworm/game/v1/match.pb.h"
 
@@ -25,14 +26,57 @@ absl::StatusOr<stored::Outcome> Decide(const State& state, const Command& comman
 // Whether the command is the first of a match.
 bool Creates(const Command& command);
 
+// Whether the command is one that a crowd sends at once. Its row draws no card, ends no match and
+// takes no access away, so it can be committed together with others of its kind.
+bool MayShareCommit(const State& state, const Command& command);
+
 // Moves `state` on by one version. Judges nothing, so a change to the rules leaves old logs alone.
 void Apply(const stored::Outcome& outcome, State& state);
 
-// Adds all that anyone may see to `out`, as a v1::Match in binary Protobuf.
-void AppendView(const State& state, std::string& out);
+// For whom a view is. By default, for anyone who is in the match.
+struct Onlooker {
+  int access_id = 0;
+  // Whether to show their team's guess outside Together too (G5).
+  bool own_guess = false;
+};
 
-// The same, parsed.
-void FillView(const State& state, v1::Match& view);
+// Whether the view for `onlooker` may differ from the one for anyone.
+bool HasOwnView(const State& state, Onlooker onlooker);
+
+// Adds all that `onlooker` may see to `out`, as a v1::Match in binary Protobuf.
+void AppendView(const State& state, std::string& out, Onlooker onlooker = {});
+
+// The same in two parts, of which the first is alike for all but viewers.
+void AppendAllButPlayers(const State& state, std::string& out);
+void AppendPlayers(const State& state, std::string& out, Onlooker onlooker);
+
+// The whole view, parsed.
+void FillView(const State& state, v1::Match& view, Onlooker onlooker = {});
+
+// Up to `count` of the remaining seats, best first, after the first `skip`.
+void ListPlayers(const State& state, int access_id, int skip, int count,
+                 v1::ListPlayersResponse& page);
+
+// The same for one seat, with its timeline.
+absl::Status ListOnePlayer(const State& state, int access_id, int player_id,
+                           v1::ListPlayersResponse& page);
+
+// What decides which screen a match shows. A stream of the latest view tells of a change at once.
+struct Scene {
+  int draw = 0;
+  bool released = false;
+  bool revealed = false;
+  bool paused = false;
+  bool finished = false;
+  bool has_rematch = false;
+
+  bool operator==(const Scene&) const = default;
+};
+Scene SceneOf(const State& state);
+
+// The access ids of the seat whose sealed answer `outcome` has changed, if any. `state` is the one
+// that it led to.
+std::vector<int> WhoMayKnow(const State& state, const stored::Outcome& outcome);
 
 // A stored event may hold a seed, or a link that spells out a face-down song. Nothing if this one
 // can be published as it is, and otherwise what to publish in its place.
@@ -87,7 +131,18 @@ absl::StatusOr<const stored::Song*> AudibleSong(const State& state, std::optiona
 // Whether the caller may be given a link that spells out the song in play. 0 is an operator.
 bool MaySeeSearch(const State& state, int access_id);
 
+// Whether the caller is the host, the match's app or an operator.
+bool IsInCharge(const State& state, int access_id);
+
+// A crowd's list of who is away is too long to send to everyone.
+bool MaySeeWhoIsAway(const State& state, int access_id);
+
+// What the watch code is made from. It changes when the host asks for a new code (V1).
+const std::string& WatchSeed(const State& state);
+
 // Small facts for the live match, which does not look inside a State.
+bool IsTogether(const State& state);
+int Seats(const State& state);
 int Version(const State& state);
 int CurrentDraw(const State& state);
 // Blank if there is none.

@@ -25,7 +25,7 @@ void FormCoOpTeam(State& state) {
 }  // namespace
 
 void ApplyJoin(const v1::Event::PlayerJoined& join, std::string person_id, State& state) {
-  if (state.started) state.turn_order.push_back(state.seats());
+  if (state.started && !state.IsTogether()) state.turn_order.push_back(state.seats());
   state.players.push_back({{.id = ++state.players_joined,
                             .name = join.name(),
                             .access_id = join.access_id(),

@@ -41,6 +41,7 @@ constexpr Preset kPresets[] = {
 static_assert(std::size(kPresets) == v1::Mode_MAX);
 
 constexpr char kDefaultDeck[] = "builtin";
+constexpr int kTogetherPreviewSeconds = 45;
 constexpr int kMaxSeconds = 3600;
 constexpr int kMaxDecks = 100;
 constexpr int kMaxTags = 16;
@@ -130,6 +131,10 @@ absl::StatusOr<v1::Settings> CleanSettings(const v1::Settings& settings) {
       !v1::NameRule_IsValid(settings.name_to_win())) {
     return BadSetting("This server has no such name rule.");
   }
+  if (settings.together() && settings.mode() == v1::MODE_CO_OP) {
+    return BadSetting(
+        "Together does not go with Co-op, where everyone has one seat. Choose another mode.");
+  }
   RETURN_IF_ERROR(CheckNumbers(settings));
   RETURN_IF_ERROR(CheckLabels("deck", settings.decks(), kMaxDecks));
   RETURN_IF_ERROR(CheckLabels("tag", settings.tags(), kMaxTags));
@@ -167,16 +172,17 @@ v1::Settings WithDefaults(const v1::Settings& chosen, bool one_screen) {
   settings.set_name_bonus(preset.name_bonus);
   settings.set_name_to_win(preset.name_to_win);
   settings.set_refund_winning_challenge(preset.refund_winning_challenge);
-  settings.set_preview_seconds(preset.preview_seconds);
+  const bool needs_clock = chosen.together() && preset.preview_seconds == 0;
+  settings.set_preview_seconds(needs_clock ? kTogetherPreviewSeconds : preset.preview_seconds);
   if (preset.year_to_win) settings.set_year_to_win(true);
   settings.set_target(10);
   settings.set_challenge_window_seconds(DefaultChallengeWindowSeconds(one_screen));
   settings.set_challenge_answer_seconds(30);
   settings.set_result_seconds(10);
   settings.set_turn_seconds(0);
-  settings.set_forgive_typos(false);
-  settings.set_allow_late_joins(false);
-  settings.set_host_only_finish(false);
+  settings.set_forgive_typos(chosen.together());
+  settings.set_allow_late_joins(chosen.together());
+  settings.set_host_only_finish(chosen.together());
   settings.MergeFrom(chosen);
   if (settings.decks().empty()) settings.add_decks(kDefaultDeck);
   return settings;

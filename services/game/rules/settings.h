@@ -4,6 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "google/protobuf/field_mask.pb.h"
+#include "services/game/rules/bounds.h"
 #include "yearworm/game/v1/settings.pb.h"
 
 namespace yearworm::game::rules {
@@ -21,6 +22,10 @@ v1::Settings WithDefaults(const v1::Settings& chosen, bool one_screen);
 
 // `one_screen` says that a single access token holds every seat (C7).
 int DefaultChallengeWindowSeconds(bool one_screen);
+
+inline int MaxSeats(const v1::Settings& settings) {
+  return settings.together() ? kMaxTogetherPlayers : kMaxPlayers;
+}
 
 // Whether both settings deal the same songs in the same order.
 bool SameSongs(const v1::Settings& a, const v1::Settings& b);

@@ -21,6 +21,7 @@ std::tuple<int, int> Score(const Draft& draft, int seat, bool target_counts) {
 
 int Rank(const Draft& draft, int seat, bool target_counts) {
   if (!draft.state().started || draft.seat(seat).departed) return 0;
+  if (draft.state().IsTogether()) return draft.state().overview().places[seat];
   if (draft.state().IsCoOp()) return AtTarget(draft, seat) ? 1 : 0;
   int rank = 1;
   for (int other = 0; other < draft.seats(); ++other) {
@@ -41,10 +42,12 @@ bool TargetReached(const Draft& draft) {
 
 bool IsLastRound(const State& state) {
   if (!state.started || state.finished()) return false;
-  return state.round == state.settings.rounds() ||
-         std::ranges::any_of(state.players, [&](const Player& player) {
-           return !player.departed && std::ssize(player.timeline) >= state.settings.target();
-         });
+  if (state.round == state.settings.rounds()) return true;
+  const auto at_target = [&](const Player& player) {
+    return !player.departed && std::ssize(player.timeline) >= state.settings.target();
+  };
+  return state.IsCrowd() ? at_target(state.players[state.overview().order.front()])
+                         : std::ranges::any_of(state.players, at_target);
 }
 
 void DeclareWinners(Draft& draft, v1::EndReason reason) {

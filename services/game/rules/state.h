@@ -16,9 +16,11 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "services/game/rules/bounds.h"
 #include "services/game/rules/clocks.h"
 #include "services/game/rules/outcome.pb.h"
+#include "services/game/rules/overview.h"
 #include "services/game/rules/timeline.h"
 #include "services/game/rules/typed_text.h"
 #include "yearworm/game/v1/match.pb.h"
@@ -122,6 +124,8 @@ struct Draw {
   int placements = 0;
   int guesses = 0;
   int corrections = 0;
+  // The highest access id that may be shown `guess` before the reveal. See stored::Answer.
+  int guess_known_to = 0;
 };
 
 // By seat, what a turn has added to the tokens.
@@ -203,21 +207,52 @@ struct State {
   bool stalled = false;
   int quiet_turns = 0;
 
+  stored::Rounds rounds;
+  // What the watch code is made from. Empty: the match's id.
+  std::string watch_seed;
+
+  // Both are filled in on first use, from the fields above.
+  mutable std::optional<Overview> known_overview;
+  mutable absl::flat_hash_map<std::string, int> known_access_ids;
+
+  const Overview& overview() const {
+    if (!known_overview) known_overview = OverviewOf(*this);
+    return *known_overview;
+  }
+  bool IsTogether() const { return chosen_settings.together(); }
+  // Whether there are too many seats for a view to list them all.
+  bool IsCrowd() const { return seats() > kMaxPlayers; }
+  const stored::Answer& AnswerOf(int seat) const { return rounds.sheets(seat).answer(); }
+
   int seats() const { return static_cast<int>(players.size()); }
   bool finished() const { return end_reason != v1::END_REASON_UNSPECIFIED; }
   // Whether the log has reached its limit, and takes only the moves that end the match.
-  bool IsTooLong() const { return version >= kMaxVersion || play_bytes >= kMaxPlayBytes; }
+  bool IsTooLong() const {
+    const int answering = rounds.sheets_size();
+    return version >= kMaxVersion + answering * kVersionsPerSeat ||
+           play_bytes >= kMaxPlayBytes + answering * kPlayBytesPerSeat;
+  }
   const Player& active() const { return players[active_seat]; }
   bool IsPlaying(int seat) const { return seat >= 0 && seat < seats() && !players[seat].departed; }
   bool IsRevoked(int access_id) const { return revoked_access_ids.contains(access_id); }
   bool IsCoOp() const { return chosen_settings.mode() == v1::MODE_CO_OP; }
   // The seat of the player or member with this id. -1 if there is none.
   int SeatOf(int player_id) const {
+    if (IsCrowd()) return overview().SeatOf(player_id);
     for (int seat = 0; seat < seats(); ++seat) {
       if (players[seat].id == player_id || players[seat].FindMember(player_id) != nullptr)
         return seat;
     }
     return -1;
+  }
+  // Those that have departed too.
+  FewSeats SeatsHeldBy(int access_id) const {
+    if (IsCrowd()) return overview().SeatsHeldBy(access_id);
+    FewSeats held;
+    for (int seat = 0; seat < seats(); ++seat) {
+      if (players[seat].IsHeldBy(access_id)) held.push_back(seat);
+    }
+    return held;
   }
   int cards_dealt() const { return cards_taken + static_cast<int>(hand.size()); }
   // In the hand or not yet dealt.

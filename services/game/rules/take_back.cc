@@ -17,6 +17,12 @@ bool HasBegun(const State& state) {
 
 absl::InlinedVector<TurnOfSeat, 2> TurnsWithinReach(const State& state) {
   absl::InlinedVector<TurnOfSeat, 2> turns;
+  if (state.IsTogether()) {
+    if (state.draw.result || state.rounds.has_previous_result()) {
+      turns.push_back({state.draw.result ? state.round : state.round - 1, kEverySeat});
+    }
+    return turns;
+  }
   if (HasBegun(state) && state.IsPlaying(state.active_seat)) {
     turns.push_back({state.turn_number, state.active_seat});
   }

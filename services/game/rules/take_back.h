@@ -7,6 +7,9 @@
 
 namespace yearworm::game::rules {
 
+// A round of Together is the turn of all.
+inline constexpr int kEverySeat = -1;
+
 struct TurnOfSeat {
   int number;
   int seat;

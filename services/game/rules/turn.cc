@@ -9,22 +9,11 @@
 namespace yearworm::game::rules {
 namespace {
 
-void ReleaseLink(Draft& draft, const stored::Song& song) {
-  auto& event = *draft.AddEvent().mutable_link_released();
-  event.set_qr_payload(song.qr_payload());
-  event.set_qr_payload_is_search(song.qr_payload_is_search());
-}
-
 void DrawCard(Draft& draft, bool same_card = false) {
   const v1::Settings& settings = draft.state().settings;
-  const stored::Song song = same_card ? draft.state().draw.song : draft.TakeCard();
-  auto& event = *draft.AddEvent().mutable_card_drawn();
-  event.set_draw(draft.state().draw_number + 1);
-  event.set_cards_left(draft.cards_left());
-  event.set_same_card(same_card);
+  const stored::Song song = BringIntoPlay(draft, same_card);
   if (settings.preview_seconds() == 0) ReleaseLink(draft, song);
 
-  draft.StopCardClocks();
   // An empty room must not play the deck through (A3).
   const bool round_was_quiet = draft.quiet_turns() > draft.RemainingPlayers();
   if (settings.turn_seconds() > 0 && !round_was_quiet) {
@@ -70,6 +59,22 @@ Sequel SequelOfTurn(const Draft& draft) {
 
 }  // namespace
 
+stored::Song BringIntoPlay(Draft& draft, bool same_card) {
+  stored::Song song = same_card ? draft.state().draw.song : draft.TakeCard();
+  auto& event = *draft.AddEvent().mutable_card_drawn();
+  event.set_draw(draft.state().draw_number + 1);
+  event.set_cards_left(draft.cards_left());
+  event.set_same_card(same_card);
+  draft.StopCardClocks();
+  return song;
+}
+
+void ReleaseLink(Draft& draft, const stored::Song& song) {
+  auto& event = *draft.AddEvent().mutable_link_released();
+  event.set_qr_payload(song.qr_payload());
+  event.set_qr_payload_is_search(song.qr_payload_is_search());
+}
+
 void BeginTurn(Draft& draft, int seat) {
   AnnounceTurn(draft, seat, draft.state().turn_number + 1);
   DrawCard(draft);
@@ -106,7 +111,8 @@ void Place(Draft& draft, int slot) {
   }
 }
 
-void Guess(Draft& draft, v1::Guess guess) {
+void Guess(Draft& draft, v1::Guess guess, bool keeps_part) {
+  if (keeps_part) draft.secret().set_guess_known_to(draft.state().draw.guess_known_to);
   draft.AddEvent().mutable_guess_made()->set_seat(draft.state().active_seat);
   *draft.secret().mutable_guess() = std::move(guess);
 }
@@ -180,9 +186,7 @@ void EndEarly(Draft& draft, v1::EndReason reason) {
   DeclareWinners(draft, reason);
 }
 
-void Expire(Draft& draft, v1::Clock clock) {
-  draft.AddEvent().mutable_clock_expired()->set_clock(clock);
-  draft.clocks().Stop(clock);
+void AfterTurnClock(Draft& draft, v1::Clock clock) {
   if (clock == v1::CLOCK_TURN) {
     Reveal(draft);
   } else if (clock == v1::CLOCK_RESULT && draft.state().settings.turn_seconds() > 0) {

@@ -9,6 +9,10 @@
 
 namespace yearworm::game::rules {
 
+// Makes the next card the one in play, or with `same_card` gives that a new draw.
+stored::Song BringIntoPlay(Draft& draft, bool same_card);
+void ReleaseLink(Draft& draft, const stored::Song& song);
+
 void BeginTurn(Draft& draft, int seat);
 
 // Begins a turn that was taken back, with the card in play if that is still face down (A9).
@@ -19,7 +23,8 @@ void PassTurnOn(Draft& draft);
 
 void Play(Draft& draft);
 void Place(Draft& draft, int slot);
-void Guess(Draft& draft, v1::Guess guess);
+// `keeps_part` says that some of it is from the earlier guess.
+void Guess(Draft& draft, v1::Guess guess, bool keeps_part);
 void WithdrawGuess(Draft& draft);
 void CallChallenge(Draft& draft, int seat);
 void AnswerChallenge(Draft& draft, int seat, int slot, std::optional<v1::Guess> guess);
@@ -42,8 +47,8 @@ void CloseWindowIfUnwanted(Draft& draft, SeatSet passed);
 // Ends the match as it stands (W4).
 void EndEarly(Draft& draft, v1::EndReason reason);
 
-// Records that a clock ran out, and what follows from it.
-void Expire(Draft& draft, v1::Clock clock);
+// What follows when a clock has run out.
+void AfterTurnClock(Draft& draft, v1::Clock clock);
 
 }  // namespace yearworm::game::rules
 

@@ -1,9 +1,11 @@
-// AppendView(), FillView() and Redacted() of rules.h: the way to what people see. It runs for
+// The views and Redacted() of rules.h: the way to what people see. It runs for
 // every move, so it overwrites messages in place: clearing them would free their parts.
 #include <bit>
+#include <numeric>
 
 #include "services/game/rules/move_table.h"
 #include "services/game/rules/rules.h"
+#include "services/game/rules/seat_view.h"
 #include "services/game/rules/standings.h"
 #include "services/game/rules/take_back.h"
 #include "services/game/rules/wire.h"
@@ -60,7 +62,7 @@ void ListTurns(const State& state, v1::AllowedMove& take_back) {
   for (const auto [number, seat] : TurnsWithinReach(state)) {
     v1::ReachableTurn& turn = *take_back.add_turns();
     turn.set_number(number);
-    turn.set_seat(seat);
+    if (seat != kEverySeat) turn.set_seat(seat);
   }
 }
 
@@ -68,9 +70,11 @@ void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>*
   Overwriter moves(list);
   for (uint32_t kinds = OpenKinds(state, actor); kinds != 0; kinds &= kinds - 1) {
     const auto kind = static_cast<v1::MoveKind>(std::countr_zero(kinds));
-    const MoveRule& rule = *RuleOf(kind);
+    const MoveRule& rule = *RuleOf(state, kind);
     SeatSet seats;
-    if (rule.seats != nullptr) {
+    if (state.IsCrowd()) {
+      if (kind == v1::MOVE_KIND_REMOVE && !IsHost(state, actor)) continue;
+    } else if (rule.seats != nullptr) {
       seats = rule.seats(state, actor);
       if (seats.none()) continue;
     }
@@ -82,14 +86,14 @@ void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>*
     if (kind == v1::MOVE_KIND_TAKE_BACK) ListTurns(state, move);
     move.clear_slots();
     if (rule.check_slot == nullptr) continue;
-    for (int slot = 0; slot <= static_cast<int>(state.active().timeline.size()); ++slot) {
+    for (int slot = 0; slot <= std::ssize(TimelineToPlaceOn(state, actor)); ++slot) {
       if (rule.check_slot(state, slot) == Obstacle::kNone) move.add_slots(slot);
     }
   }
 }
 
-// All but the timeline.
-void FillPlayer(const State& state, int seat, v1::Player& view) {
+// All but the timeline, and what seat_view.h adds.
+void FillPlayer(const State& state, int seat, bool with_moves, v1::Player& view) {
   const Player& player = state.players[seat];
   view.set_name(player.name);
   view.set_tokens(player.tokens);
@@ -98,15 +102,9 @@ void FillPlayer(const State& state, int seat, v1::Player& view) {
   view.set_rank(player.rank);
   view.set_player_id(player.id);
   view.set_erased(player.erased);
-  FillMoves(state, seat, view.mutable_allowed_moves());
+  if (with_moves) FillMoves(state, seat, view.mutable_allowed_moves());
   Overwriter members(view.mutable_members());
-  for (const Person& person : player.members) {
-    v1::Member& member = members.Next();
-    member.set_name(person.name);
-    member.set_access_id(person.access_id);
-    member.set_player_id(person.id);
-    member.set_erased(person.erased);
-  }
+  for (const Person& person : player.members) ShowMember(person, members.Next());
 }
 
 void FillTurn(const State& state, v1::Turn& turn) {
@@ -166,7 +164,13 @@ void FillMatch(const State& state, v1::Match& view) {
   view.set_stalled(state.stalled && !state.finished());
   view.set_phase(PhaseOf(state));
   view.set_finished(state.finished());
-  view.set_active_seat(state.active_seat);
+  if (state.IsTogether()) {
+    view.clear_active_seat();
+    FillCrowd(state, *view.mutable_crowd());
+  } else {
+    view.set_active_seat(state.active_seat);
+    view.clear_crowd();
+  }
   view.set_cards_left(state.cards_left());
   view.set_host_access_id(state.host_access_id);
   view.set_end_reason(state.end_reason);
@@ -180,8 +184,9 @@ void FillMatch(const State& state, v1::Match& view) {
     if (state.IsPlaying(seat)) view.add_turn_order(seat);
   }
   view.clear_winner_seats();
-  for (int seat = 0; seat < state.seats(); ++seat) {
-    if (state.players[seat].rank == 1) view.add_winner_seats(seat);
+  for (int seat = 0; state.finished() && seat < state.seats(); ++seat) {
+    if (state.players[seat].rank == 1 && view.winner_seats_size() < kMaxPlayers)
+      view.add_winner_seats(seat);
   }
   FillTurn(state, *view.mutable_turn());
   FillClocks(state, view);
@@ -201,6 +206,10 @@ std::optional<v1::Event> Redacted(const v1::Event& event) {
     HideSeed(*shown.emplace(event).mutable_settings_changed()->mutable_settings());
   } else if (event.match_started().settings().has_seed()) {
     HideSeed(*shown.emplace(event).mutable_match_started()->mutable_settings());
+  } else if (event.match_finished().ranks_size() > kMaxPlayers) {
+    auto& finish = *shown.emplace(event).mutable_match_finished();
+    finish.clear_ranks();
+    finish.mutable_winner_seats()->Truncate(std::min(finish.winner_seats_size(), kMaxPlayers));
   }
   return shown;
 }
@@ -221,25 +230,67 @@ std::string EncodeTimeline(const Timeline& timeline, bool with_links) {
   return bytes;
 }
 
-// The timelines are most of a view and seldom change, so their bytes are kept in the state.
-void AppendView(const State& state, std::string& out) {
-  // Kept from one view to the next, to reuse their memory.
+bool HasOwnView(const State& state, Onlooker onlooker) {
+  if (onlooker.access_id == kViewerAccess) return true;
+  if (onlooker.access_id <= 0) return false;
+  return state.IsTogether() || (onlooker.own_guess && state.draw.guess && state.active().is_team &&
+                                state.active().IsHeldBy(onlooker.access_id));
+}
+
+void AppendAllButPlayers(const State& state, std::string& out) {
+  // Kept from one view to the next, to reuse its memory.
   thread_local v1::Match match;
-  thread_local v1::Player shown;
   FillMatch(state, match);
   std::ignore = match.AppendToString(&out);
-  for (int seat = 0; seat < state.seats(); ++seat) {
+}
+
+void AppendPlayers(const State& state, std::string& out, Onlooker onlooker) {
+  // The timelines are most of a view and seldom change, so their bytes are kept in the state.
+  const auto append = [&](int seat, const v1::Player& shown) {
     const Player& player = state.players[seat];
-    FillPlayer(state, seat, shown);
     const std::string with_links = state.finished() ? EncodeTimeline(player.timeline, true) : "";
     AppendField(v1::Match::kPlayersFieldNumber, shown, out,
                 state.finished() ? with_links : player.timeline_bytes);
+  };
+  if (!state.IsTogether() && !HasOwnView(state, onlooker)) {
+    thread_local v1::Player shown;
+    for (int seat = 0; seat < state.seats(); ++seat) {
+      FillPlayer(state, seat, /*with_moves=*/true, shown);
+      append(seat, shown);
+    }
+    return;
+  }
+  FewSeats seats = state.SeatsHeldBy(onlooker.access_id);
+  if (!state.IsCrowd()) {
+    seats.resize(state.seats());
+    std::iota(seats.begin(), seats.end(), 0);
+  }
+  for (const int seat : seats) {
+    const bool own = state.players[seat].IsHeldBy(onlooker.access_id);
+    v1::Player shown;
+    // In Together, the moves that are open would tell what a seat has answered so far.
+    FillPlayer(state, seat, /*with_moves=*/own || !state.IsTogether(), shown);
+    if (state.IsTogether()) ShowInRound(state, seat, shown);
+    if (own) ShowOwnAnswer(state, seat, onlooker.access_id, shown);
+    append(seat, shown);
   }
 }
 
-void FillView(const State& state, v1::Match& view) {
+void AppendView(const State& state, std::string& out, Onlooker onlooker) {
+  if (onlooker.access_id == kViewerAccess) {
+    v1::Match view;
+    FillView(state, view);
+    HideFromViewers(view);
+    std::ignore = view.AppendToString(&out);
+    return;
+  }
+  AppendAllButPlayers(state, out);
+  AppendPlayers(state, out, onlooker);
+}
+
+void FillView(const State& state, v1::Match& view, Onlooker onlooker) {
   std::string bytes;
-  AppendView(state, bytes);
+  AppendView(state, bytes, onlooker);
   std::ignore = view.ParseFromString(bytes);
 }
 

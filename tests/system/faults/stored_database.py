@@ -64,8 +64,14 @@ def _play(caller: Caller) -> dict[str, Table]:
 
     paused = Table(caller, decks=[songs.DECK], seed=7, turn_seconds=600).start()
     paused.move(0, pause={})
+
+    # In its second round, with a result behind it and a sealed answer.
+    together = Table(caller, decks=[songs.DECK], together=True, preview_seconds=0).start()
+    for move in ({"place": {"slot": 0}}, {"reveal": {}}, {"next": {}}, {"place": {"slot": 1}},
+                 {"guess": {"title": "A Sealed Guess"}}, {"commit": {}}):
+        together.move(0, **move)
     return {"finished": finished, "running": running, "teams": teams, "long": long,
-            "paused": paused,
+            "paused": paused, "together": together,
             "lobby": Table(caller, decks=[songs.DECK])}
 
 

@@ -98,6 +98,10 @@ class Yearworm(Calls):
         found = await self.call(api.GetMatchRequest(match_id=match_id), token=key)
         return await self._enter(key, found.access_id, found.match, as_app=True)
 
+    async def open_as_viewer(self, watch_code: str) -> MatchSession:
+        """Looks on with the code from a host's watch_code(). The session can only read."""
+        return await self.open_match(Credentials(watch_code.partition(".")[0], watch_code))
+
     async def find_matches(self, *, group: str = "", person_id: str = "",
                            finished: bool | None = None, match_id_prefix: str = "",
                            page_size: int = 0) -> AsyncGenerator[MatchSummary, None]:

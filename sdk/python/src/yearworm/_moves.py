@@ -1,23 +1,28 @@
 """Makes a Move that cannot land on a card, a placement or a player that it was not meant for."""
 
-from yearworm.game.v1.match_pb2 import Match
+from yearworm.game.v1.match_pb2 import Match, Player
 from yearworm.game.v1.move_pb2 import Guess, Move
 
 # What a move does: any of the messages in the `kind` of a Move.
 Action = (Move.Play | Move.Place | Guess | Move.Reveal | Move.Next | Move.Skip | Move.Buy
           | Move.Challenge | Move.Pass | Move.Override | Move.Finish | Move.Leave | Move.Remove
           | Move.Replace | Move.Correct | Move.TakeBack | Move.PassOver | Move.WithdrawGuess
-          | Move.Pause | Move.Resume)
+          | Move.Pause | Move.Resume | Move.Commit)
 
 _FIELD_OF_ACTION = {field.message_type.full_name: field.name
                     for field in Move.DESCRIPTOR.fields if field.message_type}
 
 
+def players_by_seat(view: Match) -> dict[int, Player]:
+    """A crowd's view has only the caller's own seats, which is why each says its number."""
+    return {player.seat if player.HasField("seat") else index: player
+            for index, player in enumerate(view.players)}
+
+
 def player_id_at(seat: int | None, view: Match) -> int:
     """0, which leaves it to the seat, if `view` lacks that seat."""
-    if seat is None or not 0 <= seat < len(view.players):
-        return 0
-    return view.players[seat].player_id
+    player = players_by_seat(view).get(-1 if seat is None else seat)
+    return player.player_id if player else 0
 
 
 def guarded_move(action: Action, seat: int | None, player_id: int, view: Match) -> Move:

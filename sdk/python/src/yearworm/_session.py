@@ -11,10 +11,11 @@ from google.protobuf.message import Message
 from yearworm.game.v1 import game_service_pb2 as game
 from yearworm.game.v1 import hosting_pb2 as hosting
 from yearworm.game.v1.match_pb2 import Match, Member, Player
+from yearworm.game.v1.move_pb2 import GuessField
 from yearworm.game.v1.settings_pb2 import Settings
 
 from ._connection import Connection
-from ._moves import Action, guarded_move, player_id_at
+from ._moves import Action, guarded_move, player_id_at, players_by_seat
 from ._watch import Watch
 
 
@@ -63,13 +64,28 @@ class MatchSession:
 
     @property
     def my_seats(self) -> list[int]:
-        """The places in `view.players` that this token holds or shares, without departed ones.
+        """The seats that this token holds or shares, without departed ones.
 
-        An app holds none, though it may move for any.
+        An app holds none, though it may move for any. player() gives what is in a seat.
         """
-        return [seat for seat, player in enumerate(self._view.players)
+        return [seat for seat, player in players_by_seat(self._view).items()
                 if not (player.departed or self._as_app)
                 and any(person.access_id == self._access_id for person in _people_in(player))]
+
+    def player(self, seat: int) -> Player:
+        """Who has that seat in `view`. With more than 20 seats, it has only this token's own."""
+        return players_by_seat(self._view)[seat]
+
+    async def list_players(self) -> AsyncGenerator[Player, None]:
+        """Yields every seat that has not departed, best first, reading page by page."""
+        request = game.ListPlayersRequest(match_id=self._view.match_id, page_size=200)
+        while True:
+            page: game.ListPlayersResponse = await self._call(request)
+            for player in page.players:
+                yield player
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
 
     def is_away(self, who: Player | Member) -> bool:
         """Whether the connection of this player or member has gone, or of all a team's members.
@@ -87,14 +103,17 @@ class MatchSession:
         """The time on the server's clock, in UTC. Compare `view.deadlines` with this."""
         return self._connection.clock.now()
 
-    async def updates(self, *, follow_rematch: bool = False,
+    async def updates(self, *, follow_rematch: bool = False, own_guess: bool = False,
                       on_presence: Callable[[frozenset[int]], object] | None = None,
                       ) -> AsyncGenerator[game.Update, None]:
         """Yields a snapshot of the match as it stands, and then every change, until the end.
 
         A broken or silent stream is resumed, with no gap and no repeat. If the server's history
         has changed meanwhile, another snapshot comes, whose version may be lower. One also comes
-        after a player was erased.
+        after a player was erased. In Together, and for a viewer, every update is a snapshot of the
+        latest view: versions may be skipped, but no reveal.
+
+        With `own_guess`, a team's members see their shared guess in `Player.answer`.
 
         With `follow_rematch`, it waits after the end for someone to ask for a rematch, moves this
         session there, and goes on with a snapshot of the new lobby.
@@ -109,7 +128,8 @@ class MatchSession:
 
         previous_id = match_id = self._view.match_id
         while match_id and not self._closed:
-            request = game.WatchMatchRequest(match_id=match_id, await_rematch=follow_rematch)
+            request = game.WatchMatchRequest(match_id=match_id, await_rematch=follow_rematch,
+                                             own_guess=own_guess)
             watch = Watch(self._connection, request, self._token, note_presence)
             self._watches.add(watch)
             rematch_id = ""
@@ -126,11 +146,12 @@ class MatchSession:
             previous_id, match_id = match_id, rematch_id if follow_rematch else ""
 
     async def move(self, action: Action, *, seat: int | None = None, player_id: int = 0,
+                   guess_fields: Sequence[GuessField] = (),
                    view: Match | None = None) -> game.SubmitMoveResponse:
         """Makes a move, such as Move.Place(slot=0), for the player in `seat` or with `player_id`.
 
         With neither, the server works out whose move it is, and an app moves as the host.
-        `player_id` may be that of a team's member.
+        `player_id` may be that of a team's member. With `guess_fields`, a guess changes only those.
 
         The move is for the card that is in play in `view`, and a challenge is for the placement
         there. If either has changed, it is refused as STALE_MOVE. The default is this session's
@@ -139,6 +160,7 @@ class MatchSession:
         """
         view = self._view if view is None else view
         move = guarded_move(action, seat, player_id, view)
+        move.guess_fields.extend(guess_fields)
         response: game.SubmitMoveResponse = await self._call(
             game.SubmitMoveRequest(match_id=view.match_id, move=move), self._watches)
         self._keep_if_newer(response.match)
@@ -169,6 +191,17 @@ class MatchSession:
     async def change_join_code(self) -> Match:
         """Gives the match a new `join_code`. The old one stops working. For the host."""
         return await self._change(hosting.ChangeJoinCodeRequest(match_id=self._view.match_id))
+
+    async def watch_code(self) -> str:
+        """What viewers give to Yearworm.open_as_viewer(). For the host."""
+        request = hosting.GetWatchCodeRequest(match_id=self._view.match_id)
+        return str((await self._call(request)).watch_code)
+
+    async def change_watch_code(self) -> str:
+        """Returns a new watch code, and shuts the old one's viewers out. For the host."""
+        response = await self._call(hosting.ChangeWatchCodeRequest(match_id=self._view.match_id))
+        self._keep_if_newer(response.match)
+        return str(response.watch_code)
 
     async def revoke_access(self, access_id: int) -> Match:
         """Shuts a token out of the match and its rematch. Its seats stay. For the host."""
@@ -206,7 +239,10 @@ class MatchSession:
         """
         found: game.GetMatchResponse = await self._call(
             game.GetMatchRequest(match_id=self._view.match_id))
-        present = {person.player_id for player in found.match.players if not player.departed
+        players = list(found.match.players)
+        if found.people and found.match.crowd.seats > len(players):
+            players = [player async for player in self.list_players()]
+        present = {person.player_id for player in players if not player.departed
                    for person in _people_in(player)}
         return {each.person_id: each.player_id for each in found.people
                 if each.player_id in present}

@@ -85,8 +85,10 @@ class Watch:
         self._busy = False
         if message.answer.HasField("refusal"):
             raise refusal_of(message.answer.refusal)
-        # The answer to a retry comes without its update.
-        if message.update.version != message.answer.version or message.update.snapshot:
+        # In Together the view may be a later one. The answer to a retry comes without any.
+        latest = message.update.match.HasField("crowd")
+        if not latest and (message.update.version != message.answer.version
+                           or message.update.snapshot):
             return None
         return game.SubmitMoveResponse(match=message.update.match, events=message.update.events)
 
