@@ -70,8 +70,8 @@ def main() -> None:
         for run in runs[:1] if kills else runs:
             with (Stack(postgres.create_database(), replicas=2 if kills else 1) as stack,
                   Cli(Path(home), stack.client_env) as cli):
-                report = kill_replicas(stack, cli, kills) if kills else time_rounds(stack, cli, *run)
-                print(json.dumps(report), flush=True)
+                print(json.dumps(kill_replicas(stack, cli, kills) if kills
+                                 else time_rounds(stack, cli, *run)), flush=True)
 
 
 if __name__ == "__main__":

@@ -83,7 +83,9 @@ export class MatchSession {
   get mySeats(): number[] {
     if (this.#asApp) return [];
     return this.#view.players.flatMap((player, index) =>
-      peopleIn(player).some(({ accessId }) => accessId === this.accessId) ? [player.seat ?? index] : [],
+      peopleIn(player).some(({ accessId }) => accessId === this.accessId)
+        ? [player.seat ?? index]
+        : [],
     );
   }
 

@@ -36,7 +36,10 @@ export const playerIdAt = (seat: number | undefined, view: Match) =>
  * Each seat in it means the player who has that seat in `view`, and a take-back the turn that it
  * would undo there.
  */
-export function guardedMove({ seat, playerId, guessFields, ...kinds }: MoveInit, view: Match): Move {
+export function guardedMove(
+  { seat, playerId, guessFields, ...kinds }: MoveInit,
+  view: Match,
+): Move {
   const [entry, another] = Object.entries(kinds).filter(([, value]) => value !== undefined);
   if (!entry || another || !MoveSchema.field[entry[0] as KindName]?.oneof) {
     throw new TypeError(

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "services/common/server/scheduler.h"
-#include "services/game/rules/rules.h"
+#include "services/game/match/card_source.h"
 #include "yearworm/deck/v1/deck_service.pb.h"
 
 namespace yearworm::game {

@@ -11,9 +11,9 @@
 #include "grpcpp/impl/codegen/proto_utils.h"
 #include "services/common/batcher.h"
 #include "services/common/caller.h"
+#include "services/common/hash.h"
 #include "services/common/log.h"
 #include "services/game/cards/deals.h"
-#include "services/game/match/identifiers.h"
 #include "yearworm/deck/v1/deck_service.pb.h"
 
 namespace yearworm::game {

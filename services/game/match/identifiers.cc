@@ -14,16 +14,6 @@ constexpr absl::string_view kCodeLetters = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 constexpr size_t kCodeLength = 8;
 constexpr size_t kSignatureLength = 16;
 
-// Stored tokens and receipts depend on this function: it cannot change.
-std::string Hash(absl::string_view scope, absl::string_view text, size_t bytes) {
-  const std::string input = absl::StrCat(scope.size(), ":", scope, text);
-  std::string hash(bytes, '\0');
-  crypto_generichash(reinterpret_cast<unsigned char*>(hash.data()), bytes,
-                     reinterpret_cast<const unsigned char*>(input.data()), input.size(), nullptr,
-                     0);
-  return hash;
-}
-
 std::string AsUuid(absl::string_view bytes) {
   std::string uuid = absl::BytesToHexString(bytes.substr(0, 16));
   for (const size_t at : {20, 16, 12, 8}) uuid.insert(at, 1, '-');
@@ -75,12 +65,6 @@ std::string DeriveSecretGroupId(absl::string_view app, absl::string_view secret)
   crypto_hash_sha256(reinterpret_cast<unsigned char*>(hash.data()),
                      reinterpret_cast<const unsigned char*>(input.data()), input.size());
   return AsUuid(hash);
-}
-
-uint64_t ShortHash(absl::string_view scope, absl::string_view text) {
-  uint64_t number = 0;
-  for (const unsigned char byte : Hash(scope, text, 16).substr(0, 8)) number = number << 8 | byte;
-  return number == 0 ? 1 : number;
 }
 
 int DeriveCreator(absl::string_view id_key, absl::string_view account) {

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
+#include "services/common/hash.h"
 #include "services/common/server/scheduler.h"
 
 namespace yearworm::game {
@@ -30,9 +31,6 @@ std::string DeriveSecretGroupId(absl::string_view app, absl::string_view secret)
 
 // Tells most accounts apart, and is too short to name any. It is never 0.
 int DeriveCreator(absl::string_view id_key, absl::string_view account);
-
-// 64 bits of a cryptographic hash of both, and never 0.
-uint64_t ShortHash(absl::string_view scope, absl::string_view text);
 
 // The lower-case form, if `text` is a UUID.
 std::optional<std::string> ParseMatchId(absl::string_view text);

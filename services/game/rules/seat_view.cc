@@ -10,12 +10,7 @@ namespace {
 // All that a leader's entry has.
 void ShowStanding(const State& state, int seat, v1::Player& view) {
   const Player& player = state.players[seat];
-  view.set_name(player.name);
-  view.set_tokens(player.tokens);
-  view.set_access_id(player.access_id);
-  view.set_rank(player.rank);
-  view.set_player_id(player.id);
-  view.set_erased(player.erased);
+  ShowPlayer(player, view);
   view.set_seat(seat);
   view.set_place(state.finished() ? player.rank : state.overview().places[seat]);
   view.set_card_count(player.timeline.size());
@@ -78,6 +73,16 @@ void FillCrowd(const State& state, v1::Crowd& crowd) {
   if (state.rounds.has_result()) *crowd.mutable_result() = state.rounds.result();
   if (state.rounds.has_previous_result())
     *crowd.mutable_previous_result() = state.rounds.previous_result();
+}
+
+void ShowPlayer(const Player& player, v1::Player& view) {
+  view.set_name(player.name);
+  view.set_tokens(player.tokens);
+  view.set_access_id(player.access_id);
+  view.set_departed(player.departed);
+  view.set_rank(player.rank);
+  view.set_player_id(player.id);
+  view.set_erased(player.erased);
 }
 
 void ShowMember(const Person& person, v1::Member& member) {

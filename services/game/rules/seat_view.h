@@ -1,5 +1,4 @@
-// What a view shows of a seat beyond its name and tokens: its standing, its sealed answer and its
-// result, each to those who may see it.
+// What a view shows of a seat. Its sealed answer and its result go only to those who may see them.
 #ifndef YEARWORM_SERVICES_GAME_RULES_SEAT_VIEW_H_
 #define YEARWORM_SERVICES_GAME_RULES_SEAT_VIEW_H_
 
@@ -15,6 +14,8 @@ void ShowInRound(const State& state, int seat, v1::Player& view);
 
 void FillCrowd(const State& state, v1::Crowd& crowd);
 
+// What every view has of them.
+void ShowPlayer(const Player& player, v1::Player& view);
 void ShowMember(const Person& person, v1::Member& member);
 
 // Takes out of a view what a viewer must not learn (V1).

@@ -92,16 +92,10 @@ void FillMoves(const State& state, int actor, RepeatedPtrField<v1::AllowedMove>*
   }
 }
 
-// All but the timeline, and what seat_view.h adds.
+// All but the timeline, an answer, and what only Together has.
 void FillPlayer(const State& state, int seat, bool with_moves, v1::Player& view) {
   const Player& player = state.players[seat];
-  view.set_name(player.name);
-  view.set_tokens(player.tokens);
-  view.set_access_id(player.access_id);
-  view.set_departed(player.departed);
-  view.set_rank(player.rank);
-  view.set_player_id(player.id);
-  view.set_erased(player.erased);
+  ShowPlayer(player, view);
   if (with_moves) FillMoves(state, seat, view.mutable_allowed_moves());
   Overwriter members(view.mutable_members());
   for (const Person& person : player.members) ShowMember(person, members.Next());
