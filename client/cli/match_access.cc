@@ -38,6 +38,9 @@ absl::StatusOr<MatchAccess> MatchAccess::ToChange(const Arguments& arguments,
 
 absl::StatusOr<MatchAccess> MatchAccess::Open(const Arguments& arguments, Environment& environment,
                                               IfStopped if_stopped) {
+  if (!arguments.Has("MATCH") && !arguments.Has("--watch-code")) {
+    return UsageError("Say which match, by MATCH or with --watch-code.");
+  }
   ASSIGN_OR_RETURN(const GameClient game, environment.Game(if_stopped));
   if (arguments.Has("--watch-code")) {
     const std::string code(absl::StripAsciiWhitespace(arguments.Text("--watch-code")));
@@ -49,7 +52,6 @@ absl::StatusOr<MatchAccess> MatchAccess::Open(const Arguments& arguments, Enviro
     viewer.Use({{.token = code}});
     return viewer;
   }
-  if (!arguments.Has("MATCH")) return UsageError("Say which match, by MATCH or with --watch-code.");
   ASSIGN_OR_RETURN(const std::string match_id,
                    FindMatchId(arguments.Text("MATCH"), arguments, environment, if_stopped));
   MatchAccess access(game, match_id);

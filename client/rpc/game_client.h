@@ -33,11 +33,13 @@ class GameClient {
 
   // Makes the call of GameService or AdminService that takes `request`.
   template <typename Request>
-  absl::StatusOr<ResponseOf<Request>> Call(Request request) const {
+  absl::StatusOr<ResponseOf<Request>> Call(const Request& request) const {
     CallOptions options = OptionsFor(MethodOf<Request>());
     if constexpr (requires { request.match_id(); }) options.match_id = request.match_id();
     if constexpr (requires { request.request_id(); }) {
-      if (request.request_id().empty()) request.set_request_id(NewRequestId());
+      Request named = request;
+      if (named.request_id().empty()) named.set_request_id(NewRequestId());
+      return replicas_->Send(options, named);
     }
     return replicas_->Send(options, request);
   }

@@ -170,7 +170,8 @@ def host_as_an_app(calls):
     calls.call("PreviewMatch", joinCode=created["joinCode"])
     guests = [calls.call("JoinMatch", joinCode=created["joinCode"])["accessId"] for _ in range(2)]
     app("LockMatch", **match)
-    app("ChangeJoinCode", **match)
+    for name in ("ChangeJoinCode", "GetWatchCode", "ChangeWatchCode", "ListPlayers"):
+        app(name, **match)
     app("RevokeAccess", **match, accessId=guests[0])
     app("TransferHost", **match, accessId=guests[1])
     app("ReissueHostToken", **match)

@@ -141,7 +141,7 @@ def test_each_call_is_routed_unless_it_is_the_operators(start_stack, start_traef
     private = [path for path in paths if "AdminService" in path or (
         path.startswith(DECK) and grpc_refusal(stack.deck.channel, path, APP_KEY) ==
         (grpc.StatusCode.PERMISSION_DENIED, "ADMIN_ONLY"))]
-    assert [path for path in private if path.startswith(DECK)] == [
+    assert sorted(path for path in private if path.startswith(DECK)) == [
         DECK + "CheckDecks", DECK + "Deal", DECK + "ResolvePreview"]
 
     for path in set(paths) - set(private):

@@ -531,7 +531,7 @@ TEST_P(MatchLogContract, ARewriteDisownsEveryEarlierCopyAndLosesToAnyNewerRow) {
 
 TEST_P(MatchLogContract, APieceOfAnErasureLeavesTheHeadAloneAndNeverUndoesAnother) {
   Fill(1, 3);
-  const auto replace = [&](std::vector<std::pair<int, uint64_t>> rows, size_t bytes,
+  const auto replace = [&](const std::vector<std::pair<int, uint64_t>>& rows, size_t bytes,
                            std::optional<Append> notice = {}) {
     Rewrite rewrite{
         .match_id = Id(1), .salt = bytes << 32, .notice = std::move(notice), .group_id = Id(71)};

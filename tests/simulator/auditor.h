@@ -82,7 +82,7 @@ class Auditor {
   bool Agree(const std::string& match_id, const google::protobuf::Message& one,
              const google::protobuf::Message& other) const;
   bool Agree(const std::string& match_id, const Events& one, const Events& other) const;
-  bool IsViewOf(const Version& version, const v1::Match& view) const;
+  bool IsViewOf(const Version& version, const v1::Match& shown) const;
   void CheckDecision(const rules::State& before, const Row& row);
   static void CheckErasure(const Version& version);
   void CheckNames(const Version& version) const;

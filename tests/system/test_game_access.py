@@ -226,7 +226,7 @@ def test_no_secret_is_in_a_log_an_error_a_process_list_or_the_database(start_sta
     password = "password-of-the-database"
     stack = start_stack(database_url.replace("@", f":{password}@"),
                         env={"YEARWORM_LOG_LEVEL": "debug",
-                             "YEARWORM_BOT_KEYS": f"tests:{BOT_KEY}"})
+                             "YEARWORM_APP_KEYS": f"tests:{BOT_KEY}"})
     table, credentials = set_table(stack)
     table.start().take_turn()
     said = []

@@ -75,8 +75,10 @@ class CrowdRun {
 
   // Makes a call, again after a passing refusal, and gives the response to `next`.
   template <typename Request, typename Next>
-  void Call(const Route& route, const std::string& token, Request request, Next next,
+  void Call(const Route& route, const std::string& token, const Request& unnamed, const Next& next,
             int failures = 0) {
+    Request request;
+    request.CopyFrom(unnamed);
     if constexpr (requires { request.request_id(); }) {
       if (failures == 0) request.set_request_id(network_.NewRequestId());
     }

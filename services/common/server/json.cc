@@ -155,7 +155,7 @@ absl::StatusOr<std::string> FromJson(const google::protobuf::Descriptor& type,
   if (json.empty()) return std::string();
   // Twice, since JSON may spell out defaults and empty lists, which are no fields in binary.
   if (CountValues(json) > 2 * max_fields) return RequestTooLarge(max_fields, "fields");
-  const absl::Status masks = CheckMasks(type, json, max_fields);
+  absl::Status masks = CheckMasks(type, json, max_fields);
   if (HasReason(masks, REASON_REQUEST_TOO_LARGE)) return masks;
   absl::StatusOr<std::string> binary = masks.ok() ? JsonToBinary(type, json) : masks;
   if (binary.ok()) return binary;

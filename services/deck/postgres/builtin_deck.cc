@@ -77,6 +77,7 @@ absl::StatusOr<v1::EditSongsRequest> LabellingEdits(Connection& connection) {
   ASSIGN_OR_RETURN(const std::vector<v1::Song> songs, BuiltinSongs());
   if (revision.number != 1 || revision.song_count() != std::ssize(songs)) return none;
   std::vector<SongPlace> places;
+  places.reserve(songs.size());
   for (int position = 0; position < std::ssize(songs); ++position)
     places.push_back({&revision, position});
   ASSIGN_OR_RETURN(const std::vector<StoredSong> stored, SongsAt(connection, places));

@@ -214,7 +214,7 @@ absl::StatusOr<bool> Unpublish(Connection& connection, const std::string& app,
   const Owner owner{app};
   Write write(owner, name, {.decks = -1});
   write.sql += kDelete;
-  const absl::Status status = write.Run(connection).status();
+  absl::Status status = write.Run(connection).status();
   if (status.ok() || status == LostRace()) return status.ok();
   return status;
 }

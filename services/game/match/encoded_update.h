@@ -43,8 +43,8 @@ class EncodedUpdate {
 
  private:
   const std::string& SharedView();
-  // `view` may be null.
-  SharedBytes Encode(const std::string* view) const;
+  // `shown` is the view, and may be null.
+  SharedBytes Encode(const std::string* shown) const;
 
   const rules::State& state_;
   Row snapshot_row_;

@@ -68,7 +68,7 @@ def _play(caller: Caller) -> dict[str, Table]:
     # In its second round, with a result behind it and a sealed answer.
     together = Table(caller, decks=[songs.DECK], together=True, preview_seconds=0).start()
     for move in ({"place": {"slot": 0}}, {"reveal": {}}, {"next": {}}, {"place": {"slot": 1}},
-                 {"guess": {"title": "A Sealed Guess"}}, {"commit": {}}):
+                 {"guess": {"title": "A Sealed Guess"}}):
         together.move(0, **move)
     return {"finished": finished, "running": running, "teams": teams, "long": long,
             "paused": paused, "together": together,
