@@ -146,7 +146,7 @@ class MatchSession:
             previous_id, match_id = match_id, rematch_id if follow_rematch else ""
 
     async def move(self, action: Action, *, seat: int | None = None, player_id: int = 0,
-                   guess_fields: Sequence[GuessField] = (),
+                   guess_fields: Sequence["GuessField.ValueType"] = (),
                    view: Match | None = None) -> game.SubmitMoveResponse:
         """Makes a move, such as Move.Place(slot=0), for the player in `seat` or with `player_id`.
 
