@@ -12,6 +12,10 @@ namespace {
 void ClearErasable(google::protobuf::Message& message) {
   if (message.GetDescriptor() == v1::Guess::descriptor()) return message.Clear();
   if (auto* settings = dynamic_cast<v1::Settings*>(&message)) return settings->clear_first_player();
+  // A lobby's active seat follows from the name of its first player.
+  if (auto* view = dynamic_cast<v1::Match*>(&message);
+      view != nullptr && view->phase() == v1::PHASE_LOBBY)
+    view->clear_active_seat();
   const google::protobuf::Reflection& reflection = *message.GetReflection();
   std::vector<const google::protobuf::FieldDescriptor*> fields;
   reflection.ListFields(message, &fields);

@@ -80,6 +80,22 @@ TEST_F(RareOrder, AStreamWhoseEndARestoreUndoesIsToldToResume) {
   stream->Close();
 }
 
+// Otherwise a caller could open streams and hang up, without limit, while the database is slow.
+TEST_F(RareOrder, AStreamThatIsClosedWhileItOpensKeepsItsPlaceUntilTheMatchAnswers) {
+  FairPool places(/*capacity=*/1, /*allowance=*/1);
+  auto place = std::make_shared<FairPool::Lease>(places.Open("an address"));
+  ASSERT_TRUE(place->Resize(1));
+  const auto stream = std::make_shared<UnreadStream>(*replica.matches);
+  v1::WatchMatchRequest watch;
+  watch.set_match_id(kMatch);
+  stream->Open(watch, {.token_hash = "Bo's"}, std::exchange(place, nullptr));
+  stream->Close();
+
+  EXPECT_EQ(places.used(), 1);
+  Pass(absl::Seconds(1));
+  EXPECT_EQ(places.used(), 0);
+}
+
 TEST_F(RareOrder, AMatchThatItsOwnAnswerEvictsLeavesNoTimerBehind) {
   std::string other_answer;
   const auto ask_for_another = [&](const absl::StatusOr<CurrentMatch>& current) {

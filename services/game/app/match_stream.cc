@@ -85,7 +85,7 @@ absl::Status MatchStream::Handle() {
   }
   opened_ = true;
   if (!request_.access_token().empty()) call_->Authenticate(request_.access_token());
-  Open(request_.watch(), AsReader(call_->caller()));
+  Open(request_.watch(), AsReader(call_->caller()), place_);
   if (kind_ == Kind::kWatch) return absl::OkStatus();
   match_id_ = request_.watch().match_id();
   Read();

@@ -51,7 +51,7 @@ class MatchStream final : public Subscription, public StreamHandler {
   Call* call_;
 
   // These belong to Streams.
-  FairPool::Lease place_;
+  std::shared_ptr<FairPool::Lease> place_;
   std::list<std::shared_ptr<MatchStream>>::iterator listing_;
   absl::Duration last_sent_;
 

@@ -16,13 +16,14 @@ Streams::Streams(HandlerContext& app, absl::Duration heartbeat_interval)
       move_metrics_(app.shared.metrics.registry.ForMethod("StreamedMove")) {}
 
 absl::Status Streams::Add(const std::shared_ptr<MatchStream>& stream) {
-  stream->place_ = app_.stream_places.Open(stream->call_->caller().network);
+  stream->place_ =
+      std::make_shared<FairPool::Lease>(app_.stream_places.Open(stream->call_->caller().network));
   stream->listing_ = open_.insert(open_.end(), stream);
   stream->last_sent_ = app_.shared.scheduler.Uptime();
   app_.shared.metrics.streams.Set(open_.size());
   if (draining_) return Draining();
-  return stream->place_.Resize(1) ? absl::OkStatus()
-                                  : ReplicaHasTooManyStreams(app_.stream_places.capacity());
+  return stream->place_->Resize(1) ? absl::OkStatus()
+                                   : ReplicaHasTooManyStreams(app_.stream_places.capacity());
 }
 
 void Streams::Drain() {
@@ -41,7 +42,7 @@ void Streams::NoteSent(MatchStream& stream) {
 }
 
 void Streams::Remove(MatchStream& stream) {
-  stream.place_ = {};
+  stream.place_.reset();
   open_.erase(stream.listing_);
   app_.shared.metrics.streams.Set(open_.size());
 }

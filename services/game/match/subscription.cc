@@ -18,7 +18,8 @@ absl::Status TooSlow(absl::string_view how_far) {
 
 }  // namespace
 
-void Subscription::Open(const v1::WatchMatchRequest& request, Requester requester) {
+void Subscription::Open(const v1::WatchMatchRequest& request, Requester requester,
+                        const std::shared_ptr<FairPool::Lease>& place) {
   if (request.after_version() < 0) {
     return OnEnd(Refusal(REASON_NO_SUCH_VERSION, "A version cannot be negative."));
   }
@@ -31,13 +32,13 @@ void Subscription::Open(const v1::WatchMatchRequest& request, Requester requeste
   }
   std::optional<int> after;
   if (request.has_after_version()) after = request.after_version();
-  auto begin = [self = shared_from_this(), after](const absl::StatusOr<CurrentMatch>& current) {
+  auto begin = [self = shared_from_this(), after,
+                place](const absl::StatusOr<CurrentMatch>& current) {
     if (!current.ok()) return self->OnEnd(current.status());
     if (!self->end_) self->Begin(*current, after);
   };
-  // The stream has its place already, and a crowd opens thousands at once.
   Requester opening = requester_;
-  opening.has_place = true;
+  opening.has_place = place != nullptr;
   matches_.Submit(request.match_id(),
                   ReadRequest{std::move(opening), std::move(begin), /*admits_removed=*/true,
                               /*admits_viewers=*/true});

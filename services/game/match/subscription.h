@@ -32,7 +32,10 @@ class Subscription : public Watcher, public std::enable_shared_from_this<Subscri
   void OnEnd(const absl::Status& why) override;
 
  protected:
-  void Open(const v1::WatchMatchRequest& request, Requester requester);
+  // `place` is the stream's among the replica's streams. It stands in for one among the waiting
+  // calls, of which a crowd would need thousands, and so is kept until the match has answered.
+  void Open(const v1::WatchMatchRequest& request, Requester requester,
+            const std::shared_ptr<FairPool::Lease>& place = nullptr);
   // The client is no longer connected. Call it once.
   void Close();
 
