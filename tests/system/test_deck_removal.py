@@ -82,13 +82,19 @@ def test_a_purge_erases_every_revision_of_the_name_from_the_database_and_from_ca
 
 def test_a_deck_of_several_slices_is_purged_or_collected_whole(database_url, start_service):
     service = start_service("deck", database_url, ["--revision-keep-seconds=1"], APPS)
-    for purge in (True, False):
-        import_deck(service, QUIZ, range(21_000))
-        call(service, "DeleteDeck", QUIZ, deck="party", purge=purge)
-        assert not purge or not stored_songs(database_url)
-    collected = 'yearworm_deck_collected_total{kind="%s"}'
-    wait_until(lambda: service.metrics()[collected % "song"] == 21_000)
-    assert service.metrics()[collected % "revision"] == 1 and not stored_songs(database_url)
+
+    def collected(kind):
+        return service.metrics()[f'yearworm_deck_collected_total{{kind="{kind}"}}']
+
+    import_deck(service, QUIZ, range(21_000))
+    call(service, "DeleteDeck", QUIZ, deck="party", purge=True)
+    assert not stored_songs(database_url)
+    import_deck(service, QUIZ, range(21_000))
+    # The collector may have helped with the purge.
+    songs, revisions = collected("song"), collected("revision")
+    call(service, "DeleteDeck", QUIZ, deck="party")
+    wait_until(lambda: collected("song") == songs + 21_000)
+    assert collected("revision") == revisions + 1 and not stored_songs(database_url)
     assert_usage_is_exact(database_url)
 
 
