@@ -247,7 +247,9 @@ class RoundSimulation {
 
 TEST(Simulator, RandomMatchesOfTogetherFollowTheModel) {
   constexpr uint64_t kDefaultMatches = 500;
-  const uint64_t matches = FromEnvironment("YEARWORM_SIMULATED_MATCHES", kDefaultMatches);
+  // These matches are long, so there is one for every ten in turns.
+  const uint64_t matches =
+      (FromEnvironment("YEARWORM_SIMULATED_MATCHES", 10 * kDefaultMatches) + 9) / 10;
   const uint64_t first_seed = FromEnvironment("YEARWORM_SEED", 1);
   std::set<int> events;
   for (uint64_t seed = first_seed; seed - first_seed < matches; ++seed) {
