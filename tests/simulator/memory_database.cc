@@ -140,7 +140,10 @@ bool MemoryDatabase::RewriteMatch(const Rewrite& rewrite) {
     if (replacement.version < std::ssize(rows)) rows[replacement.version]->checkpoint.clear();
     if (on_replace) on_replace(id, replacement.fingerprint, row.fingerprint);
   }
-  if (!rewrite.notice) return true;
+  if (!rewrite.notice) {
+    oldest_backup_ = commits_;
+    return true;
+  }
   rows.push_back(std::make_shared<StoredRow>(StoredRow{rewrite.notice->row, Now(), ++commits_}));
   for (const std::shared_ptr<StoredRow>& stored : rows) {
     stored->durable = stored->rewritten = true;
@@ -170,7 +173,7 @@ void MemoryDatabase::FailOver() {
 void MemoryDatabase::Restore(int commits) {
   ++era_;
   FailOver();
-  DropCommitsAfter(commits_ - commits);
+  DropCommitsAfter(std::max(commits_ - commits, oldest_backup_));
 }
 
 void MemoryDatabase::DropCommitsAfter(int commit_number) {

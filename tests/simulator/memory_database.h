@@ -121,6 +121,9 @@ class MemoryDatabase {
   // When each lock will be free.
   std::map<std::string, absl::Duration> locks_;
   int commits_ = 0;
+  // A piece of an erasure cannot be undone here, so no restore goes back past one: a real backup
+  // never has the piece without the commits before it.
+  int oldest_backup_ = 0;
   int era_ = 0;
   int rows_lost_in_failovers_ = 0;
   std::vector<std::pair<Process*, std::function<void(const Change&)>>> listeners_;
