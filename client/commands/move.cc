@@ -177,7 +177,9 @@ bool IsGuessShared(const v1::Match& match) {
 // Turns the names into seats and ids, and picks the credential.
 absl::StatusOr<Resolution> Resolve(const Arguments& arguments, MatchAccess& access,
                                    const v1::Move& typed) {
-  ASSIGN_OR_RETURN(const v1::Match* match, access.ViewWithEveryone());
+  // One token's seats are in its own view, and Find() fetches the others when a name needs them.
+  ASSIGN_OR_RETURN(const v1::Match* match,
+                   access.tokens().size() > 1 ? access.ViewWithEveryone() : access.View());
   v1::Move named;
   if (arguments.Has("VALUE") && (typed.has_remove() || typed.has_override())) {
     ASSIGN_OR_RETURN(const Named target, access.Find(arguments.Text("VALUE")));

@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "client/text/count.h"
 #include "client/text/describe_crowd.h"
 #include "client/text/moves.h"
 #include "client/text/people.h"
@@ -28,10 +29,6 @@ constexpr char kLocked[] = "The match is locked: nobody else can join or watch."
 std::string Words(absl::string_view enum_name, absl::string_view prefix) {
   return absl::StrReplaceAll(absl::AsciiStrToLower(absl::StripPrefix(enum_name, prefix)),
                              {{"_", " "}});
-}
-
-std::string Count(int count, absl::string_view noun) {
-  return StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
 // "Ann, Bo and Cy".

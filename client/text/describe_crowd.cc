@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "client/text/count.h"
 #include "client/text/describe.h"
 #include "client/text/safe_text.h"
 
@@ -38,9 +39,8 @@ std::string DescribeAnswer(const v1::Player& player) {
 
 std::string DescribeStanding(const v1::Player& player) {
   if (player.place() == 0) return "    " + SafeText(player.name());
-  return absl::StrFormat("%2d. %s: %d card%s, %d token%s", player.place(), SafeText(player.name()),
-                         player.card_count(), player.card_count() == 1 ? "" : "s", player.tokens(),
-                         player.tokens() == 1 ? "" : "s");
+  return absl::StrFormat("%2d. %s: %s, %s", player.place(), SafeText(player.name()),
+                         Count(player.card_count(), "card"), Count(player.tokens(), "token"));
 }
 
 }  // namespace yearworm::client

@@ -32,7 +32,10 @@ void Connections::Pace(std::unique_ptr<Pacer>& pacer, size_t watchers, std::func
 void Connections::Publish(EncodedUpdate& update) {
   if (audience_ && audience_->size() > 0) {
     CheckWatchCode();
-    Pace(viewers_pacer_, audience_->size(), [this] { ShowAudience(Latest()); });
+    Pace(viewers_pacer_, audience_->size(), [this] {
+      EncodedUpdate latest = Latest();
+      ShowAudience(latest);
+    });
   }
   if (rules::IsTogether(copy_.state)) return PublishTogether(update.row());
   if (watchers_pacer_) {
@@ -59,7 +62,7 @@ void Connections::PublishTogether(const Row& row) {
     watchers_.PublishTo(access_id, latest);
 }
 
-void Connections::ShowAudience(EncodedUpdate snapshot) {
+void Connections::ShowAudience(EncodedUpdate& snapshot) {
   audience_->Show(Frame(snapshot, {rules::kViewerAccess}));
 }
 
@@ -80,7 +83,7 @@ void Connections::PublishSnapshot() {
   watchers_.Publish(snapshot);
   if (!audience_ || audience_->size() == 0) return;
   CheckWatchCode();
-  ShowAudience({copy_.state, copy_.position.fingerprint, context_.Now()});
+  ShowAudience(snapshot);
 }
 
 void Connections::EndWatchers(const absl::Status& why) {

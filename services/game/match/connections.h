@@ -63,7 +63,7 @@ class Connections {
   void SetInterest(Interest interest);
   void SettlePresence();
   void PublishTogether(const Row& row);
-  void ShowAudience(EncodedUpdate snapshot);
+  void ShowAudience(EncodedUpdate& snapshot);
   // Ends the viewers' streams if their code is no longer the match's.
   void CheckWatchCode();
   Audience& audience();
