@@ -3,6 +3,7 @@ project(Yearworm VERSION 1.5.0 LANGUAGES CXX
         DESCRIPTION "Backend and terminal client for a music timeline party game")
 
 option(YEARWORM_PROGRAMS "Build the programs, and not only the API" ${PROJECT_IS_TOP_LEVEL})
+option(YEARWORM_WEB "Install the web app with the programs, which takes Node.js" ON)
 option(YEARWORM_TESTS "Build the tests and benchmarks" OFF)
 option(YEARWORM_WERROR "Treat warnings as errors" OFF)
 set(YEARWORM_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")

@@ -1,10 +1,10 @@
 # The conventions of the API that both its ends share: refusals, timestamps, connections,
-# routing, QR codes and the vote on a song's year.
+# routing, addresses, QR codes and the vote on a song's year.
 
 yearworm_protos(yearworm_reasons ROOT ${PROJECT_SOURCE_DIR}/proto
                 PROTOS yearworm/common/v1/reason.proto)
 yearworm_library(yearworm_api
-  SOURCES refusal.cc routing.cc year_vote.cc
+  SOURCES lan_address.cc refusal.cc routing.cc year_vote.cc
   DEPS yearworm_reasons)
 
 find_package(ZXing QUIET)

@@ -22,7 +22,7 @@ yearworm_library(yearworm_client_cli
   SOURCES cli/command.cc cli/completion.cc cli/environment.cc cli/group_access.cc
           cli/match_access.cc cli/match_finder.cc cli/output.cc cli/parser.cc cli/run.cc
           cli/saved_groups.cc cli/saved_matches.cc cli/saved_views.cc cli/settings_flags.cc
-          cli/load_flags.cc cli/seat_claim.cc cli/year_range.cc
+          cli/lineup.cc cli/load_flags.cc cli/seat_claim.cc cli/year_range.cc
   DEPS yearworm_client_rpc yearworm_client_text yearworm_launcher yearworm_library_versions
        CLI11::CLI11)
 # It runs once, and optimising CLI11 would take longer than any other file.
@@ -35,5 +35,6 @@ add_subdirectory(play)
 yearworm_program(yearworm
   SOURCES main.cc commands/apps.cc commands/group.cc commands/listings.cc commands/load.cc
           commands/match.cc commands/match_hosting.cc commands/match_list.cc commands/match_reading.cc
-          commands/move.cc commands/operator.cc commands/person.cc commands/repeatable.cc
+          commands/move.cc commands/operator.cc commands/party.cc commands/person.cc
+          commands/repeatable.cc commands/serve.cc
   DEPS yearworm_client_cli yearworm_client_deck yearworm_client_play PkgConfig::SODIUM)

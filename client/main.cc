@@ -30,10 +30,10 @@ Command Program() {
               "Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 server unreachable.\n"
               "The local database and saved tokens are in YEARWORM_HOME, by default\n"
               "~/.local/share/yearworm.",
-          .example = "yearworm play Ann Bo Cy",
-          .subcommands = {PlayCommand(), ServeCommand(), MatchCommands(), MoveCommand(),
-                          GroupCommands(), PersonCommands(), DeckCommand(), LoadCommand(),
-                          AdminCommands(), CompletionCommand()}};
+          .example = "yearworm party\nyearworm play Ann Bo Cy",
+          .subcommands = {PartyCommand(), PlayCommand(), ServeCommand(), MatchCommands(),
+                          MoveCommand(), GroupCommands(), PersonCommands(), DeckCommand(),
+                          LoadCommand(), AdminCommands(), CompletionCommand()}};
 }
 
 }  // namespace

@@ -33,6 +33,15 @@ endif()
 foreach(program yearworm yearworm-deck yearworm-game yearworm-load)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/${program} TYPE BIN COMPONENT programs)
 endforeach()
+# The game service looks for the web app here, seen from its own folder. It is built only now, so
+# that the programs and their tests need no Node.js.
+if(YEARWORM_WEB)
+  install(CODE "execute_process(COMMAND ${CMAKE_COMMAND} -E env [[YEARWORM_BUILD_DIR=${PROJECT_BINARY_DIR}]]
+                                [[${PROJECT_SOURCE_DIR}/scripts/build-web]] COMMAND_ERROR_IS_FATAL ANY)"
+          COMPONENT programs)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/yearworm/web DESTINATION share/yearworm
+          COMPONENT programs)
+endif()
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/yearworm RENAME copyright
         COMPONENT programs)
 
@@ -50,8 +59,8 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME yearworm)
 set(CPACK_PACKAGE_CONTACT "The Yearworm authors")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Hear a song, and put it in its place on your timeline. Has the terminal client,
-the game and deck services, the load driver, and the API as protos and as a C++ library.")
+    "Hear a song, and put it in its place on your timeline. Has the web app, the terminal
+client, the game and deck services, the load driver, and the API as protos and as a C++ library.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION games)

@@ -1,10 +1,11 @@
-# One image with all the programs. From the top of the tree:
+# One image with all the programs and the web app, and without Node.js. From the top of the tree:
 #   docker build -f deploy/Dockerfile -t yearworm:1.5.0 .
 
 FROM debian:12-slim AS build
 WORKDIR /src
 COPY scripts/packages/build.txt scripts/packages/
-RUN apt-get update && DEBIAN_FRONTEND=noninteractive xargs -a scripts/packages/build.txt \
+COPY scripts/packages/web.txt scripts/packages/
+RUN apt-get update && cat scripts/packages/*.txt | DEBIAN_FRONTEND=noninteractive xargs \
       apt-get install -y --no-install-recommends ca-certificates
 COPY . .
 RUN cmake -S . -B build -G Ninja && cmake --build build

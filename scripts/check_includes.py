@@ -50,6 +50,7 @@ FOLDERS = {
     f"{GAME}postgres/": Folder(("api/", COMMON, *INTERFACES, f"{GAME}match/game_metrics.h",
                                 f"{GAME}match/match_context.h"), ("gRPC",)),
     f"{GAME}cards/": Folder(("api/", COMMON, *INTERFACES), ("SQL",)),
+    f"{GAME}web/": Folder(("api/", COMMON)),
     DECK: Folder(("api/", COMMON)),
     f"{DECK}song/": Folder(("api/", f"{COMMON}text/"), EVERY_LIBRARY),
     f"{DECK}import/": Folder(("api/", f"{COMMON}text/", f"{DECK}song/"), ("gRPC", "SQL")),

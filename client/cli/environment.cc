@@ -118,6 +118,11 @@ absl::StatusOr<std::shared_ptr<Replicas>> Environment::Deck(IfStopped if_stopped
 
 std::string Environment::AdminToken() const { return local_->AdminToken(admin_token_); }
 
+void Environment::AnnounceFirstStart() const {
+  if (output_.json() || HasDatabase(home_)) return;
+  output_.Note("Setting up the database. This takes a few seconds, and only the first time.");
+}
+
 absl::Status Environment::WithKeyAdvice(const absl::Status& outcome) const {
   if (!absl::IsUnauthenticated(outcome) || !acts_as_app() || !local_->FoundOnDemand())
     return outcome;
@@ -132,6 +137,9 @@ absl::StatusOr<std::vector<std::string>> Environment::Locate(const std::string& 
                                                              IfStopped if_stopped) {
   std::vector<std::string> addresses;
   if (named.empty()) {
+    if (if_stopped == IfStopped::kStart &&
+        local_->Find(kind, /*start=*/false).value_or(addresses).empty())
+      AnnounceFirstStart();
     ASSIGN_OR_RETURN(addresses, local_->Find(kind, if_stopped == IfStopped::kStart));
     if (!addresses.empty()) return addresses;
     return Refusal(absl::StatusCode::kUnavailable, kUnreachable,

@@ -68,6 +68,9 @@ class Environment {
   // The app key if acts_as_app(), and otherwise AdminToken().
   std::string OwnerToken() const { return acts_as_app() ? app_key_ : AdminToken(); }
 
+  // Says that the home's database is about to be made, if it is, since that takes a while.
+  void AnnounceFirstStart() const;
+
   // `outcome`, with advice added if it may come of an app key that the servers cannot know.
   absl::Status WithKeyAdvice(const absl::Status& outcome) const;
 

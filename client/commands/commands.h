@@ -11,6 +11,7 @@ Command AdminCommands();
 Command GroupCommands();
 Command MatchCommands();
 Command MoveCommand();
+Command PartyCommand();
 Command PersonCommands();
 Command LoadCommand();
 Command ServeCommand();

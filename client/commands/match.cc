@@ -2,6 +2,7 @@
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
 #include "client/cli/group_access.h"
+#include "client/cli/lineup.h"
 #include "client/cli/match_access.h"
 #include "client/cli/match_finder.h"
 #include "client/cli/saved_views.h"
@@ -43,8 +44,8 @@ absl::Status AddPeople(const Arguments& arguments, Request& request) {
 absl::Status Create(const Arguments& arguments, Environment& environment) {
   v1::CreateMatchRequest request;
   request.set_request_id(arguments.Text("--request-id"));
-  for (const std::string& name : arguments.CommaList("--players")) request.add_player_names(name);
-  request.set_team(arguments.Text("--team"));
+  ASSIGN_OR_RETURN(const Lineup lineup, LineupOf(arguments.CommaList("--players"), arguments));
+  lineup.WriteTo(request);
   RETURN_IF_ERROR(AddPeople(arguments, request));
   ASSIGN_OR_RETURN(*request.mutable_settings(), SettingsFrom(arguments));
   ASSIGN_OR_RETURN(const GameClient client, environment.Game(IfStopped::kFail));
@@ -66,8 +67,8 @@ absl::Status Join(const Arguments& arguments, Environment& environment) {
   v1::JoinMatchRequest request;
   request.set_request_id(arguments.Text("--request-id"));
   request.set_join_code(arguments.Text("CODE"));
-  request.set_team(arguments.Text("--team"));
-  for (const std::string& name : arguments.List("--name")) request.add_player_names(name);
+  ASSIGN_OR_RETURN(const Lineup lineup, LineupOf(arguments.List("--name"), arguments));
+  RETURN_IF_ERROR(lineup.WriteTo(request));
   RETURN_IF_ERROR(AddPeople(arguments, request));
   ASSIGN_OR_RETURN(GameClient client, environment.Game(IfStopped::kFail));
   if (arguments.Has("--person")) client = client.WithToken(environment.app_key());
@@ -131,9 +132,7 @@ Command MatchCommands() {
                  .help = "The seats that the host's token holds. Default: none",
                  .value_name = "NAME,NAME",
                  .repeated = true},
-                {.name = "--team",
-                 .help = "Seat those players together, as a team of this name",
-                 .value_name = "NAME"},
+                TeamParameter(),
                 {.name = "--group",
                  .help = "The group, which keeps standings and repeats no song. Default: none",
                  .value_name = "NAME"},
@@ -153,7 +152,8 @@ Command MatchCommands() {
                            .repeated = true},
                           {.name = "--team",
                            .help = "Join the seat of this name, or open it as a team",
-                           .value_name = "NAME"},
+                           .value_name = "NAME",
+                           .repeated = true},
                           {.name = "--spectate",
                            .help = "Take no seat, as when there is no --name",
                            .type = Type::kSwitch},

@@ -129,13 +129,15 @@ absl::Status Media(const Arguments& arguments, Environment& environment) {
   request.set_match_id(access.match_id());
   ASSIGN_OR_RETURN(const auto media, client.Call(request));
   environment.output().Print(
-      media,
-      absl::StrCat(
-          "Link:     ",
-          media.qr_payload_is_search() ? "hidden, since it spells the song out"
-                                       : SafeText(media.qr_payload()),
-          "\nPreview:  ", media.preview_url().empty() ? "none" : SafeText(media.preview_url()),
-          media.preview_credit().empty() ? "" : "\n          ", SafeText(media.preview_credit())));
+      media, absl::StrCat("Link:     ",
+                          media.qr_payload_is_search() ? "hidden, since it spells the song out"
+                                                       : SafeText(media.qr_payload()),
+                          "\nPreview:  ",
+                          media.preview_unavailable()   ? "its service does not answer; try again"
+                          : media.preview_url().empty() ? "none"
+                                                        : SafeText(media.preview_url()),
+                          media.preview_credit().empty() ? "" : "\n          ",
+                          SafeText(media.preview_credit())));
   return absl::OkStatus();
 }
 

@@ -9,6 +9,11 @@ namespace yearworm::client {
 
 namespace v1 = deck::v1;
 
+absl::StatusOr<DeckClient> DeckClient::At(const std::string& address, std::string token) {
+  ASSIGN_OR_RETURN(auto replicas, Replicas::Open("deck service", {address}, {}, nullptr));
+  return DeckClient(std::move(replicas), std::move(token));
+}
+
 absl::StatusOr<DeckClient> DeckClient::Open(Environment& environment) {
   ASSIGN_OR_RETURN(std::shared_ptr<Replicas> replicas, environment.Deck(IfStopped::kStart));
   return DeckClient(std::move(replicas), environment.OwnerToken());

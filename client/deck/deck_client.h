@@ -20,6 +20,8 @@ class DeckClient {
  public:
   // Starts the local servers if none is named and they are not running.
   static absl::StatusOr<DeckClient> Open(Environment& environment);
+  // For a service on this computer, without TLS.
+  static absl::StatusOr<DeckClient> At(const std::string& address, std::string token);
 
   template <typename Request>
   absl::StatusOr<ResponseOf<Request>> Call(const Request& request) const {

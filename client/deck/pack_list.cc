@@ -12,6 +12,7 @@
 #include "absl/strings/strip.h"
 #include "api/refusal.h"
 #include "client/deck/files.h"
+#include "client/launcher/process.h"
 
 namespace yearworm::client {
 
@@ -78,6 +79,13 @@ absl::StatusOr<PackList> ReadPackList(const std::string& file) {
   if (file.empty()) return Parse(PackListFiles().front());
   ASSIGN_OR_RETURN(const std::string text, ReadPlaylist(file));
   return Parse(text);
+}
+
+absl::StatusOr<PackList> UsualPackList() {
+  Variables variables = CurrentVariables();
+  ASSIGN_OR_RETURN(PackList list, ReadPackList(variables[kListVariable]));
+  if (variables.contains(kSourceVariable)) list.source = variables[kSourceVariable];
+  return list;
 }
 
 }  // namespace yearworm::client

@@ -22,6 +22,12 @@ struct PackList {
 // BAD_PACK_LIST.
 absl::StatusOr<PackList> ReadPackList(const std::string& file);
 
+inline constexpr char kListVariable[] = "YEARWORM_PACK_LIST";
+inline constexpr char kSourceVariable[] = "YEARWORM_PACKS_URL";
+
+// The list and the source that those variables name, or else Yearworm's own.
+absl::StatusOr<PackList> UsualPackList();
+
 }  // namespace yearworm::client
 
 #endif  // YEARWORM_CLIENT_DECK_PACK_LIST_H_

@@ -18,8 +18,6 @@
 namespace yearworm::client {
 namespace {
 
-constexpr char kListVariable[] = "YEARWORM_PACK_LIST";
-constexpr char kSourceVariable[] = "YEARWORM_PACKS_URL";
 constexpr size_t kDisputesShown = 20;
 
 struct Order {
@@ -29,11 +27,6 @@ struct Order {
   // How many of the songs with different years to name.
   size_t disputes_shown = 0;
 };
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 std::string CreditAndLicence(const PackList& list) {
   return absl::StrCat("Credit:  ", SafeText(list.credit), "\nLicence: ", SafeText(list.licence));
@@ -203,19 +196,23 @@ Parameter ListParameter() {
 
 const std::vector<Pack>& Packs() {
   static const auto* const packs =
-      new std::vector<Pack>(ReadPackList(Variable(kListVariable)).value_or(PackList()).packs);
+      new std::vector<Pack>(UsualPackList().value_or(PackList()).packs);
   return *packs;
 }
 
 absl::Status InstallPacks(const std::vector<std::string>& names, Environment& environment) {
   // No song is named, since the players are looking on.
   Order order{.disputes_shown = 0};
-  ASSIGN_OR_RETURN(order.list, ReadPackList(Variable(kListVariable)));
-  if (const std::string source = Variable(kSourceVariable); !source.empty()) {
-    order.list.source = source;
-  }
+  ASSIGN_OR_RETURN(order.list, UsualPackList());
   ASSIGN_OR_RETURN(order.packs, Named(order.list, names));
   return Install(order, environment);
+}
+
+absl::Status InstallPack(const std::string& name, const DeckClient& decks) {
+  ASSIGN_OR_RETURN(const PackList list, UsualPackList());
+  ASSIGN_OR_RETURN(const std::vector<Pack> packs, Named(list, {name}));
+  return DownloadAndInstall(packs, list.source, /*replace=*/false, decks, Output(/*json=*/false))
+      .status();
 }
 
 Command DeckPacksCommand() {

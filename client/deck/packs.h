@@ -10,6 +10,8 @@
 
 namespace yearworm::client {
 
+class DeckClient;
+
 struct Pack {
   // Also the name of the deck that it becomes: "80er-hits".
   std::string name;
@@ -30,6 +32,9 @@ const std::vector<Pack>& Packs();
 // Makes a deck of each named pack that has none yet, printing progress, the credit, the licence and
 // a report. If a download fails or is not the listed file, nothing is installed.
 absl::Status InstallPacks(const std::vector<std::string>& names, Environment& environment);
+
+// The same for one pack, printing only the progress.
+absl::Status InstallPack(const std::string& name, const DeckClient& decks);
 
 }  // namespace yearworm::client
 

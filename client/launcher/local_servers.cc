@@ -33,15 +33,15 @@ void EraseWithPrefixes(Variables& variables, std::initializer_list<const char*> 
   }
 }
 
-bool IsLoopback(absl::string_view host) {
-  return absl::StartsWith(host, "127.") || host == "::1" || host == "localhost";
-}
-
-// For services that only this computer can reach.
-void AddPrivateDefaults(Variables& variables) {
-  // Every caller has the same address, also in a load run.
+// For services that only this computer can reach. Every caller has the same address, also in a load
+// run.
+void LiftAddressLimits(Variables& variables) {
   variables.try_emplace("YEARWORM_CREATES_PER_MINUTE", "0");
   variables.try_emplace("YEARWORM_ADDRESS_MEGABYTES_PER_DAY", "0");
+}
+
+// For services that only a household and its guests can reach.
+void AddPrivateDefaults(Variables& variables) {
   variables.try_emplace("YEARWORM_DEEZER_PREVIEWS", "true");
   variables.try_emplace("YEARWORM_SAVE_CORRECTIONS", "true");
 }
@@ -57,15 +57,9 @@ void AddHomeDefaults(Variables& variables) {
 
 // Adds the tokens that are not set, from those made once for this home.
 absl::Status AddTokens(const fs::path& home, Variables& variables) {
-  ASSIGN_OR_RETURN(const File gate, RunFiles(home, "secrets").Lock("gate", LOCK_EX));
-  Record secrets = ReadRecord(home / "secrets");
   for (const std::string name : {kAdminToken, kServiceToken}) {
     if (variables.contains(name) || variables.contains(name + "_FILE")) continue;
-    if (secrets[name].empty()) {
-      secrets[name] = NewSecret();
-      RETURN_IF_ERROR(WriteRecord(home / "secrets", secrets, Durability::kOnDisk));
-    }
-    variables[name] = secrets[name];
+    ASSIGN_OR_RETURN(variables[name], SecretOfHome(home, name));
   }
   return absl::OkStatus();
 }
@@ -78,12 +72,10 @@ std::string ClipAddress(const fs::path& home, const std::string& host) {
   constexpr int kFirstPort = 20'000;
   constexpr int kPorts = 10'000;
   constexpr int kTries = 100;
-  const bool is_chosen = !absl::StartsWith(host, "127.") && host != "localhost" && host != "::1";
-  const std::string listen = is_chosen ? host : "0.0.0.0";
+  const std::string listen = IsLoopback(host) ? "0.0.0.0" : host;
   int port = kFirstPort + static_cast<int>(fs::hash_value(fs::absolute(home)) % kPorts);
   for (int tries = 1; tries < kTries && !ProbePort(listen, port).ok(); ++tries) ++port;
-  return absl::StrContains(listen, ':') ? absl::StrCat("[", listen, "]:", port)
-                                        : absl::StrCat(listen, ":", port);
+  return AddressOf(listen, port);
 }
 
 // The services with their database. For one thread of a process that has called DeferStopSignals.
@@ -92,7 +84,7 @@ class Stack {
   explicit Stack(const fs::path& home) : home_(home), database_(RunFiles(home, kDatabase)) {}
 
   // An empty `database_url` means the home's own.
-  absl::Status Start(ServicesOptions options, std::string database_url) {
+  absl::Status Start(ServicesOptions options, std::string database_url, Reach reach) {
     Variables& variables = options.variables;
     RETURN_IF_ERROR(AddTokens(home_, variables));
     own_database_ = database_url.empty();
@@ -102,10 +94,13 @@ class Stack {
       EraseWithPrefixes(variables, {"PG", "YEARWORM_DATABASE_"});
     }
     variables[kDatabaseUrl] = database_url;
-    if (IsLoopback(options.host)) AddPrivateDefaults(variables);
+    if (reach == Reach::kThisComputer) LiftAddressLimits(variables);
+    if (reach != Reach::kAnyone) AddPrivateDefaults(variables);
     if (own_database_) AddHomeDefaults(variables);
     variables.try_emplace("YEARWORM_DRAIN_SECONDS", "3");
-    variables.try_emplace("YEARWORM_CLIP_LISTEN", ClipAddress(home_, options.host));
+    if (options.party_address.empty()) {
+      variables.try_emplace("YEARWORM_CLIP_LISTEN", ClipAddress(home_, options.host));
+    }
     report_.database_url = database_url;
     report_.admin_token = variables.contains(kAdminToken)
                               ? variables[kAdminToken]
@@ -177,7 +172,8 @@ void KeepServices(const RunFiles& files) {
                      "YEARWORM_TLS", "YEARWORM_DECK_TLS"});
   options.variables["YEARWORM_OPEN_TO_ALL"] = "true";
   Stack stack(files.home());
-  const absl::Status status = stack.Start(std::move(options), /*database_url=*/"");
+  const absl::Status status =
+      stack.Start(std::move(options), /*database_url=*/"", Reach::kThisComputer);
   if (!status.ok()) return Keep(files, status, {});
   Record notice = stack.Notice();
   notice["on_demand"] = "true";
@@ -187,6 +183,25 @@ void KeepServices(const RunFiles& files) {
 }
 
 }  // namespace
+
+bool IsLoopback(absl::string_view host) {
+  return absl::StartsWith(host, "127.") || host == "::1" || host == "localhost";
+}
+
+bool HasDatabase(const fs::path& home) {
+  std::error_code error;
+  return fs::exists(home / kDatabase, error);
+}
+
+absl::StatusOr<std::string> SecretOfHome(const fs::path& home, const std::string& name) {
+  ASSIGN_OR_RETURN(const File gate, RunFiles(home, "secrets").Lock("gate", LOCK_EX));
+  Record secrets = ReadRecord(home / "secrets");
+  if (secrets[name].empty()) {
+    secrets[name] = NewSecret();
+    RETURN_IF_ERROR(WriteRecord(home / "secrets", secrets, Durability::kOnDisk));
+  }
+  return secrets[name];
+}
 
 LocalServers::LocalServers(const fs::path& home)
     : serve_(home, kServe), on_demand_(RunFiles(home, kOnDemand)) {}
@@ -219,14 +234,16 @@ absl::Status Serve(const fs::path& home, ServeOptions options,
                    const std::function<void(const ServeReport&)>& on_ready,
                    const std::function<void(const std::string&)>& on_news) {
   DeferStopSignals();
-  options.services.variables = CurrentVariables();
-  options.services.log.clear();
+  Variables variables = CurrentVariables();
+  variables.merge(options.services.variables);
+  options.services.variables = std::move(variables);
   options.services.http = true;
   // So that a page under development, on this machine, can call.
   options.services.variables.try_emplace("YEARWORM_ALLOWED_ORIGINS",
                                          "http://localhost:*,http://127.0.0.1:*");
   Stack stack(home);
-  const absl::Status status = stack.Start(std::move(options.services), options.database_url);
+  const absl::Status status =
+      stack.Start(std::move(options.services), options.database_url, options.reach);
   if (!status.ok()) return absl::IsCancelled(status) ? absl::OkStatus() : status;
 
   const RunFiles files(home, kServe);

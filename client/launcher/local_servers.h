@@ -38,9 +38,22 @@ class LocalServers {
   Record found_;
 };
 
+bool IsLoopback(absl::string_view host);
+
+// Without one, the first start takes some seconds.
+bool HasDatabase(const std::filesystem::path& home);
+
+// The secret of that name, which is made when it is first asked for.
+absl::StatusOr<std::string> SecretOfHome(const std::filesystem::path& home,
+                                         const std::string& name);
+
+// Who can call the services. Their default limits, and whether previews play, follow from it.
+enum class Reach { kThisComputer, kHomeNetwork, kAnyone };
+
 struct ServeOptions {
-  // Its variables and log are ignored.
+  // Its variables count where the environment does not set them.
   ServicesOptions services;
+  Reach reach = Reach::kAnyone;
   // Empty: the home's own database.
   std::string database_url;
 };

@@ -46,6 +46,11 @@ void RaiseFileLimit() {
 
 }  // namespace
 
+std::string AddressOf(const std::string& host, int port) {
+  return absl::StrContains(host, ':') ? absl::StrCat("[", host, "]:", port)
+                                      : absl::StrCat(host, ":", port);
+}
+
 std::string DialAddress(const std::string& address) {
   absl::string_view port = address;
   if (absl::ConsumePrefix(&port, "0.0.0.0:") || absl::ConsumePrefix(&port, "[::]:")) {
@@ -93,12 +98,11 @@ absl::Status Services::Add(const std::string& program, int offset) {
     metrics_port = IfFree(kLoopback, options_.port + offset + 1);
     http_port = IfFree(options_.host, options_.port + TakeSpareOffset(offset));
   }
-  const bool ipv6 = absl::StrContains(options_.host, ':');
   Member& member = members_.emplace_back();
   member.program = program;
-  const std::string host = absl::StrCat(ipv6 ? "[" : "", options_.host, ipv6 ? "]:" : ":");
-  member.endpoint.address = absl::StrCat(host, port);
-  if (options_.http) member.http_address = absl::StrCat(host, http_port);
+  member.endpoint.address = AddressOf(options_.host, port);
+  if (options_.http) member.http_address = AddressOf(options_.host, http_port);
+  if (offset == 0 && !options_.party_address.empty()) member.http_address = options_.party_address;
   member.endpoint.metrics_url = absl::StrCat("http://", kLoopback, ":", metrics_port, "/metrics");
   return Launch(member);
 }
@@ -122,6 +126,15 @@ absl::Status Services::Launch(Member& member) {
   process.variables["YEARWORM_HTTP_LISTEN"] = member.http_address;
   if (&member != &members_.front()) {
     process.variables["YEARWORM_DECK_SERVER"] = DialAddress(deck().address);
+    if (absl::StartsWith(deck().http_url, "http://") && options_.host == kLoopback) {
+      process.variables["YEARWORM_DECK_HTTP_URL"] = deck().http_url;
+    }
+  }
+  if (member.http_address == options_.party_address && options_.http) {
+    process.variables["YEARWORM_HTTP_FOR_PLAYERS"] = "true";
+  } else if (!options_.party_address.empty()) {
+    // The players' requests come by way of the replica, which says whose they are.
+    process.variables["YEARWORM_ADDRESS_HEADER"] = "x-forwarded-for";
   }
   member.announced = false;
   member.start_time = absl::Now();

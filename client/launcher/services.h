@@ -22,6 +22,9 @@ struct ServicesOptions {
   int replicas = 1;
   // Whether the services listen for HTTP as well.
   bool http = false;
+  // HOST:PORT for the first replica's HTTP port, which is then for players only. Empty: it is like
+  // the others.
+  std::string party_address;
   // Whether calls in flight get to finish at the end. Without that, the services are killed.
   bool drain = true;
   // The services' whole environment, with the database and the tokens.
@@ -37,6 +40,9 @@ struct Endpoint {
   std::string http_url;
   int pid = 0;
 };
+
+// HOST:PORT, with brackets around an IPv6 address.
+std::string AddressOf(const std::string& host, int port);
 
 // `address`, with loopback for a wildcard host.
 std::string DialAddress(const std::string& address);

@@ -175,6 +175,7 @@ Command PlayCommand() {
           "yearworm play\n"
           "yearworm play Ann Bo --mode chill --target 5\n"
           "yearworm play Ann --bots 2\n"
+          "yearworm play --team Kids=Ann,Bo --team Parents=Cy,Di\n"
           "yearworm play Ann Cy --group fridays\n"
           "yearworm play Ann --online\n"
           "yearworm play Bo --join 7K3M-9QXD\n"
@@ -189,9 +190,7 @@ Command PlayCommand() {
           {.name = "--bot-level",
            .help = "How many songs those bots know. Default: medium.",
            .choices = {"easy", "medium", "hard"}},
-          {.name = "--team",
-           .help = "Seat this terminal's players in the team of this name.",
-           .value_name = "NAME"},
+          TeamParameter(),
           {.name = "--group",
            .help =
                absl::StrCat("The group that remembers the songs and keeps the standings. Default: ",

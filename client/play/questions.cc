@@ -69,10 +69,18 @@ void Questions::Welcome() {
   Print(Line());
 }
 
-absl::StatusOr<std::vector<std::string>> Questions::AskPlayers() {
+absl::StatusOr<client::Lineup> Questions::AskPlayers(const std::string& saved_match) {
+  if (!saved_match.empty()) {
+    Print(Line("Type resume", kGold)
+              .Add(" to go on with the saved match of ")
+              .Add(saved_match)
+              .Add("."));
+  }
   Print(Line("Who is playing?", kAccent)
             .Add("  For a computer player, type bot, easy bot or hard bot.", kQuiet));
-  std::vector<std::string> players;
+  Print(Line("  For a team, type its name and its members: Kids = Ann, Bo", kQuiet));
+  client::Lineup lineup;
+  const std::vector<std::string>& players = lineup.names;
   while (std::ssize(players) < kMaxPlayers) {
     const std::string answer =
         Ask(StrCat("  Player ", players.size() + 1), players.empty() ? "" : "Enter if that's all");
@@ -80,9 +88,14 @@ absl::StatusOr<std::vector<std::string>> Questions::AskPlayers() {
     if (answer.empty() && input_.ended()) {
       return client::UsageError("A match needs players, as in: yearworm play Ann Bo");
     }
-    for (const std::string& name : SplitNames(answer)) AddPlayer(name, players);
+    if (players.empty() && !saved_match.empty() && Folded(answer) == "resume") break;
+    const size_t mark = IsInteractive() ? answer.find('=') : std::string::npos;
+    const std::string team(
+        absl::StripAsciiWhitespace(mark == std::string::npos ? "" : answer.substr(0, mark)));
+    for (const std::string& name : SplitNames(answer.substr(mark + 1)))
+      AddPlayer(name, team, lineup);
   }
-  return players;
+  return lineup;
 }
 
 void Questions::AskSettings(const std::vector<std::string>& players, v1::Settings& settings) {
@@ -157,14 +170,16 @@ int Questions::AskOption(absl::string_view question, const std::vector<std::stri
   return 0;
 }
 
-void Questions::AddPlayer(const std::string& name, std::vector<std::string>& players) {
+void Questions::AddPlayer(const std::string& name, const std::string& team,
+                          client::Lineup& lineup) {
+  const std::vector<std::string>& players = lineup.names;
   const auto same = [&](const std::string& other) { return absl::EqualsIgnoreCase(other, name); };
   const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
   if (std::ssize(players) == kMaxPlayers) {
     Print(Line(StrCat("  No seat is left for ", name, "."), kBad));
   } else if (Folded(name) == "bot" || Folded(name) == StrCat(LevelOf(name).word, "bot")) {
-    players.push_back(
-        BotName(std::count_if(players.begin(), players.end(), IsBotName), LevelOf(name)));
+    lineup.Add(BotName(std::count_if(players.begin(), players.end(), IsBotName), LevelOf(name)),
+               team);
     Print(Line(StrCat("  ", players.back(), " sits down."), kQuiet));
   } else if (std::any_of(players.begin(), players.end(), same)) {
     Print(Line(StrCat("  ", name, " is playing already. Choose another name."), kBad));
@@ -172,7 +187,7 @@ void Questions::AddPlayer(const std::string& name, std::vector<std::string>& pla
              std::count_if(name.begin(), name.end(), starts_character) > kMaxNameCharacters) {
     Print(Line(StrCat("  A name is text of at most ", kMaxNameCharacters, " characters."), kBad));
   } else {
-    players.push_back(name);
+    lineup.Add(name, team);
   }
 }
 

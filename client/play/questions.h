@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/cli/lineup.h"
 #include "client/play/line_reader.h"
 #include "client/play/styled_text.h"
 #include "yearworm/game/v1/settings.pb.h"
@@ -21,8 +22,10 @@ class Questions {
       : input_(input), out_(out), display_(display) {}
 
   void Welcome();
-  // At least one name, or a usage error if the input ends first. "bot" or "hard bot" adds a bot.
-  absl::StatusOr<std::vector<std::string>> AskPlayers();
+  // At least one name, or a usage error if the input ends first. "bot" or "hard bot" adds a bot,
+  // and "Kids = Ann, Bo" a team. With `saved_match`, which says who plays in it, "resume" gives
+  // nobody.
+  absl::StatusOr<client::Lineup> AskPlayers(const std::string& saved_match);
   // Asks for the mode, the target and the first player, except where `settings` has them.
   void AskSettings(const std::vector<std::string>& players, game::v1::Settings& settings);
   // No name means a spectator.
@@ -30,6 +33,7 @@ class Questions {
 
   // Whether a person answers. A script gets only the questions above, whose order it relies on.
   static bool IsInteractive();
+  const Display& display() const { return display_; }
   void Print(const Line& line);
   // Prints as many of `items` on each line as fit.
   void PrintAcross(const Lines& items);
@@ -38,7 +42,7 @@ class Questions {
   int AskOption(absl::string_view question, const std::vector<std::string>& options);
 
  private:
-  void AddPlayer(const std::string& name, std::vector<std::string>& players);
+  void AddPlayer(const std::string& name, const std::string& team, client::Lineup& lineup);
 
   LineReader& input_;
   std::ostream& out_;

@@ -14,6 +14,7 @@
 #include "client/play/song_questions.h"
 #include "client/play/speakers.h"
 #include "client/text/people.h"
+#include "yearworm/game/v1/admin_service.pb.h"
 
 namespace yearworm::play {
 namespace {
@@ -64,6 +65,31 @@ void AskAboutMusic(Questions& questions, Environment& environment, v1::Settings&
   questions.Print(Line(absl::StrCat("Without mpv or ffmpeg, songs are scanned, so each gets ",
                                     kSecondsWithScanning, " seconds."),
                        kGold));
+}
+
+// Deletes a lobby that nobody will play in or, without the right to do that, ends it.
+void DropLobby(const GameClient& game, const Environment& environment,
+               const v1::CreateMatchResponse& lobby) {
+  v1::DeleteMatchRequest deletion;
+  deletion.set_match_id(lobby.match_id());
+  if (game.WithToken(environment.AdminToken()).Call(deletion).ok()) return;
+  v1::SubmitMoveRequest finish;
+  finish.set_match_id(lobby.match_id());
+  finish.mutable_move()->mutable_finish();
+  game.WithToken(lobby.access_token()).Call(finish).IgnoreError();
+}
+
+// Who plays in this server's match that --resume would return to. Empty if that is over.
+std::string PlayersOfSavedMatch(Environment& environment) {
+  const std::optional<client::LastMatch> last = environment.saved().Last();
+  if (!last || last->server != environment.server()) return "";
+  const absl::StatusOr<GameClient> game = environment.Game(IfStopped::kStart);
+  if (!game.ok()) return "";
+  const auto opened =
+      client::OpenWithAny(*game, last->match_id, environment.saved().TokensOf(*last));
+  if (!opened.ok() || opened->view.finished()) return "";
+  return absl::StrJoin(opened->view.players(), ", ",
+                       [](std::string* out, const v1::Player& player) { *out += player.name(); });
 }
 
 // A saved token, and who plays with it.
@@ -165,29 +191,41 @@ absl::StatusOr<Seating> Create(const Arguments& arguments, v1::Settings settings
                                Questions& questions, Environment& environment) {
   std::vector<std::string> names = arguments.CommaList("NAME");
   AddBots(arguments, 0, names);
-  if (names.empty()) {
+  ASSIGN_OR_RETURN(client::Lineup lineup, client::LineupOf(names, arguments));
+  if (lineup.names.empty()) {
     questions.Welcome();
-    ASSIGN_OR_RETURN(names, questions.AskPlayers());
-    questions.AskSettings(names, settings);
+    const bool is_plain = settings.ByteSizeLong() == 0 && Questions::IsInteractive();
+    const std::string common_team = lineup.common_team;
+    ASSIGN_OR_RETURN(lineup,
+                     questions.AskPlayers(is_plain ? PlayersOfSavedMatch(environment) : ""));
+    if (lineup.names.empty()) return Resume(arguments, questions, environment);
+    std::ranges::replace(lineup.teams, "", common_team);
+    questions.AskSettings(lineup.Seats(), settings);
     if (Questions::IsInteractive()) AskAboutMusic(questions, environment, settings);
   }
   ASSIGN_OR_RETURN(const GameClient game, environment.Game(IfStopped::kStart));
   v1::CreateMatchRequest request;
-  request.mutable_player_names()->Add(names.begin(), names.end());
+  lineup.WriteTo(request);
   *request.mutable_settings() = std::move(settings);
-  request.set_team(arguments.Text("--team"));
   ASSIGN_OR_RETURN(*request.mutable_group(), GroupOf(arguments, game, environment));
   const auto created = game.WithToken(environment.app_key()).Call(request);
   RETURN_IF_ERROR(client::WithSongAdvice(created.status(), request.settings(), environment));
-  ASSIGN_OR_RETURN(Seating seating, Remember(environment, game, *created));
-  if (request.settings().has_seed()) seating.seed = request.settings().seed();
-  seating.online = arguments.Has("--online");
-  if (!seating.online) {
+  const bool online = arguments.Has("--online");
+  absl::Status started;
+  if (!online) {
     v1::StartMatchRequest start;
     start.set_match_id(created->match_id());
-    RETURN_IF_ERROR(client::WithSongAdvice(seating.client.Call(start).status(), request.settings(),
-                                           environment));
+    started = game.WithToken(created->access_token()).Call(start).status();
   }
+  // Without an answer the match may have started, so its token is kept.
+  if (!started.ok() && !absl::IsUnavailable(started)) {
+    DropLobby(game, environment, *created);
+    return client::WithSongAdvice(started, request.settings(), environment);
+  }
+  ASSIGN_OR_RETURN(Seating seating, Remember(environment, game, *created));
+  RETURN_IF_ERROR(started);
+  if (request.settings().has_seed()) seating.seed = request.settings().seed();
+  seating.online = online;
   return seating;
 }
 
@@ -197,13 +235,16 @@ absl::StatusOr<Seating> Join(const Arguments& arguments, Questions& questions,
   std::vector<std::string> names = arguments.CommaList("NAME");
   // The host's bots take their names from the start of the list, so these take theirs from the end.
   AddBots(arguments, kMaxBots - arguments.Integer("--bots").value_or(0), names);
-  if (names.empty() && !arguments.Has("--watch")) names = questions.AskJoiners();
+  ASSIGN_OR_RETURN(client::Lineup lineup, client::LineupOf(names, arguments));
+  if (lineup.names.empty() && !arguments.Has("--watch")) {
+    ASSIGN_OR_RETURN(lineup, client::LineupOf(questions.AskJoiners(), arguments));
+  }
+
   v1::JoinMatchRequest request;
   request.set_join_code(arguments.Text("--join"));
-  request.mutable_player_names()->Add(names.begin(), names.end());
-  request.set_team(arguments.Text("--team"));
+  RETURN_IF_ERROR(lineup.WriteTo(request));
   const auto joined = game.Call(request);
-  if (!names.empty() &&
+  if (!lineup.names.empty() &&
       (absl::IsAlreadyExists(joined.status()) || absl::IsFailedPrecondition(joined.status()))) {
     if (const std::optional<SavedSeat> own = FindOwnSeat(game, environment, request)) {
       return Seating{.client = own->opened.client,

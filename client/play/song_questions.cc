@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "api/refusal.h"
 #include "client/cli/year_range.h"
@@ -19,6 +20,7 @@ using absl::StrCat;
 using Names = std::vector<std::string>;
 
 constexpr char kDefaultDeck[] = "builtin";
+constexpr char kTagForChildren[] = "family-friendly";
 // The limit of Settings.decks.
 constexpr size_t kMaxDecks = 100;
 
@@ -45,7 +47,7 @@ absl::StatusOr<std::vector<Offer>> Offers(const client::DeckClient& decks) {
   return offers;
 }
 
-void PrintOffers(Questions& questions, const std::vector<Offer>& offers, bool installed) {
+Lines ListOffers(const std::vector<Offer>& offers, bool installed, int columns) {
   constexpr int kColumnWidth = 38;
   Lines items;
   for (size_t i = 0; i < offers.size(); ++i) {
@@ -54,26 +56,46 @@ void PrintOffers(Questions& questions, const std::vector<Offer>& offers, bool in
                         .Add(StrCat(" ", offers[i].songs), kQuiet)
                         .PadTo(kColumnWidth));
   }
-  questions.PrintAcross(items);
+  return Flow(items, 1, columns - 1);
 }
 
-// The offers that an answer names, by their numbers or names, with commas between.
+// Prints as many of `lines` as fit above the next question, and leaves the rest in `lines`.
+void PrintPage(Questions& questions, Lines& lines) {
+  constexpr int kOtherRows = 7;
+  const int count =
+      std::min<int>(std::ssize(lines), std::max(questions.display().rows - kOtherRows, 3));
+  for (int i = 0; i < count; ++i) questions.Print(lines[i]);
+  lines.erase(lines.begin(), lines.begin() + count);
+  if (!lines.empty()) questions.Print(Line("  Type more to see the rest.", kGold));
+}
+
+// Adds the offers that `word` names, by a number or a name. False if it names none.
+bool AddNamed(absl::string_view word, const std::vector<Offer>& offers,
+              std::vector<Offer>& chosen) {
+  const size_t before = chosen.size();
+  for (size_t i = 0; i < offers.size(); ++i) {
+    if (absl::EqualsIgnoreCase(word, offers[i].name) || word == StrCat(i + 1) ||
+        absl::EqualsIgnoreCase(word, offers[i].installed ? "all" : "all packs")) {
+      chosen.push_back(offers[i]);
+    }
+  }
+  return chosen.size() > before;
+}
+
+// The offers that an answer names, with commas or spaces between. A name may have spaces too.
 absl::StatusOr<std::vector<Offer>> Chosen(const std::string& answer,
                                           const std::vector<Offer>& offers) {
   std::vector<Offer> chosen;
-  const bool only_numbers = answer.find_first_not_of("0123456789 ,") == std::string::npos;
-  for (absl::string_view word :
-       absl::StrSplit(answer, absl::ByAnyChar(only_numbers ? ", " : ","), absl::SkipWhitespace())) {
-    word = absl::StripAsciiWhitespace(word);
-    const size_t before = chosen.size();
-    for (size_t i = 0; i < offers.size(); ++i) {
-      if (absl::EqualsIgnoreCase(word, offers[i].name) || word == StrCat(i + 1) ||
-          absl::EqualsIgnoreCase(word, offers[i].installed ? "all" : "all packs")) {
-        chosen.push_back(offers[i]);
+  for (const absl::string_view piece : absl::StrSplit(answer, ',')) {
+    const Names words = absl::StrSplit(piece, ' ', absl::SkipWhitespace());
+    for (auto first = words.begin(), end = first; first != words.end(); first = end) {
+      end = words.end();
+      while (end != first && !AddNamed(absl::StrJoin(first, end, " "), offers, chosen)) --end;
+      if (end == first) {
+        return absl::NotFoundError(
+            StrCat("\"", *first, "\" is not on offer. Type numbers or names."));
       }
     }
-    if (chosen.size() == before)
-      return absl::NotFoundError(StrCat("\"", word, "\" is not on offer. Type numbers or names."));
   }
   if (chosen.size() > kMaxDecks) return absl::OutOfRangeError("A match mixes at most 100 decks.");
   return chosen;
@@ -93,14 +115,16 @@ absl::StatusOr<Names> TakeAnswer(const std::string& answer, const std::vector<Of
   return names;
 }
 
-Names AskForDecks(Questions& questions, const client::DeckClient& decks,
-                  client::Environment& environment) {
+void AskForDecks(Questions& questions, const client::DeckClient& decks,
+                 client::Environment& environment, game::v1::Settings& settings) {
   const absl::StatusOr<std::vector<Offer>> offers = Offers(decks);
-  if (!offers.ok()) return {};
+  if (!offers.ok()) return;
   questions.Print(Line());
   questions.Print(
       Line("Which songs?", kAccent).Add("  Choose one deck or several, or type all.", kQuiet));
-  PrintOffers(questions, *offers, /*installed=*/true);
+  Lines unseen = ListOffers(*offers, /*installed=*/true, questions.display().columns);
+  PrintPage(questions, unseen);
+  questions.Print(Line("  Type kids for the built-in songs that are fit for children.", kQuiet));
   if (const auto packs = std::ranges::count(*offers, false, &Offer::installed); packs > 0) {
     questions.Print(Line(
         StrCat("  Type packs to see ", packs, " more, which are downloaded when you choose them."),
@@ -108,16 +132,18 @@ Names AskForDecks(Questions& questions, const client::DeckClient& decks,
   }
   for (std::string answer;
        !(answer = questions.Ask("  Decks", StrCat("Enter for ", kDefaultDeck))).empty();) {
+    const absl::StatusOr<Names> names = TakeAnswer(answer, *offers, environment);
+    if (names.ok()) return settings.mutable_decks()->Add(names->begin(), names->end());
+    if (absl::EqualsIgnoreCase(answer, "kids")) return settings.add_tags(kTagForChildren);
     if (absl::EqualsIgnoreCase(answer, "packs")) {
-      PrintOffers(questions, *offers, /*installed=*/false);
-      questions.Print(Line("  Or type all packs.", kQuiet));
+      unseen = ListOffers(*offers, /*installed=*/false, questions.display().columns);
+      unseen.emplace_back("  Or type all packs.", kQuiet);
+    } else if (!absl::EqualsIgnoreCase(answer, "more")) {
+      questions.Print(Line(StrCat("  ", names.status().message()), kBad));
       continue;
     }
-    absl::StatusOr<Names> names = TakeAnswer(answer, *offers, environment);
-    if (names.ok()) return *std::move(names);
-    questions.Print(Line(StrCat("  ", names.status().message()), kBad));
+    PrintPage(questions, unseen);
   }
-  return {};
 }
 
 void PrintDecades(Questions& questions, const client::DeckClient& decks,
@@ -145,10 +171,7 @@ void PrintDecades(Questions& questions, const client::DeckClient& decks,
 void AskForSongs(Questions& questions, client::Environment& environment,
                  game::v1::Settings& settings) {
   const absl::StatusOr<client::DeckClient> decks = client::DeckClient::Open(environment);
-  if (decks.ok() && settings.decks().empty()) {
-    for (const std::string& name : AskForDecks(questions, *decks, environment))
-      settings.add_decks(name);
-  }
+  if (decks.ok() && settings.decks().empty()) AskForDecks(questions, *decks, environment, settings);
   if (settings.has_min_year() || settings.has_max_year()) return;
   questions.Print(Line());
   questions.Print(

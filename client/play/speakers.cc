@@ -19,6 +19,7 @@ namespace {
 constexpr char kNoBrowser[] = "No browser could open the link. Scan the code instead.";
 constexpr char kNoPlayer[] = "No sound: install mpv or ffmpeg. Scan the code to listen.";
 constexpr char kNoPreview[] = "No sound: this song has no preview. Scan the code to listen.";
+constexpr char kNoService[] = "No sound: the music service is down. Scan the code to listen.";
 constexpr char kBadPreview[] = "No sound: the audio would not play. Scan the code to listen.";
 
 bool IsInstalled(absl::string_view program) {
@@ -102,7 +103,7 @@ std::string Speakers::Update(const Session::News& news) {
   if (news.media.has_value() && news.media->draw() == wanted_draw_ && player_ == 0) {
     player_ = Launch(player_command_, news.media->preview_url());
     if (player_ == 0) {
-      session_.set_silence(kNoPreview);
+      session_.set_silence(news.media->preview_unavailable() ? kNoService : kNoPreview);
       wanted_draw_ = 0;
     } else {
       session_.set_credit(news.media->preview_credit());

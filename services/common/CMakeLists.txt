@@ -7,7 +7,6 @@ pkg_check_modules(POSTGRES REQUIRED IMPORTED_TARGET libpqxx libpq)
 yearworm_require_version(libpq "${POSTGRES_libpq_VERSION}" 14)
 yearworm_require_version(libpqxx "${POSTGRES_libpqxx_VERSION}" 6.4)
 find_package(OpenSSL REQUIRED)
-find_path(BEAST_INCLUDE_DIR boost/beast/version.hpp REQUIRED)
 
 yearworm_library(yearworm_common
   SOURCES caller.cc credentials.cc database.cc database_probe.cc flags.cc log.cc metrics.cc

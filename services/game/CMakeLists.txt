@@ -27,7 +27,8 @@ file(GLOB migrations CONFIGURE_DEPENDS postgres/migrations/*.sql)
 yearworm_embed(yearworm_game_postgres yearworm::game::MatchLogMigrations ${migrations})
 
 yearworm_library(yearworm_game_service GRPC
-  SOURCES cards/deals.cc cards/deck_client.cc service.cc
-  DEPS yearworm::deck_messages yearworm_game_app yearworm_game_postgres yearworm_server)
+  SOURCES cards/deals.cc cards/deck_client.cc service.cc web/web_app.cc
+  DEPS yearworm::deck_messages yearworm_game_app yearworm_game_postgres yearworm_server
+       nlohmann_json::nlohmann_json)
 
 yearworm_program(yearworm-game SOURCES main.cc DEPS yearworm_game_service ${YEARWORM_ALLOCATOR})

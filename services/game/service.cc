@@ -103,6 +103,7 @@ void AddGameFlags(Flags& flags, GameOptions& options) {
             "End a match, or delete a lobby, after this long without a change; 0: never");
   flags.Add("retention-seconds", options.janitor.retention_seconds, 0,
             "Delete a match this long after its end; 0: keep it");
+  AddWebFlags(flags, options.web);
 }
 
 absl::StatusOr<std::unique_ptr<Service>> MakeGameService(Server& server, GameOptions options) {
@@ -120,6 +121,7 @@ absl::StatusOr<std::unique_ptr<Service>> MakeGameService(Server& server, GameOpt
   if (options.janitor.idle_match_seconds > 0) {
     options.limits.keep_songs_interval = absl::Seconds(options.janitor.idle_match_seconds) / 4;
   }
+  RETURN_IF_ERROR(ServeWebApp(server, options.web));
   ASSIGN_OR_RETURN(auto deck_channel, RenewingChannel::Open(options.deck_server, options.deck_tls));
   return std::make_unique<GameService>(server, std::move(options), listening,
                                        std::move(deck_channel));

@@ -9,6 +9,7 @@
 #include "services/common/server/server.h"
 #include "services/game/app/streams.h"
 #include "services/game/match/janitor.h"
+#include "services/game/web/web_app.h"
 
 namespace yearworm::game {
 
@@ -23,6 +24,7 @@ struct GameOptions {
   MatchLimits limits;
   AdmissionOptions admission;
   JanitorOptions janitor;
+  WebOptions web;
 };
 
 void AddGameFlags(Flags& flags, GameOptions& options);

@@ -1,5 +1,6 @@
 // Which refusals are worth another try, and how long to wait before it.
 import { Code } from "@connectrpc/connect";
+import { reasonOf, stopIfAborted } from "./aborting.js";
 import type { Refusal } from "./errors.js";
 
 /** Whether the server said "not now", so that the same request may succeed later or elsewhere. */
@@ -18,10 +19,10 @@ export function backoffMs(failures: number, refusal?: Refusal): number {
 /** Waits, or fails with the signal's reason. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
+    stopIfAborted(signal);
     const stop = () => {
       clearTimeout(timer);
-      reject(signal?.reason);
+      reject(reasonOf(signal));
     };
     const timer = setTimeout(() => {
       signal?.removeEventListener("abort", stop);

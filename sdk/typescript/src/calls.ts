@@ -11,6 +11,7 @@ import {
 } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
+import { stopIfAborted } from "./aborting.js";
 import { backoffMs, isTransient, pause } from "./backoff.js";
 import { extraTimeMs, isRead, isRepeatable } from "./call_traits.js";
 import { NoAnswer } from "./errors.js";
@@ -44,7 +45,7 @@ async function call(
   limits: TimeLimits,
   method: DescMethodUnary,
   fields: MessageInitShape<DescMessage>,
-  { token, signal, streams = new Set() }: CallOptions,
+  { token, signal, retry = true, streams = new Set() }: CallOptions,
 ) {
   const request = prepare(method.input, fields);
   const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
@@ -53,7 +54,7 @@ async function call(
   const extraMs = extraTimeMs(method, request);
   // A slow call gets time for a second try.
   const retryForMs = limits.retryForMs && limits.retryForMs + (isRepeatable(method) ? extraMs : 0);
-  const giveUpTime = performance.now() + retryForMs;
+  const giveUpTime = performance.now() + (retry ? retryForMs : 0);
   let mayHaveChanged = false;
   for (let failures = 1; ; failures++) {
     const baseUrl = replicas.choose(matchId);
@@ -68,7 +69,7 @@ async function call(
       const timeoutMs = limits.tryTimeoutMs + extraMs;
       return (await transport.unary(method, signal, timeoutMs, headers, request)).message;
     } catch (failure) {
-      signal?.throwIfAborted();
+      stopIfAborted(signal);
       const refusal = refusalOfCall(failure);
       if (refusal && !isTransient(refusal)) throw refusal;
       if (!staysOnReplica(refusal?.reason)) replicas.leave(baseUrl);

@@ -29,6 +29,7 @@ export class NoAnswer extends Error {
   override readonly name = "NoAnswer";
 
   constructor(cause: unknown) {
-    super(cause instanceof Refusal ? cause.message : "The server cannot be reached.", { cause });
+    super(cause instanceof Refusal ? cause.message : "The server cannot be reached.");
+    this.cause = cause;
   }
 }

@@ -159,9 +159,13 @@ export class MatchSession {
    * time it arrives, or a challenged card lies elsewhere, it is refused as STALE_MOVE.
    * A seat that the move names means the player who has it in `view`, even if seats close up.
    */
-  async move(move: MoveInit, view: Match = this.#view): Promise<SubmitMoveResponse> {
+  async move(
+    move: MoveInit,
+    view: Match = this.#view,
+    { retry }: Pick<CallOptions, "retry"> = {},
+  ): Promise<SubmitMoveResponse> {
     const request = { matchId: view.matchId, move: guardedMove(move, view) };
-    return this.#change(this.#game.submitMove, request);
+    return this.#change(this.#game.submitMove, request, retry);
   }
 
   /** Deals the cards, and returns the view of the first turn. For the host. */
@@ -287,9 +291,10 @@ export class MatchSession {
   #change<Request, Response extends { match?: Match }>(
     call: (request: Request, options: CallOptions) => Promise<Response>,
     request: NoInfer<Request>,
+    retry?: boolean,
   ): Promise<Response> {
     const answered = this.#lastChange.then(async () => {
-      const response = await call(request, this.#options);
+      const response = await call(request, { ...this.#options, retry });
       this.#take(viewIn(response), false);
       return response;
     });

@@ -30,6 +30,8 @@ export interface CallOptions {
   token?: string;
   /** Stops the call, which then fails with the signal's reason. A change may still be made. */
   signal?: AbortSignal;
+  /** False: one try only, for a change that would do harm if it came late. */
+  retry?: boolean;
   /** @internal A session's open streams. A watch enters its own, and a move may go on one. */
   streams?: Set<Stream>;
 }

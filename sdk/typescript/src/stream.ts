@@ -8,6 +8,7 @@ import {
   toBinary,
 } from "@bufbuild/protobuf";
 import { openSocket } from "#socket";
+import { stopIfAborted } from "./aborting.js";
 import { isTransient } from "./backoff.js";
 import { Refusal } from "./errors.js";
 import { max_message_bytes } from "./gen/yearworm/game/v1/game_options_pb.js";
@@ -91,7 +92,7 @@ export class Stream {
   /** The next update or, once those that arrived have been read, why there are no more. */
   async next(): Promise<{ update: Update } | { ending: Ending }> {
     for (;;) {
-      this.#options.signal?.throwIfAborted();
+      stopIfAborted(this.#options.signal);
       const update = this.#waiting.shift();
       if (update) return { update };
       if (this.#ending) return { ending: this.#ending };

@@ -1,5 +1,6 @@
 // Joins one stream after another into a watch that has no gap and no repeat.
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { stopIfAborted } from "./aborting.js";
 import { backoffMs, isTransient, pause } from "./backoff.js";
 import { Refusal } from "./errors.js";
 import { type Update, WatchMatchRequestSchema } from "./gen/yearworm/game/v1/game_service_pb.js";
@@ -36,7 +37,7 @@ export async function* watch(
   };
 
   for (let failures = 0; ; ) {
-    signal?.throwIfAborted();
+    stopIfAborted(signal);
     const url = replicas.choose(matchId);
     const stream = new Stream(
       url,

@@ -9,8 +9,8 @@ target_link_libraries(yearworm_dispatcher PRIVATE
 # All that is on Asio, whose headers are slow to compile.
 yearworm_library(yearworm_loop
   SOURCES acceptor.cc event_loop.cc loop_connection.cc http/allowed_origins.cc http/connection.cc
-          http/http_server.cc http/listener.cc http/post_wire.cc http/socket.cc http/websocket.cc
-          http/wire_format.cc
+          http/http_server.cc http/listener.cc http/post_wire.cc http/relay.cc http/socket.cc
+          http/websocket.cc http/wire_format.cc
   DEPS yearworm_dispatcher)
 target_include_directories(yearworm_loop SYSTEM PRIVATE ${BEAST_INCLUDE_DIR})
 target_link_libraries(yearworm_loop PRIVATE

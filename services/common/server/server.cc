@@ -49,6 +49,8 @@ void AddServerFlags(Flags& flags, ServerOptions& options) {
             "HOST:PORT for the same calls over HTTP and WebSocket; unset: there is no such port");
   flags.Add("allowed-origins", options.http.allowed_origins,
             "The web pages that may call over HTTP, like https://example.com,http://localhost:*");
+  flags.Add("http-for-players", options.http.for_players,
+            "Offer no operator's call on the HTTP port, and take no admin token there");
   flags.Add("max-grpc-connections", options.grpc.max_connections, 1,
             "Open connections to the gRPC port");
   flags.Add("max-http-connections", options.http.max_connections, 1,

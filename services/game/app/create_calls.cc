@@ -73,7 +73,8 @@ void Create(const CreateCall& call, const stored::Ownership& ownership, const st
       .settings = &request.settings(),
       .person_ids = {request.person_ids().begin(), request.person_ids().end()},
       .ownership = ownership,
-      .team = request.team()};
+      .team = request.team(),
+      .player_teams = {request.player_teams().begin(), request.player_teams().end()}};
   CommandRequest command{
       .requester = AsNewcomer(call->caller), .command = {.action = action}, .receipt = receipt};
   command.done = WithUpdate(

@@ -162,6 +162,7 @@ absl::Status FindMedia(const MediaCall& call, const CurrentMatch& current,
     call->response.set_preview_url(preview.url);
     call->response.set_preview_is_clip(preview.is_clip);
     call->response.set_preview_credit(preview.credit);
+    call->response.set_preview_unavailable(preview.unavailable);
     if (!preview.page_url.empty()) {
       // The address that the card was dealt with may have expired since.
       call->response.set_qr_payload(preview.page_url);

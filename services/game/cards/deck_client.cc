@@ -306,13 +306,14 @@ void DeckClient::FindPreview(const std::string& payer, const stored::Song& song,
   wanted.set_qr_payload_is_search(song.qr_payload_is_search());
   wanted.set_song_id(song.song_id());
   calls_->Call(payer, request, kPreviewTimeout,
-               [done = std::move(done)](const absl::Status&,
+               [done = std::move(done)](const absl::Status& status,
                                         const deck::v1::ResolvePreviewResponse& response) {
                  const bool is_clip = !response.clip_page_url().empty();
                  done({.url = response.preview_url(),
                        .is_clip = is_clip,
                        .credit = response.preview_credit(),
-                       .page_url = is_clip ? response.clip_page_url() : response.song_page_url()});
+                       .page_url = is_clip ? response.clip_page_url() : response.song_page_url(),
+                       .unavailable = !status.ok()});
                });
 }
 

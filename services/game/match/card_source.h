@@ -18,6 +18,8 @@ struct Preview {
   std::string credit;
   // The deck service's page for the song, if it has one.
   std::string page_url;
+  // Whether the search for the audio failed, as opposed to finding none.
+  bool unavailable = false;
 };
 
 // Each callback runs once, later, on the scheduler. What the host got wrong comes back as the deck

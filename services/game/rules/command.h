@@ -34,6 +34,8 @@ struct Create {
   stored::Ownership ownership;
   // The team that the players form. Empty: each takes a seat.
   std::string team;
+  // In place of `team`, one for each player.
+  std::vector<std::string> player_teams;
   std::string link_code;
 };
 

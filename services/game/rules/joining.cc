@@ -152,6 +152,25 @@ void FormTeam(Draft& draft, Person team, const std::vector<Person>& people) {
   SeatTeam(draft, team, people);
 }
 
+// Checks the name of the newcomer at `index`, and takes it.
+absl::StatusOr<Person> Admit(const Newcomers& newcomers, size_t index, TakenNames& taken) {
+  ASSIGN_OR_RETURN(Person person, taken.Check(newcomers.names[index]));
+  person.access_id = newcomers.access_id;
+  if (!newcomers.person_ids.empty()) person.person_id = newcomers.person_ids[index];
+  taken.Add(person);
+  return person;
+}
+
+absl::Status TeamFull(size_t limit) {
+  return Refusal(REASON_TEAM_FULL, "A team has at most {limit} members.", {{"limit", limit}});
+}
+
+// A view has all of its caller's seats.
+absl::Status TooManySeatsAtOneScreen() {
+  return Refusal(REASON_MATCH_FULL, "One screen takes at most {limit} seats. Join in several goes.",
+                 {{"limit", kMaxPlayers}});
+}
+
 size_t NewSeats(const Newcomers& newcomers, bool co_op, std::optional<int> joined_seat) {
   if (joined_seat) return 0;
   return co_op || !newcomers.team.empty() ? 1 : newcomers.names.size();
@@ -194,15 +213,10 @@ absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, const v1::S
   if (state.started) RETURN_IF_ERROR(CheckLateJoin(draft, new_seats));
   if (draft.seats() + static_cast<int>(new_seats) > MaxSeats(settings))
     return TooManySeats(settings);
-  // A view has all of its caller's seats.
-  if (new_seats > kMaxPlayers) {
-    return Refusal(REASON_MATCH_FULL,
-                   "One screen takes at most {limit} seats. Join in several goes.",
-                   {{"limit", kMaxPlayers}});
-  }
+  if (new_seats > kMaxPlayers) return TooManySeatsAtOneScreen();
   const size_t limit = co_op ? kMaxCoOpMembers : kMaxMembers;
   if (in_team && names.size() + (seat ? state.players[*seat].people().size() : 0) > limit) {
-    return Refusal(REASON_TEAM_FULL, "A team has at most {limit} members.", {{"limit", limit}});
+    return TeamFull(limit);
   }
 
   TakenNames taken(state, seat);
@@ -212,10 +226,7 @@ absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, const v1::S
   }
   std::vector<Person> people;
   for (size_t i = 0; i < names.size(); ++i) {
-    ASSIGN_OR_RETURN(Person person, taken.Check(names[i]));
-    person.access_id = newcomers.access_id;
-    if (!newcomers.person_ids.empty()) person.person_id = newcomers.person_ids[i];
-    taken.Add(people.emplace_back(std::move(person)));
+    ASSIGN_OR_RETURN(people.emplace_back(), Admit(newcomers, i, taken));
   }
   if (seat) {
     JoinTeam(draft, *seat, people);
@@ -223,6 +234,37 @@ absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, const v1::S
     FormTeam(draft, team, people);
   } else {
     for (const Person& person : people) SeatPlayer(draft, person);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SeatInTeams(Draft& draft, const Newcomers& newcomers,
+                         const std::vector<std::string>& teams, const v1::Settings& settings) {
+  if (teams.size() != newcomers.names.size() || !newcomers.team.empty()) {
+    return Refusal(REASON_BAD_NAME,
+                   "Give player_teams an entry for each name, and leave team out.");
+  }
+  if (settings.mode() == v1::MODE_CO_OP) return SeatNewcomers(draft, newcomers, settings);
+  RETURN_IF_ERROR(CheckPeople(draft.state(), newcomers.person_ids, teams.size()));
+  TakenNames taken(draft.state(), std::nullopt);
+  for (size_t first = 0; first < teams.size(); ++first) {
+    const std::string& name = teams[first];
+    if (!name.empty() && std::ranges::find(teams, name) != teams.begin() + first) continue;
+    if (draft.seats() == kMaxPlayers) return TooManySeatsAtOneScreen();
+    if (name.empty()) {
+      ASSIGN_OR_RETURN(const Person player, Admit(newcomers, first, taken));
+      SeatPlayer(draft, player);
+      continue;
+    }
+    ASSIGN_OR_RETURN(const Person team, taken.Check(name));
+    std::vector<Person> members;
+    for (size_t i = first; i < teams.size(); ++i) {
+      if (teams[i] != name) continue;
+      if (members.size() == kMaxMembers) return TeamFull(kMaxMembers);
+      ASSIGN_OR_RETURN(members.emplace_back(), Admit(newcomers, i, taken));
+    }
+    taken.Add(team);
+    FormTeam(draft, team, members);
   }
   return absl::OkStatus();
 }

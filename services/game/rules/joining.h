@@ -25,6 +25,10 @@ struct Newcomers {
 // Seats them in a match with these settings, if their names are good and there is room.
 absl::Status SeatNewcomers(Draft& draft, const Newcomers& newcomers, const v1::Settings& settings);
 
+// The same for a new match, with the team of each name. An empty one is a seat of one's own.
+absl::Status SeatInTeams(Draft& draft, const Newcomers& newcomers,
+                         const std::vector<std::string>& teams, const v1::Settings& settings);
+
 // These two check nothing, and give each person a new id.
 void SeatPlayer(Draft& draft, const Person& player);
 void SeatTeam(Draft& draft, Person team, const std::vector<Person>& members);

@@ -164,8 +164,10 @@ absl::Status DecideCreate(Draft& draft, const Create& create) {
   event.set_host_access_id(kFirstAccessId);
   draft.secret().add_token_hashes(create.token_hash);
   *draft.secret().mutable_ownership() = create.ownership;
-  return SeatNewcomers(draft, {create.player_names, create.person_ids, create.team, kFirstAccessId},
-                       event.settings());
+  const Newcomers newcomers{create.player_names, create.person_ids, create.team, kFirstAccessId};
+  return create.player_teams.empty()
+             ? SeatNewcomers(draft, newcomers, event.settings())
+             : SeatInTeams(draft, newcomers, create.player_teams, event.settings());
 }
 
 absl::Status DecideUpdateLobby(Draft& draft, int access_id, const UpdateLobby& update) {

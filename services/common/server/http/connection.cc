@@ -220,7 +220,7 @@ class HttpConnection final : public Exchange, public std::enable_shared_from_thi
     for (const auto& [name, value] : head.headers) response.insert(name, value);
     response.keep_alive(keep_alive_);
     if (!length) response.chunked(chunked());
-    if (length && head.status != 204) response.content_length(*length);
+    if (length && head.status != 204 && head.status != 304) response.content_length(*length);
     return beast::buffers_to_string(
         beast::http::fields::writer(response, response.version(), head.status).get());
   }

@@ -76,15 +76,26 @@ HttpServer::HttpServer(EventLoop& loop, Dispatcher& dispatcher, HttpOptions opti
                 metrics) {}
 
 void HttpServer::AddPages(const std::string& prefix, PageHandler handler) {
-  pages_[prefix] = std::move(handler);
+  folders_[prefix] = std::move(handler);
+}
+
+void HttpServer::AddPage(const std::string& path, PageHandler handler) {
+  pages_[path] = std::move(handler);
+}
+
+Caller HttpServer::Identify(const RequestHead& request) const {
+  Caller caller = CallerOf(request, address_header_);
+  caller.from_outside |= options_.for_players;
+  return caller;
 }
 
 absl::StatusOr<int> HttpServer::Start(const std::string& tls_cert, const std::string& tls_key) {
   for (const Route& route : dispatcher_.routes()) {
     // gRPC's own services are for its port alone.
     const auto* method = route.method.descriptor;
-    if (method != nullptr && !absl::StartsWith(method->full_name(), "grpc."))
-      routes_[PathOf(*method)] = &route;
+    if (method == nullptr || absl::StartsWith(method->full_name(), "grpc.")) continue;
+    if (options_.for_players && method->service()->name() == "AdminService") continue;
+    routes_[PathOf(*method)] = &route;
   }
   ASSIGN_OR_RETURN(origins_, AllowedOrigins::Parse(options_.allowed_origins));
   return listener_.Start(options_.listen, options_.max_connections, tls_cert, tls_key);
@@ -92,9 +103,11 @@ absl::StatusOr<int> HttpServer::Start(const std::string& tls_cert, const std::st
 
 void HttpServer::OnRequest(const std::shared_ptr<Exchange>& exchange) {
   const RequestHead& request = exchange->request();
-  for (const auto& [prefix, handler] : pages_) {
-    if (absl::StartsWith(request.path, prefix))
-      return handler(exchange, CallerOf(request, address_header_));
+  if (const auto page = pages_.find(request.path); page != pages_.end()) {
+    return page->second(exchange, Identify(request));
+  }
+  for (const auto& [prefix, handler] : folders_) {
+    if (absl::StartsWith(request.path, prefix)) return handler(exchange, Identify(request));
   }
   const absl::string_view origin = request.Header("origin");
   if (!origin.empty() && !origins_.Allows(origin, request.Header("host"))) {
@@ -144,8 +157,7 @@ void HttpServer::ServePost(const Route& route, const std::shared_ptr<Exchange>& 
     headers.emplace_back(offered_by, "gzip,deflate");
     return Refuse(*exchange, EmptyResponse(*format, refusal), refusal, headers);
   }
-  dispatcher_.Serve(route, CallerOf(request, address_header_),
-                    WireOverPost(exchange, *format, std::move(headers)));
+  dispatcher_.Serve(route, Identify(request), WireOverPost(exchange, *format, std::move(headers)));
 }
 
 void HttpServer::ServeWebSocket(const Route& route, Exchange& exchange, const Headers& headers) {
@@ -165,7 +177,7 @@ void HttpServer::ServeWebSocket(const Route& route, Exchange& exchange, const He
   }
   exchange.Upgrade(
       subprotocol, /*json=*/subprotocol != kBinarySubprotocol,
-      [&dispatcher = dispatcher_, &route, caller = CallerOf(request, address_header_)](
+      [&dispatcher = dispatcher_, &route, caller = Identify(request)](
           const std::shared_ptr<Wire>& wire) { dispatcher.Serve(route, caller, wire); });
 }
 

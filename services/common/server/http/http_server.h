@@ -20,6 +20,8 @@ struct HttpOptions {
   std::string listen;
   // See AllowedOrigins::Parse().
   std::string allowed_origins;
+  // Whether every caller counts as coming from outside, and AdminService is left out.
+  bool for_players = false;
   int max_connections = 10'000;
   // Longer than the 90 seconds for which proxies commonly keep a connection for reuse.
   int idle_seconds = 120;
@@ -43,6 +45,9 @@ class HttpServer {
   // Start().
   void AddPages(const std::string& prefix, PageHandler handler);
 
+  // The same for one path.
+  void AddPage(const std::string& path, PageHandler handler);
+
   // Returns the port. The files are in PEM, or empty for no TLS. Fails with a sentence for the
   // operator.
   absl::StatusOr<int> Start(const std::string& tls_cert, const std::string& tls_key);
@@ -52,6 +57,7 @@ class HttpServer {
   void Stop(absl::Time deadline) { listener_.Stop(deadline); }
 
  private:
+  Caller Identify(const RequestHead& request) const;
   void OnRequest(const std::shared_ptr<Exchange>& exchange);
   void ServePost(const Route& route, const std::shared_ptr<Exchange>& exchange, Headers headers);
   void ServeWebSocket(const Route& route, Exchange& exchange, const Headers& headers);
@@ -68,8 +74,9 @@ class HttpServer {
   AllowedOrigins origins_;
   // By path.
   std::map<std::string, const Route*> routes_;
-  // By prefix.
   std::map<std::string, PageHandler> pages_;
+  // By prefix.
+  std::map<std::string, PageHandler> folders_;
   Listener listener_;
 };
 

@@ -1,0 +1,144 @@
+#include "services/common/server/http/relay.h"
+
+// clang-format off: Boost 1.74 uses <utility> without including it.
+#include <utility>
+// clang-format on
+
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/core/tcp_stream.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+#include <memory>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "api/refusal.h"
+#include "services/common/server/http/wire_format.h"
+#include "services/common/text/is_one_of.h"
+
+namespace yearworm::http {
+namespace {
+
+namespace messages = boost::beast::http;
+
+// More than a clip, or the report of the largest import.
+constexpr size_t kMaxRelayedBytes = size_t{128} << 20;
+
+// Such a header is about one connection, and each side writes its own.
+bool IsAboutConnection(absl::string_view name) {
+  return IsOneOf(name, {"connection", "content-length", "expect", "keep-alive", "transfer-encoding",
+                        "upgrade"});
+}
+
+class RelayedRequest : public std::enable_shared_from_this<RelayedRequest> {
+ public:
+  RelayedRequest(EventLoop& loop, std::shared_ptr<Exchange> exchange)
+      : exchange_(std::move(exchange)), stream_(loop.io()) {}
+
+  void Send(const boost::asio::ip::tcp::endpoint& server, const Caller& caller, std::string body,
+            absl::Duration time_limit) {
+    const RequestHead& head = exchange_->request();
+    request_.method_string(head.method);
+    request_.target(head.path);
+    for (const auto& [name, value] : head.headers) {
+      if (!IsAboutConnection(name)) request_.insert(name, value);
+    }
+    request_.set(kFromOutsideHeader, "true");
+    // An IPv6 network is eight bytes of any value.
+    request_.set("x-forwarded-for", absl::CEscape(caller.network));
+    request_.keep_alive(false);
+    request_.content_length(body.size());
+    request_.body() = std::move(body);
+    response_.body_limit(kMaxRelayedBytes);
+    response_.skip(head.method == "HEAD");
+
+    exchange_->WhenOver([self = shared_from_this()] {
+      self->exchange_ = nullptr;
+      self->stream_.close();
+    });
+    stream_.expires_after(absl::ToChronoSeconds(time_limit));
+    stream_.async_connect(server, Then(&RelayedRequest::Write));
+  }
+
+ private:
+  // What to do when a step has ended, unless it has failed or the caller has gone.
+  struct Next {
+    std::shared_ptr<RelayedRequest> self;
+    void (RelayedRequest::*step)();
+
+    void operator()(boost::system::error_code error, size_t /*bytes*/ = 0) const {
+      if (self->exchange_ == nullptr) return;
+      error ? self->Fail() : (*self.*step)();
+    }
+  };
+  Next Then(void (RelayedRequest::*step)()) { return {shared_from_this(), step}; }
+
+  void Write() { messages::async_write(stream_, request_, Then(&RelayedRequest::Read)); }
+
+  void Read() { messages::async_read(stream_, input_, response_, Then(&RelayedRequest::Answer)); }
+
+  void Answer() {
+    auto response = response_.release();
+    ResponseHead head{static_cast<int>(response.result_int())};
+    for (const auto& field : response) {
+      const std::string name = absl::AsciiStrToLower(std::string(field.name_string()));
+      if (!IsAboutConnection(name)) head.headers.emplace_back(name, std::string(field.value()));
+    }
+    exchange_->Respond(head, std::move(response.body()));
+  }
+
+  void Fail() {
+    Response response = EmptyResponse(
+        kConnectJson, Refusal(REASON_DECK_UNAVAILABLE, "The songs are out of reach. Try again."));
+    exchange_->Respond(response.head, std::move(response.body));
+  }
+
+  // Null once its exchange is over.
+  std::shared_ptr<Exchange> exchange_;
+  boost::beast::tcp_stream stream_;
+  messages::request<messages::string_body> request_;
+  boost::beast::flat_buffer input_;
+  messages::response_parser<messages::string_body> response_;
+};
+
+absl::StatusOr<boost::asio::ip::tcp::endpoint> EndpointOf(const std::string& url) {
+  absl::string_view rest = absl::StripSuffix(url, "/");
+  const bool is_http = absl::ConsumePrefix(&rest, "http://");
+  const size_t colon = rest.rfind(':');
+  boost::system::error_code error;
+  const auto address = boost::asio::ip::make_address(
+      std::string(absl::StripSuffix(absl::StripPrefix(rest.substr(0, colon), "["), "]")), error);
+  int port = 0;
+  if (!is_http || error || !absl::SimpleAtoi(rest.substr(colon + 1), &port) || port < 1 ||
+      port > 0xffff) {
+    return absl::InvalidArgumentError(absl::StrCat("Requests cannot be passed on to \"", url,
+                                                   "\". Give a URL like http://127.0.0.1:7422."));
+  }
+  return boost::asio::ip::tcp::endpoint(address, port);
+}
+
+}  // namespace
+
+absl::StatusOr<HttpServer::PageHandler> RelayTo(EventLoop& loop, const RelayOptions& options) {
+  ASSIGN_OR_RETURN(const auto server, EndpointOf(options.url));
+  return [&loop, server, options](const std::shared_ptr<Exchange>& exchange, const Caller& caller) {
+    const auto pass_on = [=, &loop](absl::StatusOr<std::string> body) {
+      if (absl::IsCancelled(body.status())) return;
+      if (body.ok()) {
+        return std::make_shared<RelayedRequest>(loop, exchange)
+            ->Send(server, caller, *std::move(body), options.time_limit);
+      }
+      Response response = EmptyResponse(
+          kConnectJson,
+          Refusal(REASON_REQUEST_TOO_LARGE, "This request may have at most {limit} {unit}.",
+                  {{"limit", options.max_request_bytes}, {"unit", "bytes"}}));
+      exchange->Respond(response.head, std::move(response.body));
+    };
+    exchange->ReadBody(options.max_request_bytes, options.time_limit, pass_on);
+  };
+}
+
+}  // namespace yearworm::http
