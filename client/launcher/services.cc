@@ -126,8 +126,9 @@ absl::Status Services::Launch(Member& member) {
   process.variables["YEARWORM_HTTP_LISTEN"] = member.http_address;
   if (&member != &members_.front()) {
     process.variables["YEARWORM_DECK_SERVER"] = DialAddress(deck().address);
-    if (absl::StartsWith(deck().http_url, "http://") && options_.host == kLoopback) {
-      process.variables["YEARWORM_DECK_HTTP_URL"] = deck().http_url;
+    if (absl::StartsWith(deck().http_url, "http://")) {
+      process.variables["YEARWORM_DECK_HTTP_URL"] =
+          "http://" + DialAddress(members_.front().http_address);
     }
   }
   if (member.http_address == options_.party_address && options_.http) {

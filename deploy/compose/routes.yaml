@@ -44,11 +44,16 @@ http:
         && !HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
       middlewares: [from-outside, upload-connections, allow-credentials]
       service: deck-http
-    # The pages that play clips, and their audio.
+    # The pages that play songs, and the audio of clips.
     clips:
-      rule: PathRegexp(`^/clip/[\w-]+(/audio)?$`)
+      rule: PathRegexp(`^/clip/(song/)?[\w-]+(/audio|/search)?$`)
       middlewares: [from-outside, deck-connections]
       service: deck-http
+    # The web app.
+    web:
+      rule: PathRegexp(`^/([\w-]+\.(css|js|json|svg|txt))?$`)
+      middlewares: [game-connections]
+      service: game-http
     # Only the gRPC port serves health checks and reflection, so Traefik translates their gRPC-Web.
     health-and-reflection:
       rule: PathPrefix(`/grpc.`)

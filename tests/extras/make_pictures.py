@@ -1,12 +1,11 @@
 """The pictures in docs/images/. scripts/make-pictures runs this; its name keeps it out of CI."""
 
-import shutil
+from PIL import Image, ImageOps
 
-from harness import api
 from harness.programs import ROOT
 from play_terminal import Terminal
 from web_party import *  # noqa: F401,F403
-from web_party import Party, urls_of
+from web_party import Party
 
 IMAGES = ROOT / "docs/images"
 
@@ -33,15 +32,33 @@ def test_the_terminals_picture_has_a_code_that_scans(new_cli):
         terminal.picture().save(IMAGES / "terminal.png", optimize=True)
 
 
-def test_the_tables_picture_has_a_code_that_scans(stack, cli, open_page):
-    party = Party(open_page(urls_of(stack)), cli, api.game.MODE_ORIGINAL, 10)
-    party.run("match", "update", "--seed", 5, "--challenge-window-seconds", 0)
-    names = [word for name in ("Ann", "Bo", "Cy", "Di") for word in ("--name", name)]
-    cli.run("match", "join", party.code, *names)
-    party.run("match", "start")
-    play_turns(cli, party.songs, party.match_id, 17)
-    cli.run("move", party.match_id, "place", 2)
-    cli.run("move", party.match_id, "challenge", 1, "--as", "Di")
-    party.tv.find(".doubt")
-    assert party.tv.scan("table", ".flip .qr") in party.songs
-    shutil.copy(party.tv.picture("table"), IMAGES / "web-table.png")
+def test_the_partys_picture_has_a_tv_and_two_phones(page):
+    party = Party(page, together=True, seed=5)
+    party.run("match", "update", "--preview-seconds", 0)
+    phones = [party.join("Ann"), party.join("Bo")]
+    others = ["Cy", "Di", "Ed", "Flo", "Gus", "Grandma"]
+    token = party.seat(*others)
+    for round_ in range(3):
+        party.tv.press("Next" if round_ else "Start")
+        phones[0].find("#title")
+        for seat in range(2, 2 + len(others)):
+            right = party.slots(seat)[0]
+            slot = right if (seat + round_) % 3 else abs(right - 1)
+            party.move(token, seat=seat, place={"slot": slot})
+            party.move(token, seat=seat, commit={})
+        phones[0].fill("#title", party.song()["title"])
+        phones[0].fill("#artist", party.song()["artist"])
+        for seat, phone in enumerate(phones):
+            phone.press(party.slots(seat)[2 if seat == round_ == 1 else 1])
+        phones[1].script("document.querySelector('.body').scrollTo(0, 0)")
+        phones[1].find(".chosen")
+        answering = phones[1].picture("answering")
+        for phone in phones:
+            phone.press("Lock it in")
+        party.tv.find(".spread")
+    phones[0].find(".front")
+    picture = Image.new("RGBA", (2000, 736))
+    for path, corner in ((answering, (0, 152)), (party.tv.picture("tv"), (352, 0)),
+                         (phones[0].picture("won"), (1664, 152))):
+        picture.paste(ImageOps.expand(Image.open(path), 8, "#444"), corner)
+    picture.quantize(256).save(IMAGES / "party.png", optimize=True)

@@ -38,9 +38,9 @@ def new_project(folder, *packages):
 
 
 def at_locked_versions(*names):
-    """The packages at the versions that the web example or the SDK has locked."""
+    """The packages at the versions that the web app or the SDK has locked."""
     locked = {}
-    for folder in ("examples/web", "sdk/typescript"):
+    for folder in ("web", "sdk/typescript"):
         locked.update(json.loads((ROOT / folder / "package-lock.json").read_text())["packages"])
     return [f"{name}@{locked['node_modules/' + name]['version']}" for name in names]
 

@@ -23,8 +23,8 @@ Code = grpc.StatusCode
 def page_port(tmp_path_factory):
     """Serves typescript/connect_page.ts. Of the SDK it takes only the stubs that buf generated."""
     folder = new_project(tmp_path_factory.mktemp("page"), *at_locked_versions(
-        "@bufbuild/protobuf", "@connectrpc/connect", "@connectrpc/connect-web", "typescript",
-        "vite"))
+        "@bufbuild/protobuf", "@connectrpc/connect", "@connectrpc/connect-web", "typescript"),
+        "vite@8.4.5")
     shutil.copytree(packed_sdk(tmp_path_factory) / "src/gen", folder / "gen")
     shutil.copy(ROOT / "tests/extras/typescript/connect_page.ts", folder)
     (folder / "index.html").write_text('<script type="module" src="connect_page.ts"></script>')

@@ -1,32 +1,28 @@
-"""What goes wrong at a real party, in Chromium: double taps, reloads, small and crowded screens."""
-
-import time
+"""What goes wrong at a real party, in Chromium: double taps, late taps and small screens."""
 
 import pytest
-from selenium.webdriver.common.keys import Keys
 
 from browser import PHONE, TV
 from harness import api
 from harness.programs import wait_until
-from music_files import make_folder
 from web_party import *  # noqa: F401,F403
-from web_party import MusicWithSound, Party, urls_of
+from web_party import Party
+
+BOXES = """return Object.fromEntries([...document.querySelectorAll(arguments[0])].map((each) => {
+  const {left, top, right, bottom} = each.getBoundingClientRect();
+  return [each.innerText, {left, top, right, bottom}];
+}));"""
 
 
-@pytest.fixture
-def page(stack, open_page):
-    return open_page(urls_of(stack))
+def overlap(a, b):
+    return (a["left"] < b["right"] and b["left"] < a["right"]
+            and a["top"] < b["bottom"] and b["top"] < a["bottom"])
 
 
-def is_playing(device):
-    return device.script("const audio = document.querySelector('audio');"
-                         "return !audio.paused && audio.currentTime > 0")
-
-
-def test_w1_a_whole_match_of_double_taps_on_one_device_ends_as_with_single_taps(page, cli):
+def test_a_whole_match_of_double_taps_on_one_device_ends_as_with_single_taps(page):
     def history(pauses):
-        party = Party(page, cli, api.game.MODE_QUICK_FIRE, 2, "Ann, Bo", PHONE)
-        party.run("match", "update", "--seed", 7, "--starting-tokens", 5)
+        party = Party(page, "QUICK_FIRE", 2, "Ann, Bo", seed=7)
+        party.run("match", "update", "--starting-tokens", 5)
 
         def press(*labels):
             for label in labels:
@@ -34,30 +30,71 @@ def test_w1_a_whole_match_of_double_taps_on_one_device_ends_as_with_single_taps(
                 pauses.append(pauses.pop(0))
                 party.tv.press(label)
 
-        press("Start", "Play the song", "Skip", "Play the song", "Buy", "Next", "Play the song")
+        press("Start", "Play the song", "Skip", "Play the song", "Buy", "Yes", "Next",
+              "Play the song")
         _, right, wrong = party.slots()
         press(wrong, "Challenge", "Ann", right, "Reveal", "Next")
         party.tv.find("h1", "You win")
         press("Rematch")
         party.tv.find("button", "Start")
-        rematch = cli.json("match", "show", party.view()["rematch_id"], "--token", party.token)
+        token = ("--token", party.token)
+        rematch = party.cli.json("match", "show", party.view()["rematch_id"], *token)
         assert rematch["match"]["phase"] == "PHASE_LOBBY"
-        updates = cli.lines("match", "history", party.match_id, "--token", party.token)
-        return [update["events"] for update in updates[1:-1]]
+        updates = party.cli.lines("match", "history", party.match_id, *token)
+        # How often the clock waits for the sound depends on the machine.
+        return [update["events"] for update in updates[1:-1]
+                if "pause_changed" not in update["events"][0]]
 
     assert history([0.25, 0, 0.1]) == history([None])
 
 
-def test_w1_a_second_persons_next_spends_nothing(page, cli):
-    party = Party(page, cli, api.game.MODE_CHILL, 10)
+def test_what_spends_tokens_is_never_where_another_button_was_and_buying_asks(page):
+    party = Party(page, "CHILL")
+    party.run("match", "update", "--challenge-window-seconds", 600)
+    ann, bo = party.join("Ann"), party.join("Bo")
+    spending, others = {}, {}
+
+    def note_buttons():
+        boxes = bo.driver.execute_script
+        spending.update({name.split()[0]: box for name, box in boxes(BOXES, ".spend").items()})
+        others.update(boxes(BOXES, ".controls button, .body, dialog"))
+
+    party.tv.press("Start")
+    ann.press("or earlier")
+    bo.find("button", "Pass")
+    note_buttons()
+    bo.press("Pass")
+    ann.press("Reveal")
+    bo.find("button", "Next")
+    note_buttons()
+    next_button = others["Next"]
+    ann.press("Next")
+    bo.find("button:not([aria-disabled=true])", "Buy")
+    bo.tap({"x": next_button["left"] + 30, "y": next_button["top"] + 20})
+    note_buttons()
+    bo.press("Buy")
+    bo.find("dialog", "for 3 tokens")
+    note_buttons()
+    assert party.view()["players"][1]["tokens"] == 3 and party.view()["turn"]["draw"] == 2
+    assert set(spending) == {"Skip", "Buy", "Challenge"}
+    for name, box in spending.items():
+        rest = {**others, **{other: each for other, each in spending.items() if other != name}}
+        assert [other for other, each in rest.items() if overlap(box, each)] == []
+    bo.press("Yes")
+    bo.find("h1", "You buy it")
+
+
+def test_a_tap_just_after_the_buttons_have_changed_does_nothing(page):
+    party = Party(page, "CHILL")
     ann, bo = party.join("Ann"), party.join("Bo")
     party.tv.press("Start")
     ann.press("Buy")
+    ann.press("Yes")
     bo.find("button:not([aria-disabled=true])", "Next")
     # The page times Bo's late taps itself, so that a slow machine does not make them later.
     bo.script("""
-        const tap = () => [...document.querySelectorAll('button')]
-          .filter((each) => /Buy|Skip/.test(each.textContent)).map((each) => each.click()).length;
+        const tap = () => [...document.querySelectorAll('.spend:enabled')]
+          .map((each) => each.click()).length;
         new MutationObserver((_, observer) => {
           if (!(window.taps = tap())) return;
           observer.disconnect();
@@ -69,38 +106,11 @@ def test_w1_a_second_persons_next_spends_nothing(page, cli):
     assert party.view()["players"][1]["tokens"] == 3 and party.view()["turn"]["draw"] == 2
 
 
-def test_w2_w7_what_the_boxes_show_is_judged_field_by_field(page, cli):
-    party = Party(page, cli, api.game.MODE_ORIGINAL, 10, "Ann", PHONE)
-    ann = party.tv
-    ann.press("Start")
-
-    def play(title, artist, between=lambda: None):
-        ann.press(party.slots()[1])
-        ann.fill("#title", title)
-        between()
-        ann.find("#artist").send_keys(artist)
-        ann.press("Reveal")
-        text = ann.find(".note", "right place").text
-        ann.press("Next")
-        ann.find("#title")
-        return text
-
-    def erase():
-        ann.find("legend", "Your guess is in")
-        ann.find("#title").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE)
-
-    ann.find("#title")
-    assert "+1 token" in play(party.song()["title"], party.song()["artist"], ann.driver.refresh)
-    assert play("Erased", "", erase) == "Ann: right place"
-    title = party.song()["title"]
-    assert f"title “{title}” right · a token takes both" in play(title, "")
-
-
-def test_w7_w9_a_small_phone_shows_the_clock_the_pick_and_the_reason(page, cli):
-    party = Party(page, cli, api.game.MODE_PRO, 10, "Ann", PHONE)
+def test_a_small_phone_shows_the_clock_the_pick_and_the_reason(page):
+    party = Party(page, "PRO", players="Ann", seed=3)
     ann, bo = party.tv, party.join("Bo")
     party.run("match", "update", "--challenge-window-seconds", 600, "--name-bonus",
-              "title-or-artist", "--seed", 3)
+              "title-or-artist")
     ann.press("Start")
     for _ in range(6):
         ann.find("h1", "Your turn")
@@ -118,7 +128,7 @@ def test_w7_w9_a_small_phone_shows_the_clock_the_pick_and_the_reason(page, cli):
     ann.find("h1", "Will anyone challenge?")
     for phone in (ann, bo):
         phone.find(".note", f"Ann says {right}")
-        phone.script("scrollTo(0, 500)")
+        phone.script("document.querySelector('.body').scrollTo(0, 500)")
         assert not phone.hidden(".countdown, .note, h1, .controls button")
     bo.picture("phone-seven-cards")
     bo.press("Challenge")
@@ -133,130 +143,134 @@ def test_w7_w9_a_small_phone_shows_the_clock_the_pick_and_the_reason(page, cli):
     assert not bo.hidden(".note, h1")
 
 
-def test_w3_w10_a_host_on_a_phone_takes_a_seat_mends_the_settings_and_comes_back(page, cli):
-    party = Party(page, cli, api.game.MODE_ORIGINAL, 10, device=PHONE)
-    host = party.tv
-    host.find(".phone")
-    host.press("More")
-    host.press("Take a seat")
-    host.fill("#answer", "Ann")
-    host.press("Join")
-    host.find("header", "Ann")
-    party.join("Bo, Cy", team="Owls")
-    host.press("Settings")
-    host.find("label", "family-friendly").click()
-    host.fill("[name=maxYear]", "1900\t")
-    host.fill("[name=rounds]", "1\t")
-    host.picture("phone-settings")
-    host.press("Done")
-    host.press("Start")
-    host.find("[role=alert]", "songs")
-    host.press("Settings")
-    host.fill("[name=maxYear]", "1989\t")
-    host.press("Done")
-    host.find(".guests", "Owls Bo, Cy")
+def test_a_phone_says_what_its_players_need_to_know(page):
+    party = Party(page, "CHILL", 7, "Ann, Bo, Cy")
+    party.run("match", "update", "--starting-tokens", 5)
+    phone = party.tv
+    phone.find("header", "Ann, Bo, and Cy")
+    phone.press("Start")
+    phone.find("header", "Chill · 7 cards to win")
+    phone.find("legend", "The title or the artist earns a token")
+    phone.fill("#artist", party.song()["artist"])
+    phone.press(party.slots()[2])
+    phone.press("Challenge")
+    phone.press("Cy")
+    phone.find("h1", "Cy: You challenge")
+    assert phone.text("header .name") == "Cy"
+    assert all(" or " in slot.text for slot in phone.driver.find_elements("css selector", ".slot"))
+    phone.press(party.slots()[1])
+    phone.wait(lambda: phone.text("header .name") == "Ann")
+    phone.press("Reveal")
+    phone.find(".note", "no token, since five is the most")
 
-    tabs = [page(PHONE, party.join_link.split("#")[0].replace("party.test", "localhost"))
-            for _ in range(7)]
-    for tab in tabs:
-        tab.find("a", "as Ann").click()
-    tabs[-1].press("Start")
-    tabs[0].find(".last-round")
-    settings = party.view()["settings"]
-    assert (settings["tags"], settings["max_year"]) == (["family-friendly"], 1989)
-    for name in ("Ann", "Owls"):
-        tabs[0].press_in_menu(f"Pass over {name}")
-    tabs[3].find(".note", "All the rounds are played")
+
+def test_experts_boxes_are_as_wide_as_the_phone(page):
+    phone = Party(page, "EXPERT", players="Ann").tv
+    phone.press("Start")
+    assert all(phone.find(box).size["width"] > 280 for box in ("#title", "#artist", "#year"))
+
+
+def test_a_shared_win_lists_its_names_and_co_op_never_offers_to_remove_everyone(page):
+    party = Party(page)
+    party.seat("Ann", "Bo", "Cy")
+    party.run("match", "start")
+    party.run("move", "finish")
+    party.tv.find("h1", "Ann, Bo, and Cy share the win")
+
+    party = Party(page, "CO_OP")
+    party.seat("Ann", "Bo")
+    party.tv.find(".guests", "Bo")
+    for label in ("More", "Players", "The team"):
+        party.tv.press(label)
+    menu = party.tv.find("dialog", "Remove Ann").text
+    assert "Everyone" not in menu and "Remove The team" not in menu
 
 
 @pytest.mark.parametrize("players", [2, 10, 20])
-def test_w4_nobody_is_cut_off_or_hidden_on_a_tv(stack, page, cli, players):
-    party = Party(page, cli, api.game.MODE_ORIGINAL, 11)
-    stub, tv = stack.game.stub, party.tv
+def test_nobody_is_cut_off_or_hidden_on_a_tv(page, players):
+    party = Party(page, target=11)
+    tv = party.tv
     names = [f"Maximiliane Wolkenstein-Rode {number:03}" for number in range(players)]
-    token = stub.JoinMatch(
-        api.game.JoinMatchRequest(join_code=party.code, player_names=names)).access_token
+    token = party.seat(*names)
     tv.find(".guests", names[-1])
     tv.picture(f"tv-lobby-{players}")
     assert not tv.hidden(".name, .code, button")
-    phone = party.join("")
     tv.press("Start")
     tv.find(".rows")
     years = {payload: song["year"] for payload, song in party.songs.items()}
-    api.win_cards(stub, party.match_id, token, years, 10)
-    party.cli.run("move", party.match_id, "place", 3, "--token", token)
+    api.win_cards(party.stub, party.match_id, token, years, 10)
+    party.move(token, place={"slot": 3})
     for size in ({"width": 1920, "height": 1080}, TV):
-        tv.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                  {**TV, **size, "deviceScaleFactor": 1})
+        tv.resize({**TV, **size})
         tv.find(".pick")
         tv.picture(f"tv-turn-{players}")
         assert not tv.hidden(".name, .timeline b, .tokens, button")
     assert tv.script("return document.querySelectorAll('.timeline b').length") == 10 * players + 1
-    phone.picture(f"phone-turn-{players}")
+    # A long title ends with a whole line.
+    assert tv.script("""return [...document.querySelectorAll('.active .timeline span')].every(
+        (each) => {
+          const lines = each.clientHeight / parseFloat(getComputedStyle(each).lineHeight);
+          return Math.abs(lines - Math.round(lines)) < 0.15;
+        })""")
     party.run("move", "finish")
-    tv.find(".standings", names[-1])
+    tv.find(".board", names[-1])
+    tv.find(".podium")
     tv.picture(f"tv-standings-{players}")
     assert not tv.hidden(".name, .tokens")
-    phone.picture(f"phone-standings-{players}")
 
 
-def test_w6_a_skipped_song_is_not_named_under_the_next_one(page, cli):
-    ann = Party(page, cli, api.game.MODE_QUICK_FIRE, 10, "Ann", PHONE).tv
-    for label in ("Start", "Play the song", "Skip"):
-        ann.press(label)
-    ann.find(".note", "Thrown out")
-    ann.press("Play the song")
-    ann.find(".countdown")
-    assert "Thrown out" not in ann.find(".status").text
+def test_a_phone_that_has_gone_shows_as_away(page):
+    party = Party(page, players="Ann")
+    bo = party.join("Bo")
+    party.tv.press("Start")
+    bo.find("h1", "Ann is listening")
+    assert bo.close() == []
+    party.tv.wait(lambda: "Bo away" in party.tv.text(".standings"))
 
 
-def test_w8_a_phone_plays_the_song_or_says_why_not(start_stack, new_cli, open_page, cleanup):
-    music = cleanup.enter_context(MusicWithSound())
-    stack = start_stack(env=music.env())
-    cli = new_cli(stack.client_env)
-    cli.run("deck", "import", "-", "--name", "unlinked", stdin="title,artist,year\n" + "".join(
-        f"Song {letter},Band,1980\n" for letter in "ABCD"))
-    party = Party(open_page(urls_of(stack)), cli, api.game.MODE_QUICK_FIRE, 10, "Ann", PHONE)
-    party.run("match", "update", "--deck", "unlinked", "--preview-seconds", 600)
-    ann = party.tv
-    ann.press("Start")
-    ann.press("Play the song")
-    ann.find("[role=status]", "no preview")
-    ann.press("Show its code")
-    assert "/clip/song/" in ann.scan("phone-code", "[role=dialog] .qr")
-    ann.press("Cancel")
-
-    for letter in "ABCD":
-        music.add("deezer", f"Song {letter}", "Band")
-    music.refuses_audio = True
-    ann.press("Skip")
-    ann.press("Play the song")
-    ann.find("[role=status]", "would not play")
-    music.refuses_audio = False
-    ann.press("Try again")
-    wait_until(lambda: is_playing(ann))
-    ann.driver.refresh()
-    time.sleep(1)
-    if not is_playing(ann):
-        ann.press("Listen")
-    wait_until(lambda: is_playing(ann))
+def test_a_late_guest_gets_the_introduction_once_and_the_screen_stays_on(page):
+    party = Party(page, players="Ann")
+    party.tv.find(".steps", "tap where it belongs")
+    party.tv.press("Start")
+    party.tv.find("h1", "Your turn")
+    bo = page(PHONE, party.join_link)
+    bo.script("""const play = HTMLVideoElement.prototype.play;
+        HTMLVideoElement.prototype.play = function () {
+          window.video = this;
+          return play.call(this);
+        };""")
+    bo.fill("[name=name]", "Bo")
+    bo.press("Join")
+    bo.press("Got it")
+    assert bo.script("return navigator.wakeLock") is None
+    bo.wait(lambda: bo.script("return window.video && !video.paused && video.currentTime > 0"))
+    bo.driver.refresh()
+    bo.find("h1", "Ann is listening")
+    assert not bo.has(".steps") and not party.tv.has(".steps")
 
 
-def test_phones_alone_play_clips_in_expert_and_see_who_has_gone(page, cli, tmp_path):
-    folder = make_folder(tmp_path / "music", 5, "sine=frequency=440:duration=30")
-    cli.run("deck", "import", folder, "--name", "web-clips")
-    party = Party(page, cli, api.game.MODE_EXPERT, 10, "Ann", PHONE)
-    party.run("match", "update", "--deck", "web-clips")
-    ann, bo = party.tv, party.join("Bo")
-    ann.press("Start")
-    for phone in (ann, bo):
-        wait_until(lambda: is_playing(phone))
-    ann.fill("#year", "1066")
-    ann.press("or earlier")
-    bo.press("Pass")
-    ann.press("Reveal")
-    bo.find(".note", "year 1066 wrong")
-    bo.driver.close()
-    ann.press_in_menu("Take back Ann's turn")
-    ann.find("h1", "Your turn")
-    ann.find(".standings", "Bo away")
+@pytest.mark.parametrize("motion", ["no-preference", "reduce"])
+def test_reveals_steals_and_the_end_are_animated_unless_the_viewer_prefers_not(page, motion):
+    party = Party(page)
+    tv, token = party.tv, party.seat("Ann", "Bo")
+    tv.command("Emulation.setEmulatedMedia",
+               features=[{"name": "prefers-reduced-motion", "value": motion}])
+    tv.script("""window.seen = [];
+        addEventListener("animationstart", (event) => seen.push(event.animationName));
+        addEventListener("transitionrun", (event) => seen.push(event.propertyName));""")
+    party.run("match", "start")
+    right = party.slots()[0]
+    tv.find(".flip")
+    party.move(token, place={"slot": 1 - right})
+    party.move(token, seat=1, challenge={"slot": right})
+    tv.picture("face-down")
+    party.move(token, reveal={})
+    tv.find("h1", "steals")
+    tv.picture("stolen")
+    party.run("move", "finish")
+    tv.find(".podium")
+    tv.picture("end")
+    if motion == "reduce":
+        assert tv.script("return seen") == []
+    else:
+        tv.wait(lambda: {"transform", "steal", "rise"} <= set(tv.script("return seen")))

@@ -31,13 +31,13 @@ class Terminal:
     """`output` is all that the program has written."""
 
     def __init__(self, cli: Cli, *arguments: object, rows: int = 24, columns: int = 80,
-                 env: Optional[Variables] = None) -> None:
+                 env: Optional[Variables] = None, command: str = "play") -> None:
         self.screen = pyte.Screen(columns, rows)
         self.output = b""
         self._stream = pyte.ByteStream(self.screen)
         defaults = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "NO_COLOR": None,
                     "COLORFGBG": None, "BROWSER": "/bin/false"}
-        self.tty = PseudoTerminal([cli.program, "play", *map(str, arguments)],
+        self.tty = PseudoTerminal([cli.program, command, *map(str, arguments)],
                                   environment(cli.env, defaults, env), rows, columns)
         self.process = self.tty.process
 

@@ -27,6 +27,7 @@ function draw() {
   drawingIsDue = false;
   render(current?.view(), document.body);
   document.documentElement.classList.toggle("on-table", document.querySelector(".table") !== null);
+  document.documentElement.classList.toggle("asking", document.querySelector("dialog") !== null);
   document.querySelector<HTMLDialogElement>("dialog:not([open])")?.showModal();
   if (current instanceof Room) showClocks(current.session);
   stayAwake(current instanceof Room && !current.failure);

@@ -40,6 +40,7 @@ spec:
   selector: {app.kubernetes.io/name: yearworm-deck}
   ports:
     - {name: grpc, port: 7420, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+    - {name: http, port: 7422, targetPort: http, appProtocol: http}
 ---
 # Headless, so that clients see every replica and balance call by call.
 apiVersion: v1

@@ -44,7 +44,7 @@ spec:
     - from:
         - podSelector:
             matchLabels: {app.kubernetes.io/name: yearworm-game}
-      ports: [{port: grpc}]
+      ports: [{port: grpc}, {port: http}]
   egress:
     # The music services, for previews and years. Public addresses only.
     - to:

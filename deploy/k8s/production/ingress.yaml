@@ -59,11 +59,16 @@ spec:
         && !HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
       middlewares: [{name: from-outside}, {name: upload-connections}, {name: allow-credentials}]
       services: [{name: yearworm-deck, port: http, scheme: http}]
-    # The pages that play clips, and their audio.
+    # The pages that play songs, and the audio of clips.
     - kind: Rule
-      match: Host(`yearworm.example.com`) && PathRegexp(`^/clip/[\w-]+(/audio)?$`)
+      match: Host(`yearworm.example.com`) && PathRegexp(`^/clip/(song/)?[\w-]+(/audio|/search)?$`)
       middlewares: [{name: from-outside}, {name: deck-connections}]
       services: [{name: yearworm-deck, port: http, scheme: http}]
+    # The web app.
+    - kind: Rule
+      match: Host(`yearworm.example.com`) && PathRegexp(`^/([\w-]+\.(css|js|json|svg|txt))?$`)
+      middlewares: [{name: game-connections}]
+      services: [{name: yearworm-router, port: http, scheme: http}]
     # Only the gRPC port serves health checks and reflection, so Traefik translates their gRPC-Web.
     - kind: Rule
       match: Host(`yearworm.example.com`) && PathPrefix(`/grpc.`)

@@ -141,7 +141,7 @@ void AddWebFlags(Flags& flags, WebOptions& options) {
             "Where phones reach the web app, for the links of a page that is open on localhost");
   flags.Add("web-app", options.app, "The app whose public key the web app creates matches with");
   flags.Add("deck-http-url", options.deck_url,
-            "http://IP:PORT of the deck service, to pass on the web app's calls and the clips");
+            "http://HOST:PORT of the deck service, to pass on the web app's calls and the clips");
   flags.Add("library-url", options.library_url, "Set by `yearworm party`, which installs songs");
   flags.AddSecret("library-key", options.library_key, "Set by `yearworm party`, for its host.");
 }

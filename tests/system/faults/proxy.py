@@ -15,18 +15,19 @@ class Proxy:
     """Forwards `address` to a port of this machine. `answers` is all that came back.
 
     Each piece that a client sends is held back for `delay` seconds, and listed in `questions`.
+    While `is_down`, every connection is cut.
     """
 
     def __init__(self, port: int, delay: float = 0) -> None:
         self.questions: list[bytes] = []
         self.frozen = threading.Event()
-        self._delay = delay
+        self.delay = delay
         self._until_frozen: Optional[int] = None
         self.answers = bytearray()
         self.cuts = 0
         self._port = port
         self._trap: Optional[tuple[bytes, bytes]] = None
-        self._closed = False
+        self._closed = self.is_down = False
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._accept, daemon=True).start()
@@ -67,15 +68,15 @@ class Proxy:
 
     def _relay(self, client: socket.socket, server: socket.socket) -> None:
         questions = bytearray()
-        while not self._closed:
+        while not (self._closed or self.is_down):
             for end in select.select([client, server], [], [], 0.2)[0]:
                 while self.frozen.is_set() and not self._closed:
                     time.sleep(0.005)
-                if not (data := end.recv(1 << 20)):
+                if self.is_down or not (data := end.recv(1 << 20)):
                     return
                 if end is client:
                     questions += data
-                    time.sleep(self._delay)
+                    time.sleep(self.delay)
                     self.questions.append(data)
                     server.sendall(data)
                     if self._until_frozen and len(self.questions) >= self._until_frozen:

@@ -68,10 +68,11 @@ class Cli:
     def start(self, *arguments: object, env: Optional[Variables] = None) -> "Background":
         return self._started.enter_context(Background(self._invocation(arguments, env)))
 
-    def serve(self, *flags: object, env: Optional[Variables] = None) -> "Background":
-        """`yearworm serve`, on free ports unless `flags` name one. Its line is in `ready`."""
+    def serve(self, *flags: object, env: Optional[Variables] = None,
+              command: str = "serve") -> "Background":
+        """`yearworm serve` or `party`, on free ports unless `flags` name one. `ready` is its line."""
         port = () if "--port" in flags else ("--port", 0)
-        server = self.start("serve", "--json", *port, *flags, env=env)
+        server = self.start(command, "--json", *port, *flags, env=env)
         server.ready = server.read_json()
         assert "error" not in server.ready, f"{server.ready}\n{server.log()}"
         return server

@@ -33,12 +33,17 @@ bool IsAboutConnection(absl::string_view name) {
                         "upgrade"});
 }
 
+struct HostAndPortOfUrl {
+  std::string host;
+  std::string port;
+};
+
 class RelayedRequest : public std::enable_shared_from_this<RelayedRequest> {
  public:
   RelayedRequest(EventLoop& loop, std::shared_ptr<Exchange> exchange)
-      : exchange_(std::move(exchange)), stream_(loop.io()) {}
+      : exchange_(std::move(exchange)), resolver_(loop.io()), stream_(loop.io()) {}
 
-  void Send(const boost::asio::ip::tcp::endpoint& server, const Caller& caller, std::string body,
+  void Send(const HostAndPortOfUrl& server, const Caller& caller, std::string body,
             absl::Duration time_limit) {
     const RequestHead& head = exchange_->request();
     request_.method_string(head.method);
@@ -60,7 +65,12 @@ class RelayedRequest : public std::enable_shared_from_this<RelayedRequest> {
       self->stream_.close();
     });
     stream_.expires_after(absl::ToChronoSeconds(time_limit));
-    stream_.async_connect(server, Then(&RelayedRequest::Write));
+    resolver_.async_resolve(
+        server.host, server.port,
+        [next = Then(&RelayedRequest::Connect)](boost::system::error_code error, auto addresses) {
+          next.self->addresses_ = std::move(addresses);
+          next(error);
+        });
   }
 
  private:
@@ -69,12 +79,14 @@ class RelayedRequest : public std::enable_shared_from_this<RelayedRequest> {
     std::shared_ptr<RelayedRequest> self;
     void (RelayedRequest::*step)();
 
-    void operator()(boost::system::error_code error, size_t /*bytes*/ = 0) const {
+    void operator()(boost::system::error_code error, const auto&... /*result*/) const {
       if (self->exchange_ == nullptr) return;
       error ? self->Fail() : (*self.*step)();
     }
   };
   Next Then(void (RelayedRequest::*step)()) { return {shared_from_this(), step}; }
+
+  void Connect() { stream_.async_connect(addresses_, Then(&RelayedRequest::Write)); }
 
   void Write() { messages::async_write(stream_, request_, Then(&RelayedRequest::Read)); }
 
@@ -98,32 +110,32 @@ class RelayedRequest : public std::enable_shared_from_this<RelayedRequest> {
 
   // Null once its exchange is over.
   std::shared_ptr<Exchange> exchange_;
+  boost::asio::ip::tcp::resolver resolver_;
+  boost::asio::ip::tcp::resolver::results_type addresses_;
   boost::beast::tcp_stream stream_;
   messages::request<messages::string_body> request_;
   boost::beast::flat_buffer input_;
   messages::response_parser<messages::string_body> response_;
 };
 
-absl::StatusOr<boost::asio::ip::tcp::endpoint> EndpointOf(const std::string& url) {
+absl::StatusOr<HostAndPortOfUrl> ServerAt(const std::string& url) {
   absl::string_view rest = absl::StripSuffix(url, "/");
   const bool is_http = absl::ConsumePrefix(&rest, "http://");
   const size_t colon = rest.rfind(':');
-  boost::system::error_code error;
-  const auto address = boost::asio::ip::make_address(
-      std::string(absl::StripSuffix(absl::StripPrefix(rest.substr(0, colon), "["), "]")), error);
-  int port = 0;
-  if (!is_http || error || !absl::SimpleAtoi(rest.substr(colon + 1), &port) || port < 1 ||
-      port > 0xffff) {
+  const std::string port(rest.substr(colon + 1));
+  if (int number = 0;
+      !is_http || !absl::SimpleAtoi(port, &number) || number < 1 || number > 0xffff) {
     return absl::InvalidArgumentError(absl::StrCat("Requests cannot be passed on to \"", url,
                                                    "\". Give a URL like http://127.0.0.1:7422."));
   }
-  return boost::asio::ip::tcp::endpoint(address, port);
+  return HostAndPortOfUrl{
+      std::string(absl::StripSuffix(absl::StripPrefix(rest.substr(0, colon), "["), "]")), port};
 }
 
 }  // namespace
 
 absl::StatusOr<HttpServer::PageHandler> RelayTo(EventLoop& loop, const RelayOptions& options) {
-  ASSIGN_OR_RETURN(const auto server, EndpointOf(options.url));
+  ASSIGN_OR_RETURN(const auto server, ServerAt(options.url));
   return [&loop, server, options](const std::shared_ptr<Exchange>& exchange, const Caller& caller) {
     const auto pass_on = [=, &loop](absl::StatusOr<std::string> body) {
       if (absl::IsCancelled(body.status())) return;

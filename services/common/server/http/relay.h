@@ -13,7 +13,7 @@
 namespace yearworm::http {
 
 struct RelayOptions {
-  // http://IP:PORT
+  // http://HOST:PORT
   std::string url;
   size_t max_request_bytes = size_t{16} << 10;
   // For a request to arrive, and again for its response.
