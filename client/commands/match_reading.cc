@@ -7,6 +7,7 @@
 #include "client/cli/match_access.h"
 #include "client/cli/match_finder.h"
 #include "client/commands/match_parts.h"
+#include "client/rpc/own_guess.h"
 #include "client/text/describe.h"
 #include "client/text/describe_crowd.h"
 #include "client/text/safe_text.h"
@@ -51,7 +52,8 @@ absl::Status Show(const Arguments& arguments, Environment& environment) {
   request.set_match_id(access.match_id());
   request.set_own_guess(true);
   if (const auto version = arguments.Integer("--at")) request.set_version(*version);
-  ASSIGN_OR_RETURN(const auto response, client.Call(request));
+  ASSIGN_OR_RETURN(auto response, client.Call(request));
+  KeepOnlyTeamsGuess(*response.mutable_match());
   environment.output().Line(environment.output().json() ? ViewAsJson(response)
                                                         : ViewAsText(response));
   return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include "api/grpc_status.h"
 #include "api/refusal.h"
 #include "api/stream_refusal.h"
+#include "client/rpc/own_guess.h"
 #include "google/protobuf/empty.pb.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/grpcpp.h"
@@ -88,6 +89,8 @@ class WatchedStream {
       for (stream->Read(&response, this); AwaitStep(); stream->Read(&response, this)) {
         deadline_ = absl::Now() + kLongestSilence;
         if (!std::exchange(opened_, true)) OpenLine(*stream);
+        if (response.update().has_match())
+          KeepOnlyTeamsGuess(*response.mutable_update()->mutable_match());
         deliver(response);
         if (response.has_answer()) Answer(response.answer());
       }

@@ -5,6 +5,7 @@ import time
 
 from selenium.webdriver.common.keys import Keys
 
+from browser import PHONE
 from faults.proxy import Proxy, port_of
 from web_party import *  # noqa: F401,F403
 from web_party import Party
@@ -166,6 +167,7 @@ def test_a_handed_over_answer_can_be_replaced_and_never_read(page):
     phone.fill("#title", "Her secret")
     phone.fill("#artist", "A secret band")
     phone.press("or earlier")
+    phone.find(".state", STORED)
     for look_again in (lambda: None, phone.driver.refresh):
         look_again()
         phone.find("#title[placeholder*=•]").click()
@@ -229,3 +231,16 @@ def test_a_challenger_has_buttons_after_a_finish_in_mid_answer(page):
     ann.press_in_menu("Finish")
     bo.press("Rematch")
     ann.find("button", "Start")
+
+
+def test_a_new_phone_cannot_read_the_seats_guess_and_replaces_it_whole(page):
+    party = Party(page)
+    old, tv = party.join("Ann"), party.tv
+    tv.press("Start")
+    old.fill("#title", "Her secret")
+    old.find(".state", STORED)
+    tv.press_in_menu("Players", "Ann", "Move Ann")
+    new = page(PHONE, tv.find(".link").get_attribute("value"))
+    new.find(".state", "Typing replaces it")
+    new.fill("#artist", "A band")
+    assert agreed(new) == ("", "A band") == reveal(party, new)

@@ -218,6 +218,14 @@ TEST(SharedGuess, G5_OneMemberSetsTheTitleAndAnotherTheArtist) {
   }
 }
 
+TEST(SharedGuess, G5_ASinglePlayerSeesTheirOwnGuessOnlyIfTheyAsk) {
+  TestMatch match = Playing("Ann Bo", "", {1980, 1985, 1990});
+  ASSERT_EQ(GuessOneField(match, 1, v1::GUESS_FIELD_TITLE, "Heroes"), "OK");
+  EXPECT_EQ(SeenBy(match, {1, true}).players(0).answer().guess().title(), "Heroes");
+  EXPECT_THAT(SeenBy(match, {1, false}).SerializeAsString(), Not(HasSubstr("Heroes")));
+  EXPECT_THAT(SeenBy(match, {2, true}).SerializeAsString(), Not(HasSubstr("Heroes")));
+}
+
 TEST(Audience, V1_AViewerSeesNoJoinCodeAndNoGuessAndOnlyTheHostChangesTheCode) {
   for (const char* way : {"together: true preview_seconds: 0", ""}) {
     TestMatch match = Playing("Ann Bo", way, {1980, 1985, 1990});

@@ -90,3 +90,11 @@ def test_the_packs_come_a_screen_at_a_time_and_take_names_with_spaces_between(pl
         terminal.press(f"more{ENTER}", then="pack-54")
         terminal.press(f"pack-07 pack-54, builtin{ENTER * 2}", then="Ann, when")
     assert sorted(saved_view(cli)["settings"]["decks"]) == ["builtin", "pack-07", "pack-54"]
+
+
+def test_a_shared_terminal_is_not_shown_a_single_players_guess(cli):
+    match = cli.json("match", "create", "--players", "Ann,Bo")["match_id"]
+    cli.run("match", "start", match)
+    cli.run("move", match, "guess", "--title", "Her secret")
+    assert "secret" not in str(cli.json("match", "show", match))
+    assert "secret" not in str(cli.start("match", "watch", match, "--json").read_json())

@@ -19,6 +19,7 @@ export interface Dialog {
   closeLabel?: string;
   /** The dialog closes by itself once this is false. */
   applies?: () => boolean;
+  onClose?: () => void;
 }
 
 // A tap this soon after the buttons have changed was aimed at the old ones.
@@ -58,6 +59,7 @@ export abstract class Screen {
   }
 
   ask(dialog: Dialog | undefined) {
+    this.dialog?.onClose?.();
     this.dialog = dialog;
     this.settle();
     this.redraw();

@@ -22,7 +22,7 @@ export interface Credentials {
 export interface UpdatesOptions extends Pick<WatchOptions, "onConnection" | "onPresence"> {
   /** After the end, waits until somebody asks for a rematch, and goes on with that match. */
   followRematch?: boolean;
-  /** Shows a team's members their shared guess, as `Player.answer`. Together always does. */
+  /** Shows each seat its own guess, which a team shares, as `Player.answer`. Together always does. */
   ownGuess?: boolean;
 }
 

@@ -36,7 +36,7 @@ void Apply(const stored::Outcome& outcome, State& state);
 // For whom a view is. By default, for anyone who is in the match.
 struct Onlooker {
   int access_id = 0;
-  // Whether to show their team's guess outside Together too (G5).
+  // Whether to show their seat's guess outside Together too (G5).
   bool own_guess = false;
 };
 

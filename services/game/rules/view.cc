@@ -227,8 +227,8 @@ std::string EncodeTimeline(const Timeline& timeline, bool with_links) {
 bool HasOwnView(const State& state, Onlooker onlooker) {
   if (onlooker.access_id == kViewerAccess) return true;
   if (onlooker.access_id <= 0) return false;
-  return state.IsTogether() || (onlooker.own_guess && state.draw.guess && state.active().is_team &&
-                                state.active().IsHeldBy(onlooker.access_id));
+  return state.IsTogether() ||
+         (onlooker.own_guess && state.draw.guess && state.active().IsHeldBy(onlooker.access_id));
 }
 
 void AppendAllButPlayers(const State& state, std::string& out) {

@@ -26,6 +26,8 @@ const guessOf = (textOf: (name: FieldName) => string) => ({
 /** One seat's guess at one card. A challenger's is not sent from here, but with their slot. */
 export class Guess {
   readonly fields = { title: new Field(false), artist: new Field(false), year: new Field(true) };
+  /** Whether the seat has a guess from before this device took it over, which it may not see. */
+  hasUnseen = false;
   private sending?: Promise<void>;
   /** The version of the match that the fields' `stored` is from. 0: none yet. */
   private version = 0;
@@ -75,11 +77,17 @@ export class Guess {
     this.save();
   }
 
+  /** For when a box loses the focus. */
+  sendSoon() {
+    if (this.changed.length > 0) this.dueTime = 0;
+  }
+
   /** Takes a view that has the seat's own guess. */
   hear(view: Match) {
     if (!this.isShared || cardOf(view) !== cardOf(this.match)) return;
     if (view.turn?.result || view.version < this.heardVersion) return;
     const guess = playerAt(view, this.seat)?.answer?.guess;
+    this.hasUnseen = !guess && allowed(view, MoveKind.WITHDRAW_GUESS, this.seat) !== undefined;
     for (const name of NAMES) {
       const value = `${guess?.[name] || ""}`;
       if (this.fields[name].hear(value) && this.version > 0) this.mateTypedTime = Date.now();
@@ -173,7 +181,7 @@ export class Guess {
     if (sent.length === 0) return;
     for (const { field, wanted } of sent) field.noteSending(wanted);
     const guess = guessOf((name) => fields[name].wanted);
-    const guessFields = sent.map(({ name }) => FIELDS[name]);
+    const guessFields = this.hasUnseen ? [] : sent.map(({ name }) => FIELDS[name]);
     const { match: after } = await room.live
       .move({ guess, guessFields, seat }, match, once)
       .catch((error) => {

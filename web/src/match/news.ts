@@ -41,7 +41,7 @@ export class News {
   lines: string[] = [];
   private last?: Match;
 
-  /** Takes each update. News stays until the next song plays, or the card is turned. */
+  /** Takes each update. News stays for one phase of a turn, or until a round's card is turned. */
   hear(match: Match, events: Event[]) {
     const { last } = this;
     this.last = match;
@@ -49,7 +49,9 @@ export class News {
       ...events.flatMap((event) => ofEvent(event, match)),
       ...(last ? ofChange(last, match, events.length > 0) : []),
     ];
-    const movedOn = last?.turn?.draw !== match.turn?.draw || last?.phase !== match.phase;
+    const stepOf = (view?: Match) =>
+      [view?.turn?.draw, view?.crowd ? !view.turn?.result : view?.phase].join();
+    const movedOn = stepOf(last) !== stepOf(match);
     if (fresh.length > 0 || movedOn || match.phase === Phase.LOBBY) this.lines = fresh;
   }
 }

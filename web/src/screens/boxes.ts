@@ -27,6 +27,7 @@ function box(room: Room, guess: Guess, name: FieldName) {
   };
   const onBlur = (event: Event) => {
     openBoxes.delete(event.target as Element);
+    guess.sendSoon();
     room.redraw();
   };
   const label = t(`guess.${name}`);
@@ -46,6 +47,7 @@ function stateOf(guess: Guess, isChallenger: boolean): string {
     const text = guess.isSecret ? "" : theirs.map(({ stored }) => `“${stored}”`).join(" ");
     return `${t("guess.mateTyping")} ${text}`;
   }
+  if (guess.hasUnseen && !guess.typed) return t("guess.unseen");
   if (!guess.isStored) return guess.typed ? t("guess.sending") : "";
   return guess.typed ? t("guess.stored") : "";
 }

@@ -37,19 +37,20 @@ function reportView(deck: string, { imported, skipped, doubtfulYears, warnings }
 export function showLibrary(screen: Screen, onAdded: (deck: string) => unknown) {
   let list: PackList | undefined;
   let installed: string[] = [];
-  let outcome: unknown = nothing;
+  let outcome = (): unknown => nothing;
 
   const add = (deck: string, work: () => Promise<unknown>, ifTaken?: () => void) => {
-    outcome = html`<p>${t("library.working", { deck })}</p>`;
+    outcome = () => html`<p>${t("library.working", { deck })}</p>`;
     screen.run(async () => {
       try {
-        outcome = await work();
+        const report = await work();
+        outcome = () => report;
         installed.push(deck);
         await onAdded(deck);
       } catch (error) {
         const isTaken = ifTaken && hasReason(error, "DECK_EXISTS");
         const said = error instanceof Refusal && error.message && !isTaken ? [error.message] : [];
-        outcome = html`<p class="problem">${explain(error)}</p>
+        outcome = () => html`<p class="problem">${explain(error)}</p>
           ${isTaken ? screen.button(t("library.replace"), ifTaken) : details(said)}`;
       }
     });
@@ -81,7 +82,7 @@ export function showLibrary(screen: Screen, onAdded: (deck: string) => unknown) 
     </div>`;
 
   const content = () =>
-    html`<div class="outcome across" role="status">${outcome}</div>
+    html`<div class="outcome across" role="status">${outcome()}</div>
       <label class="across">${t("library.upload")}
         <input type="file" ?disabled=${screen.isBusy} @change=${onFile} />
         <small class="dim">${t("library.uploadHint")}</small>

@@ -51,6 +51,7 @@ class SettingsForm {
   /** The changes that are on their way, so that a second tick builds on the first. */
   private pending: Change = {};
   private queue = Promise.resolve();
+  private isClosed = false;
 
   constructor(private readonly room: Room) {
     room.run(async () => {
@@ -79,6 +80,12 @@ class SettingsForm {
       ${SWITCHES.map((name) => (applies(name) ? this.tick(name) : nothing))}`;
   }
 
+  /** A field's own message goes with the form, so the screen takes it over. */
+  close() {
+    this.isClosed = true;
+    if (this.problems.size > 0) this.room.tell([...this.problems.values()].join(" "));
+  }
+
   private get settings(): Settings {
     const settings = { ...(this.room.live.view.settings as Settings), ...this.pending };
     return settings.decks.length ? settings : { ...settings, decks: [BUILT_IN_DECK] };
@@ -91,8 +98,7 @@ class SettingsForm {
 
   private refuse(name: Name, problem: string) {
     this.problems.set(name, problem);
-    // The field's own message is gone if this change came with closing the form.
-    if (!document.querySelector(`dialog [name=${name}]`)) this.room.tell(problem);
+    if (this.isClosed) this.close();
     this.room.redraw();
   }
 
@@ -191,5 +197,11 @@ async function addDeck(room: Room, deck: string) {
 export function showSettings(room: Room) {
   const form = new SettingsForm(room);
   const applies = () => room.live.view.phase === Phase.LOBBY && room.isHost;
-  room.ask({ title: t("settings"), content: () => form.view(), wide: true, applies });
+  room.ask({
+    title: t("settings"),
+    content: () => form.view(),
+    wide: true,
+    applies,
+    onClose: () => form.close(),
+  });
 }

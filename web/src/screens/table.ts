@@ -77,7 +77,7 @@ function stage(room: Room, match: Match) {
 
 let fitted = "";
 
-/** Shrinks the board's text until all of it is on the screen, since nobody scrolls a TV. */
+/** Makes the board's text as large as lets all of it be on the screen, since nobody scrolls a TV. */
 export function fitBoard() {
   const board = document.querySelector<HTMLElement>(".board");
   const contents = `${innerWidth} ${innerHeight} ${board?.className} ${board?.textContent}`;
@@ -87,7 +87,8 @@ export function fitBoard() {
     board.style.fontSize = `${percent}%`;
     return board.scrollHeight <= board.clientHeight;
   };
-  let [small, large] = [40, 100];
+  // Timelines keep their size, which would otherwise change with each card.
+  let [small, large] = [40, board.querySelector(".rows") || innerWidth < 800 ? 100 : 140];
   if (fits(large)) return;
   while (large - small > 2) {
     const middle = (small + large) / 2;

@@ -113,7 +113,7 @@ class MatchSession:
         after a player was erased. In Together, and for a viewer, every update is a snapshot of the
         latest view: versions may be skipped, but no reveal.
 
-        With `own_guess`, a team's members see their shared guess in `Player.answer`.
+        With `own_guess`, each seat sees its own guess, which a team shares, in `Player.answer`.
 
         With `follow_rematch`, it waits after the end for someone to ask for a rematch, moves this
         session there, and goes on with a snapshot of the new lobby.
