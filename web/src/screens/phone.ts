@@ -151,7 +151,7 @@ function lobby(room: Room, match: Match) {
   const about = html`<h2>${t("intro")}</h2>${introduction(match)}`;
   const choice = html`<p class="dim songs">${songs(match)}</p>`;
   if (room.isHost) {
-    return [guests(room, match), invitation(match), speakerCheck(room, match), choice, about];
+    return [invitation(match), guests(room, match), speakerCheck(room, match), choice, about];
   }
   return html`${about} ${guests(room, match)} ${choice}
     <p class="dim">${t("lobby.hostStarts")}</p>
