@@ -75,27 +75,39 @@ function stage(room: Room, match: Match) {
   return [cardInPlay(room, match), (match.crowd ? round : timelines)(room, match)];
 }
 
+/** The share of the board's height that is in use. */
+function filled(board: HTMLElement) {
+  const { top, height } = board.getBoundingClientRect();
+  return ((board.lastElementChild?.getBoundingClientRect().bottom ?? top) - top) / height;
+}
+
 let fitted = "";
 
 /** Makes the board's text as large as lets all of it be on the screen, since nobody scrolls a TV. */
 export function fitBoard() {
   const board = document.querySelector<HTMLElement>(".board");
-  const contents = `${innerWidth} ${innerHeight} ${board?.className} ${board?.textContent}`;
-  if (!board || (contents === fitted && board.style.fontSize)) return;
+  if (!board) return;
+  // Timelines keep their size, which would otherwise change with each card.
+  const largest = board.querySelector(".rows") || innerWidth < 800 ? 100 : 140;
+  const contents = `${innerWidth} ${innerHeight} ${largest} ${board.textContent}`;
+  if (contents === fitted && board.style.fontSize) return;
   fitted = contents;
   const fits = (percent: number) => {
     board.style.fontSize = `${percent}%`;
     return board.scrollHeight <= board.clientHeight;
   };
-  // Timelines keep their size, which would otherwise change with each card.
-  let [small, large] = [40, board.querySelector(".rows") || innerWidth < 800 ? 100 : 140];
-  if (fits(large)) return;
+  // Each try lays the board out anew, so a size that is nearly the best stays.
+  const before = Math.min(Number.parseFloat(board.style.fontSize) || largest, largest);
+  const stillFits = fits(before);
+  if (stillFits && (before === largest || (board.querySelector(".rows") && filled(board) > 0.85)))
+    return;
+  let [small, large] = stillFits ? [before, largest + 1] : [40, before];
   while (large - small > 2) {
     const middle = (small + large) / 2;
     if (fits(middle)) small = middle;
     else large = middle;
   }
-  fits(small);
+  fits(large > largest && fits(largest) ? largest : small);
 }
 
 export function table(room: Room, match: Match) {
