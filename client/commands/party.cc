@@ -36,7 +36,8 @@ absl::StatusOr<std::string> FindWebApp() {
       variables
           .try_emplace("YEARWORM_WEB_FOLDER", OwnPath().parent_path() / "../share/yearworm/web")
           .first->second;
-  if (std::error_code error; std::filesystem::exists(folder / "index.html", error)) return folder;
+  if (std::error_code error; std::filesystem::exists(folder / "index.html", error))
+    return folder.string();
   return Refusal(absl::StatusCode::kFailedPrecondition, "LOCAL_FAILURE",
                  absl::StrCat("The web app is not in ", folder.lexically_normal().string(),
                               ". In a clone, run scripts/party, which builds it."));

@@ -37,7 +37,8 @@ def agreed(*phones):
     def look():
         shown = {boxes_of(phone) for phone in phones}
         expected = STORED + " ✓" if any(min(shown)) else ""
-        return len(shown) == 1 and {phone.text(".state") for phone in phones} == {expected} and shown
+        states = {phone.text(".state") for phone in phones}
+        return len(shown) == 1 and states == {expected} and shown
     return phones[0].wait(look, "the phones to agree").pop()
 
 

@@ -1,4 +1,4 @@
-"""`yearworm party`: its one port, and who may do what there. A few files stand in for the web app."""
+"""`yearworm party`: its one port, and who may do what there. A few files stand in for the app."""
 
 import gzip
 import http.client
@@ -100,7 +100,8 @@ def test_only_the_hosts_key_adds_songs(party):
     requests = [("packs", ""), ("install", "tunes"), ("import", playlist.SerializeToString())]
 
     def decks():
-        return {deck["name"] for deck in json.loads(fetch(party, DECK + "ListDecks", "{}").body)["decks"]}
+        listed = json.loads(fetch(party, DECK + "ListDecks", "{}").body)
+        return {deck["name"] for deck in listed["decks"]}
 
     for token in (None, "a-guess", party.ready["admin_token"]):
         assert {fetch(party, f"/library/{name}", body, token).status

@@ -70,7 +70,7 @@ class Cli:
 
     def serve(self, *flags: object, env: Optional[Variables] = None,
               command: str = "serve") -> "Background":
-        """`yearworm serve` or `party`, on free ports unless `flags` name one. `ready` is its line."""
+        """`yearworm serve` or `party`, on free ports, or that of `flags`. `ready` is its line."""
         port = () if "--port" in flags else ("--port", 0)
         server = self.start(command, "--json", *port, *flags, env=env)
         server.ready = server.read_json()
