@@ -33,8 +33,9 @@ add_subdirectory(deck)
 add_subdirectory(play)
 
 yearworm_program(yearworm
-  SOURCES main.cc commands/apps.cc commands/group.cc commands/listings.cc commands/load.cc
-          commands/match.cc commands/match_hosting.cc commands/match_list.cc commands/match_reading.cc
-          commands/move.cc commands/operator.cc commands/party.cc commands/person.cc
+  SOURCES main.cc commands/app.cc commands/app_reading.cc commands/group.cc commands/listings.cc
+          commands/load.cc commands/match.cc commands/match_hosting.cc commands/match_list.cc
+          commands/match_reading.cc commands/match_report.cc commands/move.cc
+          commands/operator.cc commands/party.cc commands/person.cc
           commands/repeatable.cc commands/serve.cc
   DEPS yearworm_client_cli yearworm_client_deck yearworm_client_play PkgConfig::SODIUM)

@@ -33,7 +33,7 @@ Command Program() {
           .example = "yearworm party\nyearworm play Ann Bo Cy",
           .subcommands = {PartyCommand(), PlayCommand(), ServeCommand(), MatchCommands(),
                           MoveCommand(), GroupCommands(), PersonCommands(), DeckCommand(),
-                          LoadCommand(), AdminCommands(), CompletionCommand()}};
+                          AppCommands(), LoadCommand(), AdminCommands(), CompletionCommand()}};
 }
 
 }  // namespace

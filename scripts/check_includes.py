@@ -34,7 +34,7 @@ class Folder(NamedTuple):
 COMMON, GAME, DECK = "services/common/", "services/game/", "services/deck/"
 SERVER = f"{COMMON}server/"
 INTERFACES = tuple(f"{GAME}match/{name}.h" for name in (
-    "match_log", "replica_news", "match_directory", "group_records", "card_source"))
+    "match_log", "replica_news", "match_directory", "group_records", "event_feed", "card_source"))
 
 # A file goes by the longest of these that its path starts with.
 FOLDERS = {
@@ -50,6 +50,8 @@ FOLDERS = {
     f"{GAME}postgres/": Folder(("api/", COMMON, *INTERFACES, f"{GAME}match/game_metrics.h",
                                 f"{GAME}match/match_context.h"), ("gRPC",)),
     f"{GAME}cards/": Folder(("api/", COMMON, *INTERFACES), ("SQL",)),
+    f"{GAME}platform/": Folder(("api/", COMMON, f"{GAME}postgres/",
+                                f"{GAME}app/admission_control.h"), ("gRPC", "HTTP")),
     f"{GAME}web/": Folder(("api/", COMMON)),
     DECK: Folder(("api/", COMMON)),
     f"{DECK}song/": Folder(("api/", f"{COMMON}text/"), EVERY_LIBRARY),

@@ -127,9 +127,11 @@ absl::Status Environment::WithKeyAdvice(const absl::Status& outcome) const {
   if (!absl::IsUnauthenticated(outcome) || !acts_as_app() || !local_->FoundOnDemand())
     return outcome;
   return Reworded(
-      outcome, absl::StrCat(outcome.message(),
-                            " Servers that start on demand have no app keys: unset "
-                            "YEARWORM_APP_KEY, or run `yearworm serve` with YEARWORM_APP_KEYS."));
+      outcome,
+      absl::StrCat(
+          outcome.message(),
+          " Servers that start on demand know only the keys of `yearworm app create`: unset "
+          "YEARWORM_APP_KEY, or run `yearworm serve` with YEARWORM_APP_KEYS."));
 }
 
 absl::StatusOr<std::vector<std::string>> Environment::Locate(const std::string& kind,

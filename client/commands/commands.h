@@ -2,12 +2,16 @@
 #ifndef YEARWORM_CLIENT_COMMANDS_COMMANDS_H_
 #define YEARWORM_CLIENT_COMMANDS_COMMANDS_H_
 
+#include <vector>
+
 #include "client/cli/command.h"
+#include "client/cli/environment.h"
 #include "client/rpc/game_client.h"
 
 namespace yearworm::client {
 
 Command AdminCommands();
+Command AppCommands();
 Command GroupCommands();
 Command MatchCommands();
 Command MoveCommand();
@@ -16,11 +20,11 @@ Command PersonCommands();
 Command LoadCommand();
 Command ServeCommand();
 
-// Parts of `admin`.
-Command AdminAppsCommand();
-Command AdminPurgeAppCommand();
-// With the admin token, for servers that are running.
-absl::StatusOr<GameClient> AdminClient(Environment& environment);
+// Parts of `app`.
+std::vector<Command> AppReadingCommands();
+
+// With the admin token.
+absl::StatusOr<GameClient> AdminClient(Environment& environment, IfStopped if_stopped);
 
 }  // namespace yearworm::client
 

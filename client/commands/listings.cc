@@ -71,7 +71,9 @@ void PrintSummary(const v1::MatchSummary& match, const std::string& remark, cons
 
 absl::Status PrintAllMatches(const GameClient& admin, const Arguments& arguments,
                              const Output& output) {
-  return PrintMatches(admin, v1::ListMatchesRequest(), arguments, output);
+  v1::ListMatchesRequest request;
+  request.set_app(arguments.Text("--app"));
+  return PrintMatches(admin, std::move(request), arguments, output);
 }
 
 absl::Status PrintFoundMatches(const GameClient& client, v1::FindMatchesRequest request,

@@ -175,6 +175,7 @@ Command MatchCommands() {
   for (const std::vector<Command>& more : {MatchHostingCommands(), MatchReadingCommands()}) {
     match.subcommands.insert(match.subcommands.end(), more.begin(), more.end());
   }
+  match.subcommands.push_back(MatchReportCommand());
   return match;
 }
 

@@ -10,6 +10,7 @@
 namespace yearworm::client {
 
 Command MatchListCommand();
+Command MatchReportCommand();
 std::vector<Command> MatchReadingCommands();
 std::vector<Command> MatchHostingCommands();
 

@@ -13,12 +13,12 @@ namespace {
 namespace v1 = game::v1;
 
 absl::Status ListAllMatches(const Arguments& arguments, Environment& environment) {
-  ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment));
+  ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment, IfStopped::kFail));
   return PrintAllMatches(client, arguments, environment.output());
 }
 
 absl::Status End(const Arguments& arguments, Environment& environment) {
-  ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment));
+  ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment, IfStopped::kFail));
   v1::EndMatchRequest request;
   request.set_match_id(arguments.Text("MATCH"));
   ASSIGN_OR_RETURN(const auto response, client.Call(request));
@@ -27,7 +27,7 @@ absl::Status End(const Arguments& arguments, Environment& environment) {
 }
 
 absl::Status Delete(const Arguments& arguments, Environment& environment) {
-  ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment));
+  ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment, IfStopped::kFail));
   v1::DeleteMatchRequest request;
   request.set_match_id(arguments.Text("MATCH"));
   ASSIGN_OR_RETURN(const auto response, client.Call(request));
@@ -36,7 +36,7 @@ absl::Status Delete(const Arguments& arguments, Environment& environment) {
 }
 
 absl::Status ErasePlayer(const Arguments& arguments, Environment& environment) {
-  ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment));
+  ASSIGN_OR_RETURN(const GameClient client, AdminClient(environment, IfStopped::kFail));
   v1::ErasePlayerRequest request;
   request.set_match_id(arguments.Text("MATCH"));
   request.set_name(arguments.Text("NAME"));
@@ -47,8 +47,8 @@ absl::Status ErasePlayer(const Arguments& arguments, Environment& environment) {
 
 }  // namespace
 
-absl::StatusOr<GameClient> AdminClient(Environment& environment) {
-  ASSIGN_OR_RETURN(const GameClient client, environment.Game(IfStopped::kFail));
+absl::StatusOr<GameClient> AdminClient(Environment& environment, IfStopped if_stopped) {
+  ASSIGN_OR_RETURN(const GameClient client, environment.Game(if_stopped));
   return client.WithToken(environment.AdminToken());
 }
 
@@ -56,14 +56,15 @@ Command AdminCommands() {
   // What these do cannot be undone, so a slip of the finger must not find another match.
   const Parameter match = {.name = "MATCH", .help = "The match's whole id", .required = true};
   return {.name = "admin",
-          .summary = "Look after matches, players and apps, as the operator.",
+          .summary = "Look after matches and players, as the operator.",
           .details = "Set YEARWORM_ADMIN_TOKEN, unless the server is the local one.",
           .example = "yearworm admin list",
           .subcommands = {
               {.name = "list",
                .summary = "List matches, newest first.",
                .example = "yearworm admin list --state unfinished --limit 20",
-               .parameters = WithListFlags({}),
+               .parameters = WithListFlags(
+                   {{.name = "--app", .help = "Only this app's", .value_name = "NAME"}}),
                .run = ListAllMatches},
               {.name = "end",
                .summary = "End a match as it stands.",
@@ -81,9 +82,7 @@ Command AdminCommands() {
                           "group's standings.",
                .example = "yearworm admin erase $MATCH Bo",
                .parameters = {match, {.name = "NAME", .help = "The player", .required = true}},
-               .run = ErasePlayer},
-              AdminAppsCommand(),
-              AdminPurgeAppCommand()}};
+               .run = ErasePlayer}}};
 }
 
 }  // namespace yearworm::client

@@ -79,18 +79,21 @@ absl::Status RunParty(const Arguments& arguments, Environment& environment) {
   ASSIGN_OR_RETURN(const auto library, LibraryServer::Listen(key));
 
   const std::filesystem::path log = RunFiles(environment.home(), "party").log();
-  ServeOptions options = {.services = {.port = arguments.Integer("--port") == 0 ? 0 : kServePort,
-                                       .party_address = AddressOf(host, *port),
-                                       .variables = {{"YEARWORM_WEB_FOLDER", folder},
-                                                     {"YEARWORM_WEB_URL", url},
-                                                     {"YEARWORM_CLIP_URL", url},
-                                                     {"YEARWORM_LIBRARY_URL", library->url()},
-                                                     {kLibraryKey, key}},
-                                       .log = log},
-                          .reach = IsLoopback(host)            ? Reach::kThisComputer
-                                   : IsHomeAddress(reached_at) ? Reach::kHomeNetwork
-                                                               : Reach::kAnyone,
-                          .database_url = arguments.Text("--database-url")};
+  ServeOptions options = {
+      .services = {.port = arguments.Integer("--port") == 0 ? 0 : kServePort,
+                   .party_address = AddressOf(host, *port),
+                   .variables = {{"YEARWORM_WEB_FOLDER", folder},
+                                 {"YEARWORM_WEB_URL", url},
+                                 {"YEARWORM_CLIP_URL", url},
+                                 {"YEARWORM_LIBRARY_URL", library->url()},
+                                 {kLibraryKey, key},
+                                 // The guests have no key, though the home may have apps.
+                                 {"YEARWORM_OPEN_TO_ALL", "true"}},
+                   .log = log},
+      .reach = IsLoopback(host)            ? Reach::kThisComputer
+               : IsHomeAddress(reached_at) ? Reach::kHomeNetwork
+                                           : Reach::kAnyone,
+      .database_url = arguments.Text("--database-url")};
   if (options.database_url.empty()) environment.AnnounceFirstStart();
   const Output& output = environment.output();
   const auto on_ready = [&](const ServeReport& report) {

@@ -259,8 +259,8 @@ Command DeckCommand() {
           "app's own decks.",
       .example = "yearworm deck import liked.csv --name liked\nyearworm play Ann Bo --deck liked",
       .subcommands = {DeckImportCommand(), DeckPacksCommand(), DeckInstallCommand(), ListCommand(),
-                      ShowCommand(), DeckCheckCommand(), DeckAcceptCommand(), CreateCommand(),
-                      DeckAddCommand(), DeckEditCommand(), DeckRemoveCommand(),
+                      ShowCommand(), DeckCheckCommand(), DeckAcceptCommand(), DeckReportsCommand(),
+                      CreateCommand(), DeckAddCommand(), DeckEditCommand(), DeckRemoveCommand(),
                       DeckSaveYearsCommand(), ExportCommand(), DeleteCommand(), DeckCardsCommand(),
                       QrCommand()}};
 }

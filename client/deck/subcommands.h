@@ -15,6 +15,7 @@ Command DeckPacksCommand();
 Command DeckInstallCommand();
 Command DeckCheckCommand();
 Command DeckAcceptCommand();
+Command DeckReportsCommand();
 Command DeckCardsCommand();
 Command DeckAddCommand();
 Command DeckEditCommand();

@@ -9,9 +9,12 @@ yearworm_require_version(libpqxx "${POSTGRES_libpqxx_VERSION}" 6.4)
 find_package(OpenSSL REQUIRED)
 
 yearworm_library(yearworm_common
-  SOURCES caller.cc credentials.cc database.cc database_probe.cc flags.cc log.cc metrics.cc
-          migrations.cc process_metrics.cc sql_parameters.cc statement_timer.cc worker_pool.cc
-  DEPS yearworm_api prometheus-cpp::core)
+  SOURCES app_store.cc apps.cc caller.cc credentials.cc database.cc database_probe.cc flags.cc
+          log.cc metrics.cc migrations.cc process_metrics.cc sql_parameters.cc statement_timer.cc
+          worker_pool.cc
+  DEPS yearworm_api absl::synchronization prometheus-cpp::core)
+file(GLOB migrations CONFIGURE_DEPENDS migrations/*.sql)
+yearworm_embed(yearworm_common yearworm::AppsMigrations ${migrations})
 target_link_libraries(yearworm_common PRIVATE
   yearworm_library_versions CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::POSTGRES
   PkgConfig::SODIUM prometheus-cpp::pull spdlog::spdlog)

@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "services/common/credentials.h"
+#include "services/common/apps.h"
 
 namespace yearworm {
 namespace {

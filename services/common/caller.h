@@ -2,6 +2,7 @@
 #ifndef YEARWORM_SERVICES_COMMON_CALLER_H_
 #define YEARWORM_SERVICES_COMMON_CALLER_H_
 
+#include <memory>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -40,7 +41,7 @@ struct Caller {
   std::string on_behalf_of;
   // What the secret has proved. See Credentials::Authenticate().
   Role role = Role::kOther;
-  const AppKey* key = nullptr;
+  std::shared_ptr<const AppKey> key;
 
   // Compares in constant time. An empty `expected`, one that is not configured, matches nothing.
   bool HasSecret(absl::string_view expected) const;

@@ -19,7 +19,8 @@ yearworm_library(yearworm_deck_core
   SOURCES clips/audio_files.cc clips/clip_addresses.cc collector.cc deal/dealer.cc deal/shuffle.cc
           deal/unheard_first.cc findings.cc postgres/builtin_deck.cc postgres/clips.cc
           postgres/decks.cc postgres/edits.cc postgres/known_years.cc postgres/leases.cc postgres/lookup_turns.cc
-          postgres/reconciling.cc postgres/removal.cc postgres/songs.cc postgres/stored_findings.cc postgres/usage.cc
+          postgres/reconciling.cc postgres/removal.cc postgres/reports.cc postgres/songs.cc
+          postgres/stored_findings.cc postgres/usage.cc
           postgres/publishing.cc postgres/whole_deck.cc qr_code.cc revision.cc deal/selection.cc
   DEPS yearworm::deck_messages yearworm_common yearworm_deck_import yearworm_deck_lookup
        yearworm_qr_symbol yearworm_song_names PkgConfig::SODIUM PNG::PNG ZLIB::ZLIB

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "services/common/app_store.h"
+#include "services/common/uptime.h"
 #include "services/deck/postgres/removal.h"
 
 namespace yearworm::deck {
@@ -21,28 +23,21 @@ prometheus::Counter& Collected(Metrics& metrics, const std::string& kind) {
 
 }  // namespace
 
-Collector::Collector(const DatabaseOptions& database, absl::Duration keep, Metrics& metrics)
-    : connection_(database),
-      revisions_(Collected(metrics, "revision")),
-      songs_(Collected(metrics, "song")),
-      thread_(&Collector::Run, this, keep) {}
+Collector::Collector(absl::Duration keep, Metrics& metrics)
+    : keep_(keep),
+      revisions_(&Collected(metrics, "revision")),
+      songs_(&Collected(metrics, "song")) {}
 
-Collector::~Collector() {
-  stop_.Notify();
-  thread_.join();
-}
-
-void Collector::Run(absl::Duration keep) {
-  const absl::Duration idle_rest = std::min(keep / 10, kLongestRest);
-  absl::Duration rest = kRestBetweenBatches;
-  while (!stop_.WaitForNotificationWithTimeout(rest)) {
-    // The connection logs a failure, and the next round tries again.
-    const std::optional<Usage> freed = CollectBatch(connection_, keep).value_or(std::nullopt);
-    rest = freed ? kRestBetweenBatches : idle_rest;
-    if (!freed) continue;
-    revisions_.Increment(static_cast<double>(freed->revisions));
-    songs_.Increment(static_cast<double>(freed->songs));
+absl::Duration Collector::operator()(Connection& connection) {
+  if (ClearDeletedApp(connection, "deck", ClearSomeOfApp).value_or(false))
+    return kRestBetweenBatches;
+  if (Uptime() >= next_batch_) {
+    const std::optional<Usage> freed = CollectBatch(connection, keep_).value_or(std::nullopt);
+    next_batch_ = Uptime() + (freed ? kRestBetweenBatches : std::min(keep_ / 10, kLongestRest));
+    revisions_->Increment(static_cast<double>(freed.value_or(Usage()).revisions));
+    songs_->Increment(static_cast<double>(freed.value_or(Usage()).songs));
   }
+  return std::min(next_batch_ - Uptime(), absl::Seconds(1));
 }
 
 }  // namespace yearworm::deck

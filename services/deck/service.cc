@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "api/refusal.h"
+#include "services/common/chore.h"
 #include "services/common/database_probe.h"
 #include "services/deck/app/methods.h"
 #include "services/deck/collector.h"
@@ -50,7 +51,7 @@ class DeckService final : public Service {
   }
 
   void Start(std::function<void(bool)> set_ready) override {
-    collector_.emplace(server_.options().database, revision_keep_, server_.metrics());
+    collector_.emplace(server_.options().database, Collector(revision_keep_, server_.metrics()));
     set_ready_ = std::move(set_ready);
   }
 
@@ -64,7 +65,7 @@ class DeckService final : public Service {
   ClipSite clip_site_;
   Backend backend_;
   DatabaseProbe probe_;
-  std::optional<Collector> collector_;
+  std::optional<Chore> collector_;
   std::function<void(bool)> set_ready_;
 };
 

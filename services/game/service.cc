@@ -1,9 +1,17 @@
 #include "services/game/service.h"
 
+#include <functional>
+#include <optional>
+
 #include "api/refusal.h"
+#include "services/common/app_store.h"
+#include "services/common/chore.h"
 #include "services/common/log.h"
 #include "services/game/app/calls.h"
 #include "services/game/cards/deck_client.h"
+#include "services/game/platform/app_calls.h"
+#include "services/game/platform/housekeeping.h"
+#include "services/game/platform/webhook_sender.h"
 #include "services/game/postgres/log_statements.h"
 #include "services/game/postgres/postgres_log.h"
 
@@ -15,6 +23,7 @@ class GameService final : public Service {
   GameService(Server& server, GameOptions options, const DatabaseOptions& listening,
               std::unique_ptr<RenewingChannel> deck_channel)
       : options_(std::move(options)),
+        server_(server),
         loop_(server.loop()),
         metrics_(server.metrics()),
         log_(loop_, metrics_, server.options().database, listening),
@@ -24,27 +33,33 @@ class GameService final : public Service {
                options_.save_corrections),
         matches_(
             std::make_shared<MatchCache>(loop_, log_.storage(), cards_, metrics_, options_.limits)),
-        app_(*matches_, options_.admission, options_.max_streams),
+        app_(*matches_, server.credentials().apps, options_.admission, options_.max_streams),
         streams_(std::make_shared<Streams>(app_, absl::Seconds(options_.heartbeat_seconds))) {
     AddMethods(server.dispatcher(), *streams_);
+    AddAppMethods(server.dispatcher(), server.options().environment_keys);
     streams_->Start();
   }
 
   absl::Status Prepare(Connection& database) override {
     RETURN_IF_ERROR(MigrateMatchLog(database));
-    const bool has_keys = !options_.admission.app_keys.empty();
-    ASSIGN_OR_RETURN(const bool has_had_keys, RememberAppKeys(database, has_keys));
-    if (has_had_keys && !has_keys && !options_.open_to_all) {
-      LogWarning(
-          "nobody can create a match: there have been app keys, and now there are none; set "
-          "--app-keys, or --open-to-all");
-      loop_.Post([this] { app_.admission.RequireKeys(); });
-    }
-    return absl::OkStatus();
+    return server_.options().environment_keys.empty() ? absl::OkStatus()
+                                                      : RememberAppKeys(database);
   }
 
   void Start(std::function<void(bool)> set_ready) override {
+    // A plan that was made while a queue was empty would be a bad one for a backlog.
+    DatabaseOptions database = server_.options().database;
+    database.session_settings = "SET plan_cache_mode = force_custom_plan; SET jit = off";
+    housekeeper_.emplace(database,
+                         Housekeeping{absl::Seconds(options_.event_keep_seconds),
+                                      std::bind_front(&DeckClient::RecordPlays, &cards_)});
+    sender_.emplace(database, WebhookSender(server_.metrics()));
     loop_.Await([&] {
+      if (app_.admission.RequiresKeys() && !server_.credentials().apps.has_keys()) {
+        LogWarning(
+            "nobody can create a match: there have been app keys, and now there are none; run "
+            "`yearworm app create`, or give --open-to-all");
+      }
       matches_->Start([this, set_ready, sweeping = false](bool available) mutable {
         set_ready(available);
         if (available && !std::exchange(sweeping, true)) StartJanitor(*matches_, options_.janitor);
@@ -56,11 +71,14 @@ class GameService final : public Service {
     loop_.Await([this] { streams_->Drain(); });
   }
   void Stop() override {
+    sender_.reset();
+    housekeeper_.reset();
     loop_.Await([this] { cards_.Stop(); });
   }
 
  private:
   const GameOptions options_;
+  Server& server_;
   EventLoop& loop_;
   GameMetrics metrics_;
   PostgresLog log_;
@@ -68,6 +86,8 @@ class GameService final : public Service {
   const std::shared_ptr<MatchCache> matches_;
   HandlerContext app_;
   const std::shared_ptr<Streams> streams_;
+  std::optional<Chore> housekeeper_;
+  std::optional<Chore> sender_;
 };
 
 }  // namespace
@@ -85,8 +105,9 @@ void AddGameFlags(Flags& flags, GameOptions& options) {
             "Wrong join codes from one address; 0: no limit");
   flags.Add("address-megabytes-per-day", options.admission.address_megabytes_per_day, 0,
             "What one address may add to matches without a secret key; 0: no limit");
-  flags.Add("open-to-all", options.open_to_all,
-            "Without app keys, let anyone create matches, though there have been keys");
+  flags.Add(
+      "open-to-all", options.admission.open_to_all,
+      "Let anyone create matches, though there are or were keys; not beside YEARWORM_APP_KEYS");
   flags.Add("save-corrections", options.save_corrections,
             "Let any host's correction of a year change the shared decks: only for a home");
   flags.Add("max-matches", options.limits.max_matches, 1, "Matches held in memory");
@@ -103,6 +124,8 @@ void AddGameFlags(Flags& flags, GameOptions& options) {
             "End a match, or delete a lobby, after this long without a change; 0: never");
   flags.Add("retention-seconds", options.janitor.retention_seconds, 0,
             "Delete a match this long after its end; 0: keep it");
+  flags.Add("event-keep-seconds", options.event_keep_seconds, 1,
+            "How long an app's events are kept");
   AddWebFlags(flags, options.web);
 }
 
@@ -117,7 +140,6 @@ absl::StatusOr<std::unique_ptr<Service>> MakeGameService(Server& server, GameOpt
     return absl::InvalidArgumentError(
         "LISTEN does not work through a pooler: --database-pooled needs --database-listen-url.");
   }
-  options.admission.app_keys = server.options().credentials.app_keys;
   if (options.janitor.idle_match_seconds > 0) {
     options.limits.keep_songs_interval = absl::Seconds(options.janitor.idle_match_seconds) / 4;
   }

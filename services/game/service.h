@@ -17,8 +17,8 @@ struct GameOptions {
   std::string deck_server = "127.0.0.1:7420";
   TlsOptions deck_tls;
   std::string database_listen_url;
-  bool open_to_all = false;
   bool save_corrections = false;
+  int event_keep_seconds = 30 * 24 * 3600;
   int max_streams = 200'000;
   int heartbeat_seconds = Streams::kMaxHeartbeatSeconds;
   MatchLimits limits;

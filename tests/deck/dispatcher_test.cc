@@ -193,7 +193,7 @@ class DispatcherTest : public ::testing::Test {
   const DatabaseOptions database_;
   const Credentials credentials_{
       .admin_token = kAdminToken,
-      .app_keys = {{"quiz", kQuizKey}, {"bot", kBotKey}, {"radio", kRadioKey}}};
+      .apps = Apps({{"quiz", kQuizKey}, {"bot", kBotKey}, {"radio", kRadioKey}})};
   Backend backend_{std::nullopt, {}, absl::Hours(1), {}, metrics_};
   Dispatcher dispatcher_{loop_, credentials_, metrics_, &database_};
   std::vector<std::shared_ptr<FakeWire>> wires_;

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "api/refusal.h"
+#include "services/common/credentials.h"
 
 namespace yearworm::game {
 namespace {
@@ -50,10 +51,10 @@ TEST(ParseAppKeys, ReadsOptionalLimits) {
 TEST(ParseAppKeys, APublicKeyNeedsItsAppAndMustDifferFromEverySecretKey) {
   const auto keys = ParseAppKeys("tv:0123456789abcdef", "tv:fedcba9876543210");
   ASSERT_TRUE(keys.ok());
-  const Credentials credentials{.app_keys = *keys};
+  const Credentials credentials{.apps = Apps(*keys)};
   const auto key_of = [&](const std::string& secret) {
     Caller caller{.secret = secret};
-    credentials.Authenticate(caller);
+    EXPECT_TRUE(credentials.Authenticate(caller).ok());
     return caller.key;
   };
   EXPECT_FALSE(key_of("0123456789abcdef")->is_public);

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
+#include "services/common/app_store.h"
 #include "services/game/postgres/log_statements.h"
 #include "services/game/postgres/postgres_log.h"
 #include "tests/game/freezing_relay.h"
@@ -70,6 +71,7 @@ class Real final : public Backend {
   explicit Real(const std::string& url)
       : admin_({.url = url}), relay_(std::stoi(url.substr(url.rfind(':') + 1))) {
     Execute("DROP SCHEMA IF EXISTS game CASCADE");
+    EXPECT_TRUE(MigrateApps(admin_, {}).ok());
     EXPECT_TRUE(MigrateMatchLog(admin_).ok());
     for (auto& log : logs_) {
       const DatabaseOptions options{
@@ -121,7 +123,7 @@ class Real final : public Backend {
 
 template <typename Part, typename Function>
 Part& PartWith(Function Part::* /*method*/, const Storage& storage) {
-  return std::get<Part&>(std::tie(storage.log, storage.directory, storage.groups));
+  return std::get<Part&>(std::tie(storage.log, storage.directory, storage.groups, storage.events));
 }
 
 std::string Id(int number) { return absl::StrFormat("00000000-0000-8000-8000-%012d", number); }
@@ -373,7 +375,7 @@ TEST_P(MatchLogContract, TheDirectoryFindsCountsListsAndErases) {
   using Ids = std::vector<std::string>;
   for (const int match : {1, 2, 3}) Fill(match, 1);
   Append end = RowAt(2, 2);
-  end.ends_match = true;
+  end.end_reason = v1::END_REASON_OPERATOR;
   ASSERT_TRUE(Commit(end).ok());
 
   EXPECT_EQ(Ask<std::string>(&MatchDirectory::FindByJoinCode, "", "CODE-2").value(), Id(2));
@@ -486,13 +488,88 @@ TEST_P(MatchLogContract, AGroupWithoutANameGoesWithItsLastMatch) {
   }
   const auto standings_after_erasing = [&](int match) {
     EXPECT_TRUE(Ask<bool>(&MatchLog::Delete, Id(match)).value());
-    return Ask<std::vector<v1::AppSummary>>(&MatchDirectory::ListApps).value().at(0).standings();
+    return Ask<std::vector<v1::Standing>>(&GroupRecords::ListStandings, "",
+                                          Scope{.app = "app", .person_id = "Bo"}, 0, 10)
+        .value()
+        .size();
   };
-  EXPECT_EQ(standings_after_erasing(1), 4);
-  EXPECT_EQ(standings_after_erasing(2), 2);
-  EXPECT_EQ(standings_after_erasing(3), 2);
-  EXPECT_TRUE(Ask<bool>(&GroupRecords::DeleteGroupsOfApp, "app").value());
-  EXPECT_THAT(Ask<std::vector<v1::AppSummary>>(&MatchDirectory::ListApps).value(), IsEmpty());
+  EXPECT_EQ(standings_after_erasing(1), 2);
+  EXPECT_EQ(standings_after_erasing(2), 1);
+  EXPECT_EQ(standings_after_erasing(3), 1);
+}
+
+// The first row of a match, with an event that names Ann and Bo.
+Append EndingOf(int match, const std::string& app) {
+  Append append = RowAt(match, 1);
+  append.app = app;
+  append.events.push_back({.id = ~0ULL - match});
+  v1::AppEvent& event = append.events.back().event;
+  event.set_match_id(Id(match));
+  for (const char* name : {"Ann", "Bo"}) {
+    v1::Participant& player = *event.mutable_results()->add_seats()->mutable_player();
+    player.set_player_id(event.results().seats_size());
+    player.set_name(name);
+    player.set_person_id(name);
+  }
+  return append;
+}
+
+TEST_P(MatchLogContract, AFeedHasTheEventsOfItsAppsCommitsOnceAndInOrder) {
+  using Events = std::vector<v1::AppEvent>;
+  const auto read = [&](const std::string& app, const std::string& after, int limit) {
+    return Ask<Events>(&EventFeed::ReadEvents, "", app, Cursor::Parse(after).value(), limit);
+  };
+  EXPECT_FALSE(Ask<bool>(&EventFeed::HasEventsAfter, "", "app", 0).value());
+  for (const int match : {3, 1, 2})
+    ASSERT_EQ(Commit(EndingOf(match, match == 1 ? "other" : "app")), absl::OkStatus());
+  Append second = EndingOf(3, "app");
+  second.events[0].id = 7;
+  EXPECT_TRUE(absl::IsAborted(Commit(second)));
+  EXPECT_TRUE(Ask<bool>(&EventFeed::HasEventsAfter, "", "app", 0).value());
+
+  const v1::AppEvent first = read("app", "", 1).value().at(0);
+  EXPECT_EQ(first.match_id(), Id(3));
+  const Events rest = read("app", first.cursor(), 10).value();
+  ASSERT_EQ(rest.size(), 1);
+  EXPECT_EQ(rest[0].match_id(), Id(2));
+  EXPECT_THAT(read("app", rest[0].cursor(), 10).value(), IsEmpty());
+  EXPECT_FALSE(
+      Ask<bool>(&EventFeed::HasEventsAfter, "", "app", Cursor::Parse(rest[0].cursor())->position)
+          .value());
+  EXPECT_EQ(read("other", first.cursor(), 10).status(), BadCursor());
+
+  const NewReport report{.app = "app", .event = {.id = 9}};
+  EXPECT_TRUE(Ask<bool>(&EventFeed::AddReport, "", report).value());
+  EXPECT_FALSE(Ask<bool>(&EventFeed::AddReport, "", report).value());
+  EXPECT_EQ(read("app", rest[0].cursor(), 10).value().size(), 1);
+}
+
+TEST_P(MatchLogContract, NamesLeaveAFeedByMatchByPersonAndByRewrite) {
+  for (const int match : {1, 2, 3}) ASSERT_EQ(Commit(EndingOf(match, "app")), absl::OkStatus());
+  const auto names = [&] {
+    std::string all;
+    for (const auto& event :
+         Ask<std::vector<v1::AppEvent>>(&EventFeed::ReadEvents, "", "app", Cursor(), 10)
+             .value_or(std::vector<v1::AppEvent>())) {
+      for (const auto& seat : event.results().seats()) {
+        all += seat.player().erased() ? "-" : "";
+        all += seat.player().name() + seat.player().person_id();
+      }
+      all += " ";
+    }
+    return all;
+  };
+  EXPECT_FALSE(
+      Ask<bool>(&EventFeed::EraseNames, "", NamesToErase{.app = "other", .person_id = "Bo"})
+          .value());
+  EXPECT_TRUE(Ask<bool>(&EventFeed::EraseNames, "", NamesToErase{.match_id = Id(1)}).value());
+  const Rewrite rewrite{
+      .match_id = Id(2), .salt = 1, .notice = RowAt(2, 2), .group_id = Id(71), .player_ids = {1}};
+  EXPECT_TRUE(Ask<bool>(&MatchLog::RewriteMatch, "", rewrite).value());
+  EXPECT_EQ(names(), "-- -BoBo AnnAnnBoBo ");
+  EXPECT_TRUE(
+      Ask<bool>(&EventFeed::EraseNames, "", NamesToErase{.app = "app", .person_id = "Bo"}).value());
+  EXPECT_EQ(names(), "-- -- AnnAnn- ");
 }
 
 TEST_P(MatchLogContract, ARewriteDisownsEveryEarlierCopyAndLosesToAnyNewerRow) {
@@ -608,7 +685,7 @@ TEST_P(MatchLogContract, AReplicaThatFreezesAtAnyStepOfAnyWriteHoldsUpNoCommit) 
 
       // It needs the match's next row, its listing and its standings, and the group's songs.
       Append last = RowAt(match, 2);
-      last.ends_match = true;
+      last.end_reason = v1::END_REASON_OPERATOR;
       last.records = WholeMatch(match, "app", match, "Bo").records;
       const absl::Status status = Commit(last);
       EXPECT_TRUE(status.ok() || absl::IsAborted(status))
@@ -660,7 +737,7 @@ TEST_P(MatchLogContract, ACheckpointGoesInWithItsRowAndGoesWithARewriteOrTheEnd)
   ASSERT_EQ(commit(6, "again"), absl::OkStatus());
   EXPECT_EQ(latest(), "again 5 500");
   Append last = RowAt(1, 7);
-  last.ends_match = true;
+  last.end_reason = v1::END_REASON_OPERATOR;
   ASSERT_EQ(Commit(last), absl::OkStatus());
   EXPECT_EQ(latest(), "");
 }

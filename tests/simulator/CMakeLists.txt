@@ -3,6 +3,6 @@ yearworm_library(yearworm_memory_log
   DEPS yearworm_game_match)
 
 yearworm_test(simulator_test
-  SOURCES auditor.cc client.cc client_stream.cc cluster.cc rare_orders_test.cc faults.cc marked_deck.cc
-          simulation.cc simulator_test.cc
+  SOURCES auditor.cc client.cc client_stream.cc cluster.cc faults.cc feed_reader.cc marked_deck.cc
+          rare_orders_test.cc simulation.cc simulator_test.cc
   DEPS yearworm_game_app yearworm_memory_log)

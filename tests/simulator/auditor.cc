@@ -143,6 +143,16 @@ bool Auditor::WasRemoved(const Sent& sent) const {
   return head != nullptr && Has(head->removed, sent.token_hash);
 }
 
+uint64_t Auditor::NeverShown(const std::string& match_id) const {
+  uint64_t shown = 0;
+  for (const Version* version = Head(match_id); version != nullptr; version = version->previous) {
+    for (const v1::Event& event : version->stored->row.outcome.events()) {
+      shown |= MarksIn(rules::Redacted(event).value_or(event).SerializeAsString());
+    }
+  }
+  return ~shown;
+}
+
 const rules::State* Auditor::StateOf(const std::string& match_id) const {
   const Version* head = Head(match_id);
   return head == nullptr ? nullptr : &head->state;

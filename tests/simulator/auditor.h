@@ -55,6 +55,9 @@ class Auditor {
 
   // Whether the caller's player has been removed from the match.
   bool WasRemoved(const Sent& sent) const;
+  // The marks of the songs that no row of the match has shown.
+  uint64_t NeverShown(const std::string& match_id) const;
+
   // The state at the end of the match's log. Null if there is no such match.
   const rules::State* StateOf(const std::string& match_id) const;
 

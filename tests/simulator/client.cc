@@ -279,7 +279,13 @@ void Client::Look() {
   const auto ignore = [](const absl::Status&, const Message&) {};
   v1::GetMatchRequest get;
   get.set_match_id(match_id_);
-  const int choice = world_.Between(0, 4);
+  const int choice = world_.Between(0, 5);
+  if (choice == 5) {
+    v1::ReportSongRequest report;
+    report.set_match_id(match_id_);
+    report.set_problem(static_cast<v1::SongProblem>(world_.Between(1, 3)));
+    return cluster_.Call("ReportSong", token_, report.SerializeAsString(), ignore, ignore);
+  }
   if (choice == 0)
     return cluster_.Call("GetMedia", token_, get.SerializeAsString(), ignore, ignore);
   if (choice == 1) {

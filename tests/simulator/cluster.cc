@@ -16,8 +16,9 @@ GameMetrics& SharedMetrics() {
   return metrics;
 }
 
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it holds one short string.
-const Credentials kCredentials{.admin_token = kAdminToken};
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it holds two short strings.
+const Credentials kCredentials{.admin_token = kAdminToken,
+                               .apps = Apps({}, {.keys = {{HashAppKey(kAppKey), {"app"}}}})};
 
 // A call whose request is there at once.
 class UnaryWire final : public Wire, public std::enable_shared_from_this<UnaryWire> {
@@ -65,7 +66,7 @@ Replica::Replica(World& world, MemoryDatabase& database, const MarkedDeck& deck,
       log(world, database, process),
       cards(world, deck, process),
       matches(std::make_shared<MatchCache>(process, log.storage(), cards, SharedMetrics(), limits)),
-      app(*matches, {}, /*max_streams=*/1000),
+      app(*matches, kCredentials.apps, {}, /*max_streams=*/1000),
       streams(std::make_shared<Streams>(app)),
       dispatcher(process, kCredentials, SharedMetrics().registry, /*database=*/nullptr) {
   AddMethods(dispatcher, *streams);
@@ -148,8 +149,8 @@ void Cluster::Call(const std::string& method, const std::string& token, std::str
     check(status, response);
     if (world.OneIn(lost_message_odds)) return;
     const std::shared_ptr<google::protobuf::Message> copy(response.New());
-    // Clients read only the answers that give them a match or a token.
-    if (absl::StartsWith(method, "Create")) copy->CopyFrom(response);
+    // Clients read only the answers that give them a match, a token or events.
+    if (absl::StartsWith(method, "Create") || method == "ListEvents") copy->CopyFrom(response);
     world.After(world.Latency(), [=, this] {
       world.Cancel(deadline);
       if (*waiting) std::exchange(*waiting, nullptr)(status, *copy);

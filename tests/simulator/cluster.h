@@ -19,6 +19,7 @@
 namespace yearworm::game::simulator {
 
 inline constexpr char kAdminToken[] = "the simulator's admin token";
+inline constexpr char kAppKey[] = "the simulator's app key";
 
 // How often each thing of note happened, so that a test can tell that it tests something.
 using Coverage = std::map<std::string, int64_t>;

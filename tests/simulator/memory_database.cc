@@ -67,7 +67,9 @@ bool MemoryDatabase::Insert(const Append& append) {
   StoredMatch& match = matches_[id];
   if (append.listing) match.listing = *append.listing;
   match.rows.push_back(std::make_shared<StoredRow>(StoredRow{append.row, Now(), ++commits_}));
-  match.rows.back()->ends_match = append.ends_match;
+  match.rows.back()->end_reason = append.end_reason;
+  match.rows.back()->activity = append.activity;
+  for (const NewEvent& event : append.events) events_.push_back({append.app, event, commits_});
   match.rows.back()->new_join_code = append.new_join_code;
   match.rows.back()->checkpoint = append.checkpoint;
   if (append.records) {
@@ -91,13 +93,49 @@ bool MemoryDatabase::Insert(const Append& append) {
 bool MemoryDatabase::Confirm() {
   if (!standby_present) return false;
   for (const auto& row : std::exchange(unconfirmed_, {})) row->durable = true;
+  confirmed_commits_ = commits_;
   return true;
+}
+
+void MemoryDatabase::NumberEvents(const std::string& app) {
+  int64_t last = 0;
+  const int commit = commits_ + 1;
+  for (StoredEvent& event : events_) {
+    if (event.app != app) continue;
+    if (event.position == 0) {
+      event.position = last + 1;
+      event.numbered_in = commits_ = commit;
+    }
+    last = event.position;
+  }
+}
+
+bool MemoryDatabase::AddReport(const NewReport& report) {
+  const auto is_same = [&](const StoredEvent& event) { return event.added.id == report.event.id; };
+  if (report.app.empty() || std::ranges::any_of(events_, is_same)) return false;
+  events_.push_back({report.app, report.event, ++commits_});
+  return true;
+}
+
+bool MemoryDatabase::EraseNames(
+    const std::function<bool(const StoredEvent&, const v1::Participant&)>& erases) {
+  bool any = false;
+  for (StoredEvent& event : events_) {
+    ForEachParticipant(event.added.event, [&](v1::Participant& one, bool /*is_team*/) {
+      if (one.erased() || !erases(event, one)) return;
+      one.clear_name();
+      one.clear_person_id();
+      one.set_erased(any = true);
+    });
+  }
+  return any;
 }
 
 bool MemoryDatabase::Erase(const std::string& match_id) {
   ++era_;
   const auto erased = matches_.extract(match_id);
   if (!erased) return false;
+  deleted_.insert(match_id);
   const Listing& listing = erased.mapped().listing;
   const auto in_group = [&](const auto& other) {
     return other.second.listing.group_id == listing.group_id;
@@ -150,6 +188,11 @@ bool MemoryDatabase::RewriteMatch(const Rewrite& rewrite) {
     if (on_insert) on_insert(id, stored);
   }
   for (const std::string& key : rewrite.standing_keys) standings.erase({rewrite.group_id, key});
+  EraseNames([&](const StoredEvent& event, const v1::Participant& one) {
+    return event.added.event.match_id() == id &&
+           std::ranges::count(rewrite.player_ids, one.player_id()) > 0;
+  });
+  confirmed_commits_ = commits_;
   return true;
 }
 
@@ -164,10 +207,9 @@ absl::Duration MemoryDatabase::TakeLock(const std::string& match_id, absl::Durat
 }
 
 void MemoryDatabase::FailOver() {
-  if (unconfirmed_.empty()) return;
-  world_.Trace("a failover loses ", unconfirmed_.size(), " rows");
+  if (!unconfirmed_.empty()) world_.Trace("a failover loses ", unconfirmed_.size(), " rows");
   rows_lost_in_failovers_ += static_cast<int>(unconfirmed_.size());
-  DropCommitsAfter(unconfirmed_.front()->commit_number - 1);
+  DropCommitsAfter(confirmed_commits_);
 }
 
 void MemoryDatabase::Restore(int commits) {
@@ -178,6 +220,11 @@ void MemoryDatabase::Restore(int commits) {
 
 void MemoryDatabase::DropCommitsAfter(int commit_number) {
   unconfirmed_.clear();
+  std::erase_if(events_,
+                [&](const StoredEvent& event) { return event.commit_number > commit_number; });
+  for (StoredEvent& event : events_) {
+    if (event.numbered_in > commit_number) event.position = event.numbered_in = 0;
+  }
   for (auto& [id, match] : matches_) {
     std::erase_if(match.rows, [&](const auto& row) { return row->commit_number > commit_number; });
   }

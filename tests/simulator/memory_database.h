@@ -5,9 +5,11 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "services/game/match/event_feed.h"
 #include "services/game/match/match_context.h"
 #include "tests/simulator/world.h"
 
@@ -20,7 +22,8 @@ struct StoredRow {
   int commit_number = 0;
   // The standby has it, so it outlasts a failover. This stays true when a restore drops the row.
   bool durable = false;
-  bool ends_match = false;
+  v1::EndReason end_reason = v1::END_REASON_UNSPECIFIED;
+  Activity activity;
   // A later release wrote it.
   bool too_new = false;
   std::string new_join_code;
@@ -44,6 +47,15 @@ struct StoredStanding {
   v1::Standing totals;
 };
 
+struct StoredEvent {
+  std::string app;
+  NewEvent added;
+  // The commits that added it and that gave it its position. Until that one, the position is 0.
+  int commit_number = 0;
+  int numbered_in = 0;
+  int64_t position = 0;
+};
+
 // Shared by the replicas' MemoryLogs. Its methods take effect at once.
 class MemoryDatabase {
  public:
@@ -61,8 +73,17 @@ class MemoryDatabase {
   // Waits for the standby to have every commit so far. False if it is away.
   bool Confirm();
   bool Erase(const std::string& match_id);
+  bool WasDeleted(const std::string& match_id) const { return deleted_.contains(match_id); }
   // Takes effect and is durable at once. False if it lost a race.
   bool RewriteMatch(const Rewrite& rewrite);
+  // In the order of their arrival.
+  const std::vector<StoredEvent>& events() const { return events_; }
+  // As in EventFeed. Each is a commit, which is not yet durable.
+  void NumberEvents(const std::string& app);
+  bool AddReport(const NewReport& report);
+  // `erases` gets an event's app and the event, and one of its people.
+  bool EraseNames(const std::function<bool(const StoredEvent&, const v1::Participant&)>& erases);
+
   void MarkTooNew(const std::string& match_id) {
     matches_.at(match_id).rows.back()->too_new = true;
   }
@@ -118,6 +139,9 @@ class MemoryDatabase {
   World& world_;
   std::map<std::string, StoredMatch> matches_;
   std::vector<std::shared_ptr<StoredRow>> unconfirmed_;
+  std::vector<StoredEvent> events_;
+  std::set<std::string> deleted_;
+  int confirmed_commits_ = 0;
   // When each lock will be free.
   std::map<std::string, absl::Duration> locks_;
   int commits_ = 0;

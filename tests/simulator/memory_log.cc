@@ -11,7 +11,7 @@ namespace {
 // Null if the match has not ended.
 const StoredRow* EndOf(const StoredMatch& match) {
   for (const auto& row : match.rows) {
-    if (row->ends_match) return row.get();
+    if (row->end_reason != v1::END_REASON_UNSPECIFIED) return row.get();
   }
   return nullptr;
 }
@@ -96,7 +96,7 @@ absl::StatusOr<Page> MemoryLog::Select(const std::string& match_id, int after, i
     }
     page.rows.push_back(stored.row);
     if (!known_fingerprint) bytes += stored.row.outcome.ByteSizeLong();
-    page.full = version - after == most_rows || bytes >= kPageBytes;
+    page.full = version - after == most_rows || bytes >= MatchLog::kPageBytes;
   }
   const bool news = !page.rows.empty() || page.fingerprint_before != known_fingerprint;
   if (news && !database_.Confirm()) return DatabaseUnavailable();
@@ -218,14 +218,19 @@ void MemoryLog::ListMatches(const std::string& /*owner*/, const MatchQuery& quer
     };
     std::vector<DirectoryEntry> entries;
     for (const auto& [id, match] : database_.matches()) {
-      const DirectoryEntry entry{id,
-                                 match.listing.app,
-                                 static_cast<int>(match.rows.size()),
-                                 EndOf(match) != nullptr,
-                                 match.rows.front()->commit_time,
-                                 match.rows.back()->commit_time,
-                                 match.JoinCode(),
-                                 match.listing.group_name};
+      DirectoryEntry entry{id,
+                           match.listing.app,
+                           static_cast<int>(match.rows.size()),
+                           EndOf(match) != nullptr,
+                           match.rows.front()->commit_time,
+                           match.rows.back()->commit_time,
+                           match.JoinCode(),
+                           match.listing.group_name};
+      entry.started = std::ranges::any_of(
+          match.rows, [](const auto& row) { return row->activity.starts_match; });
+      entry.players = 0;
+      for (const auto& row : match.rows) *entry.players += row->activity.players;
+      if (entry.finished) entry.end_reason = EndOf(match)->end_reason;
       const auto& range = query.id_range;
       if (IsInScope(match, query.scope) &&
           query.finished.value_or(entry.finished) == entry.finished &&
@@ -340,33 +345,52 @@ void MemoryLog::DeleteStandings(const std::string& /*owner*/, const Scope& scope
   Run(statement, std::move(done));
 }
 
-void MemoryLog::ListApps(Done<std::vector<v1::AppSummary>> done) {
-  const auto statement = [this] {
-    std::map<std::string, std::pair<int, int>> counts;
-    for (const auto& [id, match] : database_.matches()) ++counts[match.listing.app].first;
-    for (const auto& [key, standing] : database_.standings) ++counts[standing.app].second;
-    counts.erase("");
-    std::vector<v1::AppSummary> apps;
-    for (const auto& [name, count] : counts) {
-      apps.emplace_back().set_name(name);
-      apps.back().set_matches(count.first);
-      apps.back().set_standings(count.second);
+void MemoryLog::ReadEvents(const std::string& /*owner*/, const std::string& app, Cursor after,
+                           int limit, Done<std::vector<v1::AppEvent>> done) {
+  const auto statement = [=, this]() -> absl::StatusOr<std::vector<v1::AppEvent>> {
+    database_.NumberEvents(app);
+    if (!database_.Confirm()) return DatabaseUnavailable();
+    std::vector<v1::AppEvent> page;
+    bool knows_cursor = after.position == 0;
+    for (const StoredEvent& stored : database_.events()) {
+      if (stored.app != app) continue;
+      knows_cursor |= stored.position == after.position && stored.added.id == after.event_id;
+      if (stored.position <= after.position || std::ssize(page) == limit) continue;
+      page.emplace_back(stored.added.event)
+          .set_cursor(Cursor{stored.position, stored.added.id}.Text());
     }
-    return apps;
+    if (!knows_cursor) return BadCursor();
+    return page;
   };
   Run(statement, std::move(done));
 }
 
-void MemoryLog::DeleteGroupsOfApp(const std::string& app, Done<bool> done) {
-  const auto statement = [=, this]() -> absl::StatusOr<bool> {
+void MemoryLog::HasEventsAfter(const std::string& /*owner*/, const std::string& app,
+                               int64_t position, Done<bool> done) {
+  const auto statement = [=, this] {
+    return std::ranges::any_of(database_.events(), [&](const StoredEvent& event) {
+      return event.app == app && (event.position == 0 || event.position > position);
+    });
+  };
+  Run(statement, std::move(done));
+}
+
+void MemoryLog::AddReport(const std::string& /*owner*/, NewReport report, Done<bool> done) {
+  const auto statement = [this, report = std::move(report)]() -> absl::StatusOr<bool> {
+    const bool added = database_.AddReport(report);
     if (!database_.Confirm()) return DatabaseUnavailable();
-    for (const auto& [id, match] : database_.matches()) {
-      if (match.listing.app == app) database_.heard.erase(match.listing.group_id);
-    }
-    return std::erase_if(database_.standings, [&](const auto& entry) {
-             if (entry.second.app == app) database_.heard.erase(entry.first.first);
-             return entry.second.app == app;
-           }) > 0;
+    return added;
+  };
+  Run(statement, std::move(done));
+}
+
+void MemoryLog::EraseNames(const std::string& /*owner*/, NamesToErase names, Done<bool> done) {
+  const auto statement = [this, names = std::move(names)]() -> absl::StatusOr<bool> {
+    if (!database_.Confirm()) return DatabaseUnavailable();
+    return database_.EraseNames([&](const StoredEvent& event, const v1::Participant& one) {
+      return names.match_id.empty() ? event.app == names.app && one.person_id() == names.person_id
+                                    : event.added.event.match_id() == names.match_id;
+    });
   };
   Run(statement, std::move(done));
 }

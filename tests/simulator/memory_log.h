@@ -14,12 +14,13 @@ namespace yearworm::game::simulator {
 class MemoryLog final : public MatchLog,
                         public ReplicaNews,
                         public MatchDirectory,
-                        public GroupRecords {
+                        public GroupRecords,
+                        public EventFeed {
  public:
   MemoryLog(World& world, MemoryDatabase& database, Process& process)
       : world_(world), database_(database), process_(process) {}
 
-  Storage storage() { return {*this, *this, *this, *this}; }
+  Storage storage() { return {*this, *this, *this, *this, *this}; }
 
   void Commit(Append append, Committed done) override;
   void ReadTail(Position after, Done<Page> done) override;
@@ -48,8 +49,12 @@ class MemoryLog final : public MatchLog,
   void DeleteHeardSongs(const std::string& owner, const std::string& group_id,
                         Done<bool> done) override;
   void DeleteStandings(const std::string& owner, const Scope& scope, Done<bool> done) override;
-  void ListApps(Done<std::vector<v1::AppSummary>> done) override;
-  void DeleteGroupsOfApp(const std::string& app, Done<bool> done) override;
+  void ReadEvents(const std::string& owner, const std::string& app, Cursor after, int limit,
+                  Done<std::vector<v1::AppEvent>> done) override;
+  void HasEventsAfter(const std::string& owner, const std::string& app, int64_t position,
+                      Done<bool> done) override;
+  void AddReport(const std::string& owner, NewReport report, Done<bool> done) override;
+  void EraseNames(const std::string& owner, NamesToErase names, Done<bool> done) override;
 
   // Smaller pages, so that short matches take several.
   int tail_rows = kTailRows;

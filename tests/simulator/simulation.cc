@@ -7,6 +7,7 @@
 #include "services/game/match/identifiers.h"
 #include "tests/simulator/client.h"
 #include "tests/simulator/faults.h"
+#include "tests/simulator/feed_reader.h"
 
 namespace yearworm::game::simulator {
 namespace {
@@ -18,10 +19,12 @@ constexpr absl::Duration kTimeToFinish = absl::Seconds(100);
 // People who play a match together, and perhaps its rematch. Each token has a client in each match.
 class Table {
  public:
-  Table(Cluster& cluster, int number)
+  // `key` is that of the app that makes the match, or empty.
+  Table(Cluster& cluster, int number, std::string key)
       : cluster_(cluster),
         world_(cluster.world),
-        name_(absl::StrCat("the request of table ", number)) {}
+        name_(absl::StrCat("the request of table ", number)),
+        key_(std::move(key)) {}
 
   void Create() {
     v1::CreateMatchRequest request;
@@ -88,7 +91,7 @@ class Table {
       Require(response.match_id() == first_id_, "a retried create makes no second match");
     };
     SendCommand(
-        cluster_, method, "", request.SerializeAsString(), [sent] { return sent; }, accepted,
+        cluster_, method, key_, request.SerializeAsString(), [sent] { return sent; }, accepted,
         [done](const absl::Status& status, const Message& response) {
           if (status.ok()) done(static_cast<const Response&>(response));
         });
@@ -116,6 +119,7 @@ class Table {
   Cluster& cluster_;
   World& world_;
   const std::string name_;
+  const std::string key_;
   std::string first_id_;
   std::vector<std::string> matches_;
   std::vector<std::string> tokens_;
@@ -135,8 +139,11 @@ void Simulate(uint64_t seed, Coverage& coverage, std::string* trace) {
   world.trace = trace;
   Cluster cluster(world, coverage);
   std::list<Table> tables;
+  const bool has_app = world.OneIn(2);
+  FeedReader feed(cluster);
+  if (has_app) feed.Start();
   for (int number = world.OneIn(3) ? 2 : 1; number > 0; --number) {
-    Table& table = tables.emplace_back(cluster, number);
+    Table& table = tables.emplace_back(cluster, number, has_app && !world.OneIn(8) ? kAppKey : "");
     world.After(world.Millis(10, 100), [&table] { table.Create(); });
   }
   Faults faults(cluster);
@@ -151,11 +158,12 @@ void Simulate(uint64_t seed, Coverage& coverage, std::string* trace) {
 
   cluster.closing = true;
   for (Table& table : tables) table.Stop();
-  while (!cluster.IsAtRest()) {
+  while (!cluster.IsAtRest() || (has_app && !feed.IsDone())) {
     Require(world.now() < deadline,
             "every call is answered, and nothing is held for those who left");
     RunFor(world, absl::Milliseconds(100));
   }
+  if (has_app) feed.CheckAll();
 }
 
 }  // namespace yearworm::game::simulator

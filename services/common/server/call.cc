@@ -54,6 +54,7 @@ void Call::Begin() {
 
 absl::Status Call::Admit() {
   const Method& method = route_.method;
+  RETURN_IF_ERROR(dispatcher_.Authenticate(*this));
   if (method.gate != nullptr) RETURN_IF_ERROR(method.gate(caller_));
   // The operator is trusted not to dawdle over a request, and is charged once it has come.
   const size_t expected = trusted() || is_upload() ? 0 : method.limits.bytes;
@@ -61,9 +62,9 @@ absl::Status Call::Admit() {
   return absl::OkStatus();
 }
 
-void Call::Authenticate(const std::string& secret) {
+absl::Status Call::Authenticate(const std::string& secret) {
   caller_.secret = secret;
-  dispatcher_.credentials_.Authenticate(caller_);
+  return dispatcher_.Authenticate(*this);
 }
 
 void Call::Read(google::protobuf::Message& message, bool may_wait) {
@@ -211,6 +212,7 @@ void Call::Cancel() {
 
 void Call::OnClosed() {
   gone_ = true;
+  if (caller_.key != nullptr) dispatcher_.calls_with_keys_.erase(this);
   wire_.reset();
   memory_.reset();
   if (is_upload()) dispatcher_.EndUploadTurn(*this);

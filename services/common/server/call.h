@@ -41,7 +41,7 @@ class Call final : public Wire::Listener, public std::enable_shared_from_this<Ca
   void Cancel();
   bool has_trailers() const { return wire_ && wire_->has_trailers(); }
   // For a credential that came in a message, since a browser cannot give a WebSocket headers.
-  void Authenticate(const std::string& secret);
+  absl::Status Authenticate(const std::string& secret);
 
  private:
   friend class Dispatcher;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/refusal.h"
 #include "services/common/server/call.h"
 #include "services/common/worker_pool.h"
 
@@ -39,10 +40,26 @@ const Route& Dispatcher::Add(Method method) {
 }
 
 void Dispatcher::Serve(const Route& route, Caller caller, const std::shared_ptr<Wire>& wire) {
-  credentials_.Authenticate(caller);
   const auto call = std::make_shared<Call>(*this, route, std::move(caller), wire);
   wire->Listen(call);
   call->Begin();
+}
+
+absl::Status Dispatcher::Authenticate(Call& call) {
+  if (call.caller_.key != nullptr) calls_with_keys_.erase(&call);
+  RETURN_IF_ERROR(credentials_.Authenticate(call.caller_));
+  if (call.caller_.key != nullptr) calls_with_keys_[&call] = call.weak_from_this();
+  return absl::OkStatus();
+}
+
+void Dispatcher::ReviewKeys() {
+  // A copy, since a call that closes leaves the map.
+  for (const auto& [address, weak] : CallsWithKeys(calls_with_keys_)) {
+    const std::shared_ptr<Call> call = weak.lock();
+    if (call == nullptr) continue;
+    const std::shared_ptr<const AppKey> key = credentials_.apps.FindKey(call->caller().secret);
+    if (key == nullptr || key->app.suspended) call->Cancel();
+  }
 }
 
 void Dispatcher::Stop() {

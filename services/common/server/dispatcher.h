@@ -9,6 +9,7 @@
 #include <memory>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "services/common/credentials.h"
 #include "services/common/metrics.h"
 #include "services/common/server/memory_budget.h"
@@ -64,11 +65,18 @@ class Dispatcher {
 
   void Serve(const Route& route, Caller caller, const std::shared_ptr<Wire>& wire);
 
+  // Call it when the credentials' apps have changed. It breaks off the open calls and streams whose
+  // key no longer works. Their callers hear why when they try again.
+  void ReviewKeys();
+
   // Runs the calls that wait in lanes, and joins their threads. Only once the loop has stopped.
   void Stop();
 
  private:
   friend class Call;
+  using CallsWithKeys = absl::flat_hash_map<const Call*, std::weak_ptr<Call>>;
+
+  absl::Status Authenticate(Call& call);
 
   // An upload is a request that may be too large to set memory aside for in advance. Only a few are
   // read at once, and the others wait, unread, for one of those to end. An app has one at most.
@@ -83,6 +91,7 @@ class Dispatcher {
   std::function<void(const absl::Status&)> count_refusal_;
   std::map<const LaneLimits*, std::unique_ptr<Lane>> lanes_;
   std::deque<Route> routes_;
+  CallsWithKeys calls_with_keys_;
   std::vector<const Call*> uploading_;
   std::vector<Call*> waiting_uploads_;
 };

@@ -13,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "api/refusal.h"
+#include "services/common/app_store.h"
 #include "services/common/log.h"
 
 namespace yearworm {
@@ -80,7 +81,7 @@ void AddServerFlags(Flags& flags, ServerOptions& options) {
                   "Opens the operators' calls. Unset: they are refused.");
   flags.AddSecret(
       "app-keys", options.app_keys,
-      "NAME:KEY[:CREATES_PER_MINUTE[:LIVE_MATCHES]],... Unset: anyone may create a match.");
+      "NAME:KEY[:CREATES_PER_MINUTE[:LIVE_MATCHES]],... These come beside the stored keys.");
   flags.AddSecret(
       "public-app-keys", options.public_app_keys,
       "NAME:KEY,... Keys that may sit in a web page. They create matches and list decks.");
@@ -104,7 +105,8 @@ absl::Status CompleteOptions(ServerOptions& options) {
   }
   credentials.remote_admin |= !options.tls_cert.empty();
   absl::AsciiStrToLower(&options.address_header);
-  ASSIGN_OR_RETURN(credentials.app_keys, ParseAppKeys(options.app_keys, options.public_app_keys));
+  ASSIGN_OR_RETURN(options.environment_keys,
+                   ParseAppKeys(options.app_keys, options.public_app_keys));
   return absl::OkStatus();
 }
 
@@ -113,12 +115,14 @@ absl::Status CompleteOptions(ServerOptions& options) {
 Server::Server(const std::string& name, ServerOptions options)
     : options_(std::move(options)),
       has_randomness_(PrepareProcess(name, options_.log_level)),
-      dispatcher_(loop_, options_.credentials, metrics_, &options_.database),
+      credentials_(options_.credentials),
+      dispatcher_(loop_, credentials_, metrics_, &options_.database),
       health_(dispatcher_,
               metrics_.Gauge("yearworm_ready", "1 while the replica is ready for calls.")),
       grpc_(loop_, dispatcher_, options_.grpc, options_.address_header),
       http_(loop_, dispatcher_, options_.http, options_.address_header, metrics_,
             [this] { return health_.ready(); }) {
+  credentials_.apps = Apps(options_.environment_keys);
   AddReflection(dispatcher_);
 }
 
@@ -144,17 +148,38 @@ absl::Status Server::Listen() {
   return absl::OkStatus();
 }
 
-absl::Status Server::Serve(Service& service) {
-  {
-    Connection database(options_.database);
-    absl::Status prepared = service.Prepare(database);
-    for (absl::Duration pause = absl::Milliseconds(20); absl::IsUnavailable(prepared);
-         pause = std::min(2 * pause, absl::Seconds(1))) {
-      if (AwaitStopSignal(pause)) return absl::CancelledError("Stopped while starting.");
-      prepared = service.Prepare(database);
-    }
-    RETURN_IF_ERROR(prepared);
+absl::Status Server::Prepare(Service& service) {
+  Connection database(options_.database);
+  const auto prepare = [&]() -> absl::Status {
+    RETURN_IF_ERROR(MigrateApps(database, options_.environment_keys));
+    RETURN_IF_ERROR(service.Prepare(database));
+    return FollowApps(database);
+  };
+  absl::Status prepared = prepare();
+  for (absl::Duration pause = absl::Milliseconds(20); absl::IsUnavailable(prepared);
+       pause = std::min(2 * pause, absl::Seconds(1))) {
+    if (AwaitStopSignal(pause)) return absl::CancelledError("Stopped while starting.");
+    prepared = prepare();
   }
+  return prepared;
+}
+
+absl::Status Server::FollowApps(Connection& database) {
+  ASSIGN_OR_RETURN(std::optional<StoredApps> stored, LoadChangedApps(database, apps_version_));
+  if (!stored) return absl::OkStatus();
+  loop_.Post([this, apps = Apps(options_.environment_keys, *std::move(stored))]() mutable {
+    credentials_.apps = std::move(apps);
+    dispatcher_.ReviewKeys();
+  });
+  return absl::OkStatus();
+}
+
+absl::Status Server::Serve(Service& service) {
+  RETURN_IF_ERROR(Prepare(service));
+  apps_follower_.emplace(options_.database, [this](Connection& database) {
+    FollowApps(database).IgnoreError();
+    return kAppsPollInterval;
+  });
   service.Start([this](bool ready) { loop_.Post([this, ready] { NoteReady(ready); }); });
   do {
     service.Tick();
@@ -191,6 +216,7 @@ void Server::Drain(Service& service) {
   service.Drain();
   grpc_.Drain(patience);
   http_.Stop(deadline);
+  apps_follower_.reset();
   service.Stop();
   grpc_.Stop();
   // The last calls are told that they have closed, and let go of what they hold.

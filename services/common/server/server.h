@@ -3,9 +3,12 @@
 #define YEARWORM_SERVICES_COMMON_SERVER_SERVER_H_
 
 #include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "services/common/chore.h"
 #include "services/common/credentials.h"
 #include "services/common/database.h"
 #include "services/common/flags.h"
@@ -22,8 +25,9 @@ struct ServerOptions {
   std::string metrics_listen;
   http::HttpOptions http;
   DatabaseOptions database;
-  // Its keys and `remote_admin` follow from the other options.
+  // Its `remote_admin` follows from the other options, and so do the keys.
   Credentials credentials;
+  std::vector<EnvironmentKey> environment_keys;
   std::string app_keys;
   std::string public_app_keys;
   std::string address_header;
@@ -59,6 +63,8 @@ class Server {
   Server(const std::string& name, ServerOptions options);
 
   const ServerOptions& options() const { return options_; }
+  // For the event loop. Its apps follow the database.
+  const Credentials& credentials() const { return credentials_; }
   Metrics& metrics() { return metrics_; }
   EventLoop& loop() { return loop_; }
   Dispatcher& dispatcher() { return dispatcher_; }
@@ -77,6 +83,8 @@ class Server {
  private:
   absl::Status Listen();
   absl::Status Serve(Service& service);
+  absl::Status Prepare(Service& service);
+  absl::Status FollowApps(Connection& database);
   void NoteReady(bool ready);
   void Drain(Service& service);
   // Whether SIGINT or SIGTERM has come, or comes within `timeout`.
@@ -85,6 +93,8 @@ class Server {
   const ServerOptions options_;
   // Setting it also blocks the signals, so it stands before all that has threads.
   const bool has_randomness_;
+  Credentials credentials_;
+  std::string apps_version_;
   Metrics metrics_;
   EventLoop loop_;
   Dispatcher dispatcher_;
@@ -97,6 +107,7 @@ class Server {
   bool stop_signalled_ = false;
   // For the event loop.
   bool announced_ = false;
+  std::optional<Chore> apps_follower_;
 };
 
 // A service's main(). `flags` has the service's own already, and `options` its defaults.

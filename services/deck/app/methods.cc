@@ -17,6 +17,7 @@
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/edits.h"
 #include "services/deck/postgres/removal.h"
+#include "services/deck/postgres/reports.h"
 #include "services/deck/postgres/songs.h"
 #include "services/deck/postgres/whole_deck.h"
 #include "services/deck/qr_code.h"
@@ -93,7 +94,31 @@ absl::StatusOr<v1::DeleteDeckResponse> AnswerDeleteDeck(Job& job,
 
 absl::StatusOr<v1::ListSongsResponse> AnswerListSongs(Job& job,
                                                       const v1::ListSongsRequest& request) {
-  return ListSongs(job.database, job.owner.app, request);
+  ASSIGN_OR_RETURN(v1::ListSongsResponse page, ListSongs(job.database, job.owner.app, request));
+  if (request.with_figures()) RETURN_IF_ERROR(AddFigures(job.database, page));
+  return page;
+}
+
+absl::StatusOr<v1::ListReportsResponse> AnswerListReports(Job& job,
+                                                          const v1::ListReportsRequest& request) {
+  return ListReports(job.database, job.owner.app, request);
+}
+
+absl::StatusOr<v1::AcceptReportResponse> AnswerAcceptReport(
+    Job& job, const v1::AcceptReportRequest& request) {
+  return AcceptReport(job.database, job.owner, request);
+}
+
+absl::StatusOr<v1::DismissReportResponse> AnswerDismissReport(
+    Job& job, const v1::DismissReportRequest& request) {
+  RETURN_IF_ERROR(DismissReport(job.database, job.owner.app, request));
+  return v1::DismissReportResponse();
+}
+
+absl::StatusOr<v1::RecordPlaysResponse> AnswerRecordPlays(Job& job,
+                                                          const v1::RecordPlaysRequest& request) {
+  RETURN_IF_ERROR(RecordPlays(job.database, request));
+  return v1::RecordPlaysResponse();
 }
 
 template <typename Response>
@@ -195,6 +220,14 @@ absl::StatusOr<BytesValue> AnswerSongPage(Job& job, const BytesValue& path) {
           .SerializeAsString());
 }
 
+Owner OwnerOf(const Caller& caller, const Quota& usual) {
+  if (caller.key == nullptr) return {};
+  const AppLimits& own = caller.key->app.limits;
+  return {caller.key->name,
+          {own.max_decks.value_or(usual.decks), usual.revisions,
+           own.max_songs.value_or(usual.songs), own.max_megabytes.value_or(usual.megabytes)}};
+}
+
 class Table {
  public:
   Table(Dispatcher& dispatcher, Backend& backend) : dispatcher_(dispatcher), backend_(backend) {}
@@ -208,7 +241,7 @@ class Table {
             const Call& call, const Method::Message& request,
             Connection& database) -> absl::StatusOr<std::unique_ptr<Method::Message>> {
       const Caller& caller = call.caller();
-      Job job{.owner = caller.key != nullptr ? Owner{caller.key->name, backend.app_quota} : Owner(),
+      Job job{.owner = OwnerOf(caller, backend.app_quota),
               .is_operator = caller.role == Caller::Role::kOperator,
               .arrival = absl::Now() - (Uptime() - call.arrival()),
               .cancelled = [&call] { return call.gone(); },
@@ -247,6 +280,10 @@ PageRoutes AddMethods(Dispatcher& dispatcher, Backend& backend) {
   table.Add(AnswerEditSongs, MayChange, kSongsLane, kManySongsRequest);
   table.Add(AnswerCheckAudioFiles, MayChange, kSongsLane, kAudioFilesRequest);
   table.Add(AnswerLookUpSongs, MayChange, kLookUpsLane, kManySongsRequest);
+  table.Add(AnswerListReports, MayChange, kSongsLane, kSmallRequest);
+  table.Add(AnswerAcceptReport, MayChange, kSongsLane, kSmallRequest);
+  table.Add(AnswerDismissReport, MayChange, kSongsLane, kSmallRequest);
+  table.Add(AnswerRecordPlays, MayDeal, kSongsLane, kManySongsRequest);
   table.Add(AnswerDeal, MayDeal, kDealsLane, kDealRequest);
   table.Add(AnswerCheckDecks, MayDeal, kDealsLane, kDealRequest);
   table.Add(AnswerResolvePreview, MayDeal, kPreviewsLane, kSmallRequest);

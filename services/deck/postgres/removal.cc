@@ -6,6 +6,7 @@
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/leases.h"
 #include "services/deck/postgres/publishing.h"
+#include "services/deck/postgres/reports.h"
 
 namespace yearworm::deck {
 namespace {
@@ -79,6 +80,16 @@ constexpr char kSweep[] = R"(
     WHERE app_usage.app = swept.app)
   SELECT coalesce(sum(count), 0) FROM swept)";
 
+constexpr char kFindDeckOfApp[] = R"(
+  SELECT coalesce(deck_key, '') FROM deck.all_revisions WHERE app = $1
+  UNION ALL SELECT coalesce(deck_key, '') FROM deck.unswept_lineages WHERE app = $1
+  UNION ALL SELECT deck_key FROM deck.drafts WHERE app = $1 LIMIT 1)";
+
+constexpr char kForgetApp[] = R"(
+  WITH reports AS (DELETE FROM deck.reports WHERE app = $1),
+    figures AS (DELETE FROM deck.song_figures WHERE app = $1)
+  DELETE FROM deck.app_usage WHERE app = $1)";
+
 // A condition on one of the tables above, with its parameters.
 struct Choice {
   absl::StatusOr<Rows> Run(Connection& connection, const char* sql, const char* lock = "") const {
@@ -108,10 +119,9 @@ absl::StatusOr<bool> SweepAll(Connection& connection, const Choice& lineages) {
   }
 }
 
-// Removes all that is stored under the name of a deck that has been deleted, and gives whether
-// there was any.
-absl::StatusOr<bool> Purge(Connection& connection, const std::string& app, absl::string_view name) {
-  const Choice deck{"app = $1 AND deck_key = $2", {app, NameKey(name)}};
+// Removes all that the chosen decks have stored, once they are deleted, and gives whether there was
+// any.
+absl::StatusOr<bool> Purge(Connection& connection, const Choice& deck) {
   const Choice retired{deck.condition + " AND retire_time IS NOT NULL ORDER BY revision_id",
                        deck.parameters};
   for (bool any = false;; any = true) {
@@ -127,14 +137,33 @@ absl::StatusOr<bool> Purge(Connection& connection, const std::string& app, absl:
 absl::Status DeleteDeck(Connection& connection, const std::string& app,
                         const v1::DeleteDeckRequest& request) {
   ASSIGN_OR_RETURN(const bool existed, Unpublish(connection, app, request.deck()));
+  RETURN_IF_ERROR(DeleteReportsAndFigures(connection, app, request.deck()));
   bool purged = false;
   if (request.purge()) {
-    ASSIGN_OR_RETURN(purged, Purge(connection, app, request.deck()));
+    ASSIGN_OR_RETURN(
+        purged, Purge(connection, {"app = $1 AND deck_key = $2", {app, NameKey(request.deck())}}));
   }
   if (existed || purged) return absl::OkStatus();
   // This gives the refusal, unless the owner has made such a deck just now.
   RETURN_IF_ERROR(OwnRevisionId(connection, app, request.deck()).status());
   return DeckNotFound(request.deck());
+}
+
+absl::StatusOr<bool> ClearSomeOfApp(Connection& connection, const std::string& app) {
+  // One deck at a time, so that the service can stop in between.
+  ASSIGN_OR_RETURN(const Rows found, connection.Query(kFindDeckOfApp, {app}));
+  if (found.empty()) {
+    RETURN_IF_ERROR(connection.Query(kForgetApp, {app}).status());
+    return false;
+  }
+  const Choice deck{"app = $1 AND coalesce(deck_key, '') = $2",
+                    {app, std::string(found.Text(0, 0))}};
+  RETURN_IF_ERROR(
+      connection
+          .Query("DELETE FROM deck.all_decks WHERE app = $1 AND name_key = $2", deck.parameters)
+          .status());
+  RETURN_IF_ERROR(Purge(connection, deck).status());
+  return true;
 }
 
 absl::Status DiscardDraft(Connection& connection, int64_t lineage_id) {

@@ -23,6 +23,9 @@ namespace yearworm::deck {
 absl::Status DeleteDeck(Connection& connection, const std::string& app,
                         const v1::DeleteDeckRequest& request);
 
+// For ClearDeletedApp().
+absl::StatusOr<bool> ClearSomeOfApp(Connection& connection, const std::string& app);
+
 // Removes the songs of an import that was given up. See AddToDraft().
 absl::Status DiscardDraft(Connection& connection, int64_t lineage_id);
 

@@ -126,8 +126,9 @@ absl::StatusOr<Cursor> ReadCursor(Connection& connection, const std::string& app
 // for every page.
 absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Revision& revision,
                                                const Filter& filter,
-                                               const std::vector<std::string>& words, int first,
-                                               size_t count) {
+                                               const std::vector<std::string>& words,
+                                               bool only_held_back, const std::string& hash,
+                                               int first, size_t count) {
   constexpr char kSlice[] = R"(
     SELECT position, fingerprint, song_id, song, clean FROM (
       SELECT position, fingerprint, song_id, song, clean,
@@ -136,7 +137,8 @@ absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Rev
       WHERE lineage_id = $1 AND added_in <= $2 AND $2 < removed_in
         AND position >= $3 AND position < $4
         AND year BETWEEN $5 AND $6 AND (cardinality($7::text[]) = 0 OR tags && $7::text[])
-        AND (clean OR NOT $11)
+        AND (clean OR NOT $11) AND (doubtful OR NOT $12)
+        AND coalesce(fingerprint = nullif($13, '')::bigint, true)
         AND NOT EXISTS (SELECT FROM unnest($8::text[]) AS word WHERE strpos(search_text, word) = 0)
       ORDER BY position LIMIT $9) AS slice (position, fingerprint, song_id, song, clean, bytes)
     WHERE coalesce(bytes, 0) <= $10 ORDER BY position)";
@@ -151,7 +153,8 @@ absl::StatusOr<std::vector<StoredSong>> Search(Connection& connection, const Rev
             {absl::StrCat(first), absl::StrCat(first + width), absl::StrCat(filter.min_year),
              absl::StrCat(filter.max_year), ArrayOf(kSqlText, filter.tags),
              ArrayOf(kSqlText, words), absl::StrCat(count - songs.size()),
-             absl::StrCat(kMaxPageBytes), filter.exclude_explicit ? "true" : "false"})));
+             absl::StrCat(kMaxPageBytes), filter.exclude_explicit ? "true" : "false",
+             only_held_back ? "true" : "false", hash})));
     for (StoredSong& stored : slice) {
       if (!songs.empty()) bytes_before_last += songs.back().song.ByteSizeLong();
       songs.push_back(std::move(stored));
@@ -291,11 +294,20 @@ absl::StatusOr<v1::ListSongsResponse> ListSongs(Connection& connection, const st
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(const Filter filter, Filter::From(request.filter()));
   ASSIGN_OR_RETURN(const std::vector<std::string> words, SearchWords(request.query()));
+  std::string hash;
+  if (!request.song_key().empty()) {
+    uint64_t bits = 0;
+    if (!absl::SimpleHexAtoi(request.song_key(), &bits)) {
+      return Refusal(REASON_BAD_FILTER, "A song's key is 16 hexadecimal digits, as a card has it.");
+    }
+    hash = absl::StrCat(static_cast<int64_t>(bits));
+  }
   ASSIGN_OR_RETURN(const Cursor cursor, ReadCursor(connection, app, request));
   ASSIGN_OR_RETURN(const Revision revision, LoadRevision(connection, cursor.revision_id));
   RETURN_IF_ERROR(CheckOwned(revision, app));
   ASSIGN_OR_RETURN(std::vector<StoredSong> songs,
-                   Search(connection, revision, filter, words, cursor.position, size + 1));
+                   Search(connection, revision, filter, words, request.only_held_back(), hash,
+                          cursor.position, size + 1));
   // A page that a purge has cut short must not pass for the end of the deck.
   RETURN_IF_ERROR(LoadRevision(connection, revision.id).status());
   v1::ListSongsResponse response;

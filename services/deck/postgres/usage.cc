@@ -11,10 +11,11 @@ namespace {
 // Not RESOURCE_EXHAUSTED, which clients take for a passing overload, and send again.
 absl::Status Exceeded(int limit, absl::string_view what, absl::string_view remedy,
                       absl::string_view flag) {
-  return Refusal(REASON_DECK_QUOTA_EXCEEDED,
-                 absl::StrCat("This app may store at most {limit} {unit}. ", remedy,
-                              ", or ask the server's operator to raise --", flag, "."),
-                 {{"limit", limit}, {"unit", what}});
+  return Refusal(
+      REASON_DECK_QUOTA_EXCEEDED,
+      absl::StrCat("This app may store at most {limit} {unit}. ", remedy,
+                   ", or ask the server's operator to raise its quota, or --", flag, "."),
+      {{"limit", limit}, {"unit", what}});
 }
 
 }  // namespace

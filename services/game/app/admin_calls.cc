@@ -29,12 +29,18 @@ absl::Status EndMatch(const CallPtr<v1::EndMatchRequest>& call) {
 absl::Status DeleteMatch(const CallPtr<v1::DeleteMatchRequest>& call) {
   const std::optional<std::string> id = ParseMatchId(call->request.match_id());
   if (!id) return MatchNotFound();
-  call->app.matches.Delete(*id, Then(call, [call, id](bool existed) {
-    if (!existed) return MatchNotFound();
-    LogInfo("match deleted", {{"match_id", *id}});
-    call->Finish();
+  // Its events may have outlasted it, and lose their names all the same.
+  const auto erase_names = [call, id](bool existed) {
+    call->app.shared.events.EraseNames(kOperator, {.match_id = *id},
+                                       Then(call, [=](bool had_names) {
+                                         if (!existed && !had_names) return MatchNotFound();
+                                         LogInfo("match deleted", {{"match_id", *id}});
+                                         call->Finish();
+                                         return absl::OkStatus();
+                                       }));
     return absl::OkStatus();
-  }));
+  };
+  call->app.matches.Delete(*id, Then(call, erase_names));
   return absl::OkStatus();
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/refusal.h"
 #include "services/common/server_refusals.h"
+#include "services/game/match/appends.h"
 #include "services/game/match/identifiers.h"
 #include "services/game/match/watch_code.h"
 
@@ -9,8 +10,6 @@ namespace yearworm::game {
 namespace {
 
 constexpr size_t kMinGroupSecretBytes = 20;
-// What PostgreSQL keeps for a row of the log beside its outcome, the index included.
-constexpr int64_t kBytesPerRow = 128;
 constexpr int64_t kSettingsShare = 16;
 
 absl::Status CheckRate(absl::Duration wait, int64_t limit, absl::string_view what) {
@@ -80,27 +79,22 @@ Requester AsReader(const Caller& caller) {
   return requester;
 }
 
-AdmissionControl::AdmissionControl(const Scheduler& scheduler, AdmissionOptions options)
+AdmissionControl::AdmissionControl(const Scheduler& scheduler, const Apps& apps,
+                                   AdmissionOptions options)
     : scheduler_(scheduler),
-      options_(std::move(options)),
-      requires_keys_(!options_.app_keys.empty()),
+      options_(options),
+      apps_(apps),
       creates_(options_.creates_per_minute),
       guesses_(options_.failed_joins_per_minute),
       settings_bytes_((int64_t{options_.address_megabytes_per_day} << 20) / kSettingsShare,
                       absl::Hours(24)),
-      play_bytes_(int64_t{options_.address_megabytes_per_day} << 20, absl::Hours(24)) {
-  for (const AppKey& app : options_.app_keys) {
-    app_creates_.emplace(app.name, app.creates_per_minute);
-  }
-}
-
-bool AdmissionControl::HasKey(const std::string& app) const { return app_creates_.contains(app); }
+      play_bytes_(int64_t{options_.address_megabytes_per_day} << 20, absl::Hours(24)) {}
 
 absl::StatusOr<stored::Ownership> AdmissionControl::OwnershipFor(const Caller& caller,
                                                                  const std::string& group) const {
   stored::Ownership ownership;
-  const AppKey* key = caller.key;
-  if (key == nullptr && requires_keys_) {
+  const AppKey* key = caller.key.get();
+  if (key == nullptr && RequiresKeys()) {
     return BadAppKey("Creating a match on this server needs one of its app keys.");
   }
   ASSIGN_OR_RETURN(*ownership.mutable_group_id(), GroupId(key, group));
@@ -113,9 +107,9 @@ absl::StatusOr<stored::Ownership> AdmissionControl::OwnershipFor(const Caller& c
 
 absl::StatusOr<Scope> AdmissionControl::ScopeFor(const Caller& caller, const std::string& group,
                                                  const std::string& person_id) const {
-  const AppKey* key = caller.key;
+  const AppKey* key = caller.key.get();
   // An app whose key is wrong must hear so, and not see some empty group of the same name.
-  const bool wrong_key = key == nullptr && !caller.secret.empty() && requires_keys_;
+  const bool wrong_key = key == nullptr && !caller.secret.empty() && RequiresKeys();
   Scope scope{.person_id = person_id};
   if (caller.app() != nullptr) {
     scope.app = *caller.app();
@@ -141,10 +135,8 @@ void AdmissionControl::RefundCreate(const Caller& caller) {
 }
 
 int AdmissionControl::MaxLiveMatches(const std::string& app) const {
-  for (const AppKey& known : options_.app_keys) {
-    if (known.name == app) return known.max_live_matches;
-  }
-  return 0;
+  const App* known = apps_.Find(app);
+  return known == nullptr ? 0 : known->limits.max_live_matches.value_or(0);
 }
 
 absl::Status AdmissionControl::AdmitJoin(const Caller& caller, const TypedCode& code) const {
@@ -158,6 +150,14 @@ void AdmissionControl::CountFailedJoin(const Caller& caller) {
 
 void AdmissionControl::NoteRightCode(const Caller& caller, const std::string& code) {
   guesses_.NoteRight(caller.network, code);
+}
+
+absl::Status AdmissionControl::ChargeReport(const Caller& caller) {
+  const std::string account = AccountOf(caller);
+  RETURN_IF_ERROR(CheckRate(reports_.Wait(account, scheduler_.Uptime()), reports_.allowance(),
+                            "reports an hour"));
+  reports_.Use(account, scheduler_.Uptime());
+  return absl::OkStatus();
 }
 
 absl::Status AdmissionControl::AdmitRow(const CommandRequest& request,
@@ -177,7 +177,7 @@ absl::Status AdmissionControl::AdmitRow(const CommandRequest& request,
   RETURN_IF_ERROR(CheckRate(budget.Wait(requester.account, now), budget.allowance() >> 10,
                             has_settings ? "KiB of settings a day from one address"
                                          : "KiB of play a day from one address"));
-  budget.Use(requester.account, now, kBytesPerRow + row.ByteSizeLong());
+  budget.Use(requester.account, now, StoredBytes(row));
   return absl::OkStatus();
 }
 
@@ -187,7 +187,10 @@ absl::Status AdmissionControl::CheckMayBegin(const rules::Command& command,
   if (rematch == nullptr && !std::holds_alternative<rules::Start>(command.action))
     return absl::OkStatus();
   const std::string& app = (rematch != nullptr ? rematch->ownership : ownership).app();
-  if (app.empty() ? rematch == nullptr || !requires_keys_ : HasKey(app)) return absl::OkStatus();
+  const App* known = apps_.Find(app);
+  if (known != nullptr && known->suspended) return AppSuspended();
+  if (app.empty() ? rematch == nullptr || !RequiresKeys() : known != nullptr && known->has_key)
+    return absl::OkStatus();
   return Refusal(REASON_APP_REMOVED,
                  "The app that made this match has no key on this server, so no new match of it "
                  "can begin. Ask the server's operator.");
@@ -195,8 +198,10 @@ absl::Status AdmissionControl::CheckMayBegin(const rules::Command& command,
 
 std::pair<RateLimiter&, const std::string&> AdmissionControl::CreateRate(const Caller& caller) {
   if (caller.app() == nullptr) return {creates_, caller.network};
-  const auto own = app_creates_.find(*caller.app());
-  return {own->second, own->first};
+  const int allowance = caller.key->app.limits.creates_per_minute.value_or(0);
+  RateLimiter& own = app_creates_.try_emplace(*caller.app(), allowance).first->second;
+  if (own.allowance() != allowance) own = RateLimiter(allowance);
+  return {own, *caller.app()};
 }
 
 }  // namespace yearworm::game

@@ -18,7 +18,8 @@
 namespace yearworm::game {
 
 struct AdmissionOptions {
-  std::vector<AppKey> app_keys;
+  // Whether a match needs no key, as long as the environment has none.
+  bool open_to_all = false;
   int creates_per_minute = 600;
   int failed_joins_per_minute = 60;
   int address_megabytes_per_day = 1024;
@@ -44,12 +45,13 @@ Requester AsReader(const Caller& caller);
 // Rates are counted by each replica for itself.
 class AdmissionControl {
  public:
-  AdmissionControl(const Scheduler& scheduler, AdmissionOptions options);
+  // `apps` may change between calls.
+  AdmissionControl(const Scheduler& scheduler, const Apps& apps, AdmissionOptions options);
 
-  // From now on a new match needs an app key, even if there is none.
-  void RequireKeys() { requires_keys_ = true; }
-  const std::vector<AppKey>& app_keys() const { return options_.app_keys; }
-  bool HasKey(const std::string& app) const;
+  // Whether a new match needs an app key, even if there is none.
+  bool RequiresKeys() const {
+    return apps_.has_environment_keys() || (apps_.has_had_keys() && !options_.open_to_all);
+  }
 
   // Whom a match of this caller's belongs to. `group` may be empty.
   absl::StatusOr<stored::Ownership> OwnershipFor(const Caller& caller,
@@ -73,8 +75,11 @@ class AdmissionControl {
   // The caller has used this code, or has been given it.
   void NoteRightCode(const Caller& caller, const std::string& code);
 
-  // For MatchContext::admit_row. Refuses to begin a match of an app that has been removed, and
-  // counts the row against the budget of the caller's address.
+  // Counts a report of a song against the rate of the caller's address or app.
+  absl::Status ChargeReport(const Caller& caller);
+
+  // For MatchContext::admit_row. Refuses to begin a match of an app that is suspended or has no
+  // key, and counts the row against the budget of the caller's address.
   absl::Status AdmitRow(const CommandRequest& request, const stored::Ownership& ownership,
                         const stored::Outcome& row);
 
@@ -86,12 +91,13 @@ class AdmissionControl {
 
   const Scheduler& scheduler_;
   const AdmissionOptions options_;
-  bool requires_keys_;
+  const Apps& apps_;
   RateLimiter creates_;
   CodeGuesses guesses_;
   // Settings have a smaller budget of their own, so that a flood of them stops nobody's moves.
   RateLimiter settings_bytes_;
   RateLimiter play_bytes_;
+  RateLimiter reports_{5000, absl::Hours(1)};
   absl::flat_hash_map<std::string, RateLimiter> app_creates_;
 };
 

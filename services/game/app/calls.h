@@ -1,6 +1,6 @@
-// The function for each call of the API that has one request and one response. To add a call, add
-// it to its proto, write its function, and give it a row in methods.cc. Every transport then serves
-// it.
+// The function for each call about matches that has one request and one response. To add a call,
+// add it to its proto, write its function, and give it a row in methods.cc. Every transport then
+// serves it.
 #ifndef YEARWORM_SERVICES_GAME_APP_CALLS_H_
 #define YEARWORM_SERVICES_GAME_APP_CALLS_H_
 
@@ -13,7 +13,7 @@ namespace yearworm::game {
 class Streams;
 
 // methods.cc
-// Adds a row for every call of GameService and AdminService. `streams` must outlive the calls.
+// Adds a row for each of these, and for the streams. `streams` must outlive the calls.
 void AddMethods(Dispatcher& dispatcher, Streams& streams);
 
 // create_calls.cc
@@ -57,9 +57,9 @@ absl::Status ResetGroup(const CallPtr<v1::ResetGroupRequest>& call);
 absl::Status ErasePerson(const CallPtr<v1::ErasePersonRequest>& call);
 absl::Status ErasePlayer(const CallPtr<v1::ErasePlayerRequest>& call);
 
-// app_calls.cc
-absl::Status ListApps(const CallPtr<v1::ListAppsRequest>& call);
-absl::Status PurgeApp(const CallPtr<v1::PurgeAppRequest>& call);
+// event_calls.cc
+absl::Status ListEvents(const CallPtr<v1::ListEventsRequest>& call);
+absl::Status ReportSong(const CallPtr<v1::ReportSongRequest>& call);
 
 // admin_calls.cc
 absl::Status EndMatch(const CallPtr<v1::EndMatchRequest>& call);

@@ -17,10 +17,10 @@ namespace yearworm::game {
 
 // One for each replica. It lasts as long as the scheduler runs.
 struct HandlerContext {
-  HandlerContext(MatchCache& cache, AdmissionOptions options, int max_streams)
+  HandlerContext(MatchCache& cache, const Apps& apps, AdmissionOptions options, int max_streams)
       : matches(cache),
         shared(cache.context()),
-        admission(shared.scheduler, std::move(options)),
+        admission(shared.scheduler, apps, options),
         stream_places(max_streams, kItemAllowance) {
     shared.admit_row = std::bind_front(&AdmissionControl::AdmitRow, &admission);
   }

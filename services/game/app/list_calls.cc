@@ -1,5 +1,6 @@
 // The calls that list matches.
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "api/timestamp.h"
@@ -35,6 +36,9 @@ void Summarise(const DirectoryEntry& entry, v1::MatchSummary& summary) {
   *summary.mutable_update_time() = ToProto(entry.update_time);
   summary.set_join_code(entry.join_code);
   summary.set_group(entry.group_name);
+  if (entry.started) summary.set_started(*entry.started);
+  summary.set_end_reason(entry.end_reason);
+  if (entry.players) summary.set_players(*entry.players);
 }
 
 // The lowest and the highest id that begin with `prefix`. If none can, the range is empty.
@@ -72,7 +76,9 @@ absl::Status ListPage(const std::shared_ptr<AnyCall>& call, const std::string& o
 }  // namespace
 
 absl::Status ListMatches(const CallPtr<v1::ListMatchesRequest>& call) {
-  return ListPage(call, kOperator, {}, /*shows_apps=*/true);
+  const std::string& app = call->request.app();
+  if (absl::StrContains(app, '\0')) return Refusal(REASON_BAD_APP, "No app has such a name.");
+  return ListPage(call, kOperator, {.scope = {.app = app}}, /*shows_apps=*/true);
 }
 
 absl::Status FindMatches(const CallPtr<v1::FindMatchesRequest>& call) {

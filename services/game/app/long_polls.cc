@@ -3,12 +3,6 @@
 #include <algorithm>
 
 namespace yearworm::game {
-namespace {
-
-// Below the minute after which proxies commonly give up on a response.
-constexpr int kMaxWaitSeconds = 30;
-
-}  // namespace
 
 class LongPolls::Poll final : public Watcher {
  public:

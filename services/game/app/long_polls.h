@@ -12,6 +12,9 @@
 
 namespace yearworm::game {
 
+// Below the minute after which proxies commonly give up on a response.
+inline constexpr int kMaxWaitSeconds = 30;
+
 // Streams are refused with these two as well.
 inline absl::Status Draining() {
   return Refusal(REASON_DRAINING, "This replica is shutting down. Resume on another.");
@@ -39,6 +42,7 @@ class LongPolls {
 
   // Ends every wait, now and later, with DRAINING.
   void Drain();
+  bool draining() const { return draining_; }
 
  private:
   class Poll;

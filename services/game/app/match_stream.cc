@@ -84,7 +84,8 @@ absl::Status MatchStream::Handle() {
     return absl::OkStatus();
   }
   opened_ = true;
-  if (!request_.access_token().empty()) call_->Authenticate(request_.access_token());
+  if (!request_.access_token().empty())
+    RETURN_IF_ERROR(call_->Authenticate(request_.access_token()));
   Open(request_.watch(), AsReader(call_->caller()), place_);
   if (kind_ == Kind::kWatch) return absl::OkStatus();
   match_id_ = request_.watch().match_id();

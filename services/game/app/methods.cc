@@ -51,9 +51,9 @@ void AddMethods(Dispatcher& dispatcher, Streams& streams) {
   table.Add(nullptr, CreateMatch, CreateRematch, PreviewMatch, JoinMatch, SubmitMove, UpdateLobby,
             StartMatch, ReassignSeat, ReissueHostToken, LockMatch, ChangeJoinCode, RevokeAccess,
             TransferHost, GetWatchCode, ChangeWatchCode, GetMatch, ListPlayers, ListUpdates,
-            GetMedia, FindMatches, ListStandings, ResetGroup);
-  table.Add(RequireApp, ErasePerson);
-  table.Add(RequireAdmin, ListMatches, EndMatch, DeleteMatch, ErasePlayer, ListApps, PurgeApp);
+            GetMedia, FindMatches, ListStandings, ResetGroup, ReportSong);
+  table.Add(RequireApp, ErasePerson, ListEvents);
+  table.Add(RequireAdmin, ListMatches, EndMatch, DeleteMatch, ErasePlayer);
   table.AddStream<v1::WatchMatchRequest>(MatchStream::Kind::kWatch);
   table.AddStream<v1::PlayMatchRequest>(MatchStream::Kind::kPlay);
 }

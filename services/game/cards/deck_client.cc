@@ -1,6 +1,7 @@
 #include "services/game/cards/deck_client.h"
 
 #include <deque>
+#include <future>
 
 #include "absl/container/flat_hash_map.h"
 #include "api/calls.h"
@@ -25,6 +26,7 @@ using deck::v1::DealResponse;
 constexpr absl::Duration kDealTimeout = absl::Seconds(5);
 constexpr absl::Duration kCheckTimeout = absl::Milliseconds(500);
 constexpr absl::Duration kPreviewTimeout = absl::Seconds(4);
+constexpr absl::Duration kRecordTimeout = absl::Seconds(3);
 constexpr size_t kMaxWaitingCorrections = 4096;
 // A deal that takes this long may have gone to a replica that has frozen.
 constexpr absl::Duration kDealPatience = absl::Milliseconds(400);
@@ -315,6 +317,18 @@ void DeckClient::FindPreview(const std::string& payer, const stored::Song& song,
                        .page_url = is_clip ? response.clip_page_url() : response.song_page_url(),
                        .unavailable = !status.ok()});
                });
+}
+
+absl::Status DeckClient::RecordPlays(const deck::v1::RecordPlaysRequest& request) {
+  const auto answered = std::make_shared<std::promise<absl::Status>>();
+  std::future<absl::Status> answer = answered->get_future();
+  scheduler_.Post([calls = calls_, request, answered] {
+    calls->Call("", request, kRecordTimeout,
+                [answered](const absl::Status& status, const deck::v1::RecordPlaysResponse&) {
+                  answered->set_value(status);
+                });
+  });
+  return answer.get();
 }
 
 void DeckClient::Stop() { calls_->Stop(); }

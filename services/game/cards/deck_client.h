@@ -8,6 +8,7 @@
 #include "api/channel.h"
 #include "services/common/server/scheduler.h"
 #include "services/game/match/card_source.h"
+#include "yearworm/deck/v1/report.pb.h"
 
 namespace grpc {
 class CompletionQueue;
@@ -33,6 +34,10 @@ class DeckClient final : public CardSource {
   void NoteCorrection(const v1::Settings& settings, const stored::Song& song, int year) override;
   void FindPreview(const std::string& payer, const stored::Song& song,
                    std::function<void(Preview)> done) override;
+
+  // The only function for another thread than the scheduler's. It waits for the answer, so
+  // Stop() must come after it has returned.
+  absl::Status RecordPlays(const deck::v1::RecordPlaysRequest& request);
 
   // Cancels the calls in flight and makes no more, so that the queue can shut down. No callback
   // runs after this.

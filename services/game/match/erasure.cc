@@ -71,11 +71,16 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
   void OnMatches(const std::vector<DirectoryEntry>& entries) {
     for (const DirectoryEntry& entry : entries) Add(entry.match_id);
     if (!waiting_.empty()) return NextMatch();
-    // Standings outlast the matches that they came from.
+    // Standings and events outlast the matches that they came from.
     context_.groups.DeleteStandings(owner_, PersonScope(), Then(&Erasure::OnStandingsDeleted));
   }
 
-  void OnStandingsDeleted(const bool& /*any*/) { done_(changed_.size()); }
+  void OnStandingsDeleted(const bool& /*any*/) {
+    context_.events.EraseNames(owner_, {.app = app_, .person_id = target_.person_id},
+                               Then(&Erasure::OnNamesErased));
+  }
+
+  void OnNamesErased(const bool& /*any*/) { done_(changed_.size()); }
 
   Scope PersonScope() const { return {.app = app_, .person_id = target_.person_id}; }
 
@@ -148,6 +153,7 @@ class Erasure : public std::enable_shared_from_this<Erasure> {
                                context_.scheduler.RandomNumber());
     rewrite.group_id = StandingsGroupId(rules::OwnershipOf(state));
     for (const auto& [id, player] : eraser_->found()) {
+      rewrite.player_ids.push_back(id);
       // A team only bore the name, and a guest of that name in the standings is someone else.
       if (by_person() && player.person_id != target_.person_id) continue;
       rewrite.person_ids.push_back(player.person_id);

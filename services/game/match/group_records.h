@@ -27,10 +27,6 @@ class GroupRecords {
   virtual void DeleteHeardSongs(const std::string& owner, const std::string& group_id,
                                 Done<bool> done) = 0;
   virtual void DeleteStandings(const std::string& owner, const Scope& scope, Done<bool> done) = 0;
-
-  // Deletes the standings of the app, and the songs that its groups have heard. Gives whether it
-  // had standings.
-  virtual void DeleteGroupsOfApp(const std::string& app, Done<bool> done) = 0;
 };
 
 }  // namespace yearworm::game

@@ -46,12 +46,11 @@ void Record(const Append& append, const rules::State& state, GameMetrics& metric
   if (append.listing) {
     LogInfo("match created", {{"match_id", match_id}, {"app", append.listing->app}});
   }
-  if (FindEvent(append.row.outcome, v1::Event::kMatchStarted) != nullptr) metrics.CountStart(mode);
-  if (append.ends_match) {
+  if (append.activity.starts_match) metrics.CountStart(mode);
+  if (append.ends_match()) {
     if (rules::IsStarted(state)) metrics.CountEnd(mode);
-    const auto reason =
-        FindEvent(append.row.outcome, v1::Event::kMatchFinished)->match_finished().reason();
-    LogInfo("match ended", {{"match_id", match_id}, {"reason", v1::EndReason_Name(reason)}});
+    LogInfo("match ended",
+            {{"match_id", match_id}, {"reason", v1::EndReason_Name(append.end_reason)}});
   }
 }
 
@@ -251,13 +250,15 @@ void LiveMatch::Commit(stored::Outcome outcome, CommandRequest* request) {
   if (request != nullptr) {
     append.row.receipt = request->receipt;
     append.basis = request->basis;
+    append.activity.moves =
+        std::holds_alternative<rules::MakeMove>(request->command.action) ? 1 : 0;
     if (append.listing) append.listing->creator = request->creator;
   }
   const bool grow =
       request != nullptr && jobs_.size() > 1 && rules::MayShareCommit(state(), request->command);
   lookahead_.Begin(copy_, append, grow);
   if (grow) GatherJobs(append);
-  if (!append.ends_match && !rules::IsFinished(state()) &&
+  if (!append.ends_match() && !rules::IsFinished(state()) &&
       IsCheckpointDue(append, context_.checkpoint_rows, rules::Seats(state()))) {
     append.checkpoint = SaveCheckpoint(state(), copy_.receipts);
   }

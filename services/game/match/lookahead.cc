@@ -6,7 +6,7 @@
 
 namespace yearworm::game {
 void Lookahead::Begin(const MatchCopy& copy, const Append& append, bool grow) {
-  if (fingerprint_ != copy.position.fingerprint || append.ends_match) state_.reset();
+  if (fingerprint_ != copy.position.fingerprint || append.ends_match()) state_.reset();
   if (!state_ && grow) state_ = std::make_unique<rules::State>(copy.state);
   if (state_) Take(append.row);
 }
@@ -30,13 +30,9 @@ bool Lookahead::TryToAdd(MatchContext& context, const MatchCopy& copy, absl::Tim
   Append next = AppendFor({copy.id(), append.last_row().version, fingerprint_}, *state_,
                           *std::move(outcome), context.scheduler.RandomNumber());
   next.row.receipt = request.receipt;
-  // Such a row records only who has joined.
-  if (next.records && append.records) {
-    std::ranges::move(next.records->person_ids, std::back_inserter(append.records->person_ids));
-  } else if (next.records) {
-    append.records = std::move(next.records);
-  }
-  Take(append.later_rows.emplace_back(std::move(next.row)));
+  next.activity.moves = std::holds_alternative<rules::MakeMove>(request.command.action) ? 1 : 0;
+  AddLaterRow(std::move(next), append);
+  Take(append.later_rows.back());
   return true;
 }
 

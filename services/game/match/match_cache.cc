@@ -37,6 +37,7 @@ MatchCache::MatchCache(Scheduler& scheduler, const Storage& storage, CardSource&
                .news = storage.news,
                .directory = storage.directory,
                .groups = storage.groups,
+               .events = storage.events,
                .cards = cards,
                .metrics = metrics,
                .waiting_calls = FairPool(limits.max_pending_commands, kItemAllowance),

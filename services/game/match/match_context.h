@@ -9,6 +9,7 @@
 #include "services/common/server/scheduler.h"
 #include "services/game/match/card_source.h"
 #include "services/game/match/database_clock.h"
+#include "services/game/match/event_feed.h"
 #include "services/game/match/game_metrics.h"
 #include "services/game/match/group_records.h"
 #include "services/game/match/match_request.h"
@@ -22,6 +23,7 @@ struct Storage {
   ReplicaNews& news;
   MatchDirectory& directory;
   GroupRecords& groups;
+  EventFeed& events;
 };
 
 struct MatchContext {
@@ -30,6 +32,7 @@ struct MatchContext {
   ReplicaNews& news;
   MatchDirectory& directory;
   GroupRecords& groups;
+  EventFeed& events;
   CardSource& cards;
   GameMetrics& metrics;
 

@@ -21,6 +21,10 @@ struct DirectoryEntry {
   absl::Time update_time;
   std::string join_code;
   std::string group_name;
+  // As in v1::MatchSummary.
+  std::optional<bool> started;
+  v1::EndReason end_reason = v1::END_REASON_UNSPECIFIED;
+  std::optional<int> players;
 };
 
 // Whose matches or standings are meant. An empty field chooses nothing. A person needs an app.
@@ -88,8 +92,6 @@ class MatchDirectory {
   // The ids of matches that ended more than `age` ago.
   virtual void FindOldMatches(absl::Duration age, int skip, int limit,
                               Done<std::vector<std::string>> done) = 0;
-  // The apps that have matches or standings, by name. `has_key` is not set.
-  virtual void ListApps(Done<std::vector<v1::AppSummary>> done) = 0;
 };
 
 }  // namespace yearworm::game

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "services/game/match/database_clock.h"
 #include "services/game/rules/outcome.pb.h"
+#include "yearworm/game/v1/app_event.pb.h"
 #include "yearworm/game/v1/group.pb.h"
 
 namespace yearworm::game {
@@ -63,6 +64,21 @@ struct Records {
   std::map<std::string, v1::Standing> standings;
 };
 
+// An event for an app's feed. Its cursor is not known yet.
+struct NewEvent {
+  // Random, or a hash of what makes it a repeat.
+  uint64_t id = 0;
+  v1::AppEvent event;
+};
+
+// What a commit adds to its match's summary, and to its app's usage.
+struct Activity {
+  bool starts_match = false;
+  int players = 0;
+  int moves = 0;
+  int bytes = 0;
+};
+
 // What a replica made of a match's rows, up to the one of this version and fingerprint. See
 // checkpoints.h.
 struct Checkpoint {
@@ -77,7 +93,16 @@ struct Append {
   // The rows that follow `row`. They all go in with it, or none does.
   std::vector<Row> later_rows;
   std::optional<Listing> listing;
-  bool ends_match = false;
+  // Unspecified unless the row ends the match.
+  v1::EndReason end_reason = v1::END_REASON_UNSPECIFIED;
+  // Whether the match has started, with this row or before.
+  bool started = false;
+  // Empty for a match without an app, which has no events and no usage.
+  std::string app;
+  Activity activity;
+  std::vector<NewEvent> events;
+  // Figures and reports for the deck service: a part of a deck::v1::RecordPlaysRequest.
+  std::string deck_notes;
   // Empty unless the row changes the match's code.
   std::string new_join_code;
   std::optional<Records> records;
@@ -87,6 +112,7 @@ struct Append {
   // The bytes of a checkpoint at `after`, to replace the match's last one. Mostly empty.
   std::string checkpoint;
 
+  bool ends_match() const { return end_reason != v1::END_REASON_UNSPECIFIED; }
   const Row& last_row() const { return later_rows.empty() ? row : later_rows.back(); }
 };
 
@@ -116,6 +142,8 @@ struct Rewrite {
   // The standings to delete.
   std::string group_id;
   std::vector<std::string> standing_keys;
+  // The players whose names leave the app's events.
+  std::vector<int> player_ids;
 };
 
 // The versions in (after, through] of a match.

@@ -14,7 +14,8 @@ namespace {
 constexpr char kList[] = R"(
   SELECT match_id, app, last.version, end_time IS NOT NULL,
     (extract(epoch FROM create_time) * 1e6)::bigint,
-    (extract(epoch FROM last.commit_time) * 1e6)::bigint, join_code, group_name, )" YEARWORM_VOUCH
+    (extract(epoch FROM last.commit_time) * 1e6)::bigint, join_code, group_name,
+    started, coalesce(end_reason, 0), players, )" YEARWORM_VOUCH
                          R"(
   FROM (SELECT * FROM $0 WHERE $1 ORDER BY $2 create_time DESC, match_id DESC LIMIT $3) page,
     LATERAL (SELECT version, commit_time FROM game.log WHERE log.match_id = page.match_id
@@ -36,13 +37,6 @@ constexpr char kFindByCodes[] = R"(
                                     (SELECT match_id FROM game.earlier_codes WHERE join_code = code))
             AND coalesce(end_time > now() - make_interval(secs => $2), true))
   FROM unnest($1::text[]) WITH ORDINALITY AS asked (code, number) ORDER BY number)";
-
-constexpr char kListApps[] = R"(
-  SELECT app, coalesce(matches, 0), coalesce(standings, 0)
-  FROM (SELECT app, count(*) AS matches FROM game.matches WHERE app > '' GROUP BY app) played
-  FULL JOIN (SELECT app, count(*) AS standings FROM game.standings WHERE app > '' GROUP BY app) ranked
-    USING (app)
-  ORDER BY app)";
 
 constexpr char kFindIdle[] = R"(
   SELECT match_id FROM game.matches
@@ -172,20 +166,12 @@ absl::StatusOr<std::vector<DirectoryEntry>> SelectEntries(Connection& connection
                   .create_time = absl::FromUnixMicros(rows.Int(i, 4)),
                   .update_time = absl::FromUnixMicros(rows.Int(i, 5)),
                   .join_code = std::string{rows.Text(i, 6)},
-                  .group_name = std::string{rows.Text(i, 7)}};
+                  .group_name = std::string{rows.Text(i, 7)},
+                  .end_reason = static_cast<v1::EndReason>(rows.Int(i, 9))};
+    if (!rows.IsNull(i, 8)) entries[i].started = rows.Bool(i, 8);
+    if (!rows.IsNull(i, 10)) entries[i].players = rows.Int(i, 10);
   }
   return entries;
-}
-
-absl::StatusOr<std::vector<v1::AppSummary>> SelectApps(Connection& connection) {
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kListApps));
-  std::vector<v1::AppSummary> apps(rows.size());
-  for (int i = 0; i < rows.size(); ++i) {
-    apps[i].set_name(std::string{rows.Text(i, 0)});
-    apps[i].set_matches(rows.Int(i, 1));
-    apps[i].set_standings(rows.Int(i, 2));
-  }
-  return apps;
 }
 
 class PostgresDirectory final : public MatchDirectory {
@@ -214,9 +200,6 @@ class PostgresDirectory final : public MatchDirectory {
   void FindOldMatches(absl::Duration age, int skip, int limit,
                       Done<std::vector<std::string>> done) override {
     pool_.Run(kOperator, std::move(done), FindByAge, kFindOld, age, skip, limit);
-  }
-  void ListApps(Done<std::vector<v1::AppSummary>> done) override {
-    pool_.Run(kOperator, std::move(done), SelectApps);
   }
 
  private:

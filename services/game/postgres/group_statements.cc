@@ -36,12 +36,6 @@ constexpr char kDeleteSongs[] = R"(
     earlier AS (DELETE FROM game.earlier_songs WHERE group_id = $1 RETURNING 1)
   SELECT count(*), )" YEARWORM_VOUCH " FROM (TABLE recent UNION ALL TABLE earlier) deleted";
 
-constexpr char kDeleteSongsOfApp[] = R"(
-  WITH groups AS (SELECT group_id FROM game.standings WHERE app = $1
-                  UNION SELECT group_id FROM game.matches WHERE app = $1),
-    recent AS (DELETE FROM game.recent_songs WHERE group_id = ANY (ARRAY(TABLE groups)))
-  DELETE FROM game.earlier_songs WHERE group_id = ANY (ARRAY(TABLE groups)))";
-
 // In these two, $0 is a condition from InScope(). A match that ends may have to wait for a
 // standing, and all other moves behind it, so only a few are deleted at once.
 constexpr char kDeleteStandings[] = R"(
@@ -62,10 +56,8 @@ std::string InScope(const Scope& scope, Parameters& parameters) {
   if (!scope.group_id.empty()) {
     conditions.push_back("group_id = " + parameters.Add(scope.group_id, "uuid"));
   }
-  if (!scope.person_id.empty() || scope.group_id.empty()) {
-    conditions.push_back("app = " + parameters.Add(scope.app, "text"));
-  }
   if (!scope.person_id.empty()) {
+    conditions.push_back("app = " + parameters.Add(scope.app, "text"));
     conditions.push_back("person_id = " + parameters.Add(scope.person_id, "text"));
   }
   return absl::StrJoin(conditions, " AND ");
@@ -154,11 +146,6 @@ absl::StatusOr<bool> DeleteStandingsOf(Connection& connection, const Scope& scop
   }
 }
 
-absl::StatusOr<bool> DeleteAllGroupsOf(Connection& connection, const std::string& app) {
-  RETURN_IF_ERROR(connection.Query(kDeleteSongsOfApp, {app}).status());
-  return DeleteStandingsOf(connection, {.app = app});
-}
-
 class PostgresGroups final : public GroupRecords {
  public:
   explicit PostgresGroups(StatementPool& pool) : pool_(pool) {}
@@ -177,9 +164,6 @@ class PostgresGroups final : public GroupRecords {
   }
   void DeleteStandings(const std::string& owner, const Scope& scope, Done<bool> done) override {
     pool_.Run(owner, std::move(done), DeleteStandingsOf, scope);
-  }
-  void DeleteGroupsOfApp(const std::string& app, Done<bool> done) override {
-    pool_.Run(kOperator, std::move(done), DeleteAllGroupsOf, app);
   }
 
  private:

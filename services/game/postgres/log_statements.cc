@@ -221,14 +221,6 @@ absl::StatusOr<absl::Time> SelectTime(Connection& connection) {
   return absl::FromUnixMicros(rows.Int(0, 0));
 }
 
-absl::StatusOr<bool> RememberAppKeys(Connection& connection, bool has_keys) {
-  ASSIGN_OR_RETURN(const Rows marked,
-                   connection.Query("SELECT 1 FROM game.secrets WHERE has_had_app_keys"));
-  if (!marked.empty() || !has_keys) return !marked.empty();
-  RETURN_IF_ERROR(connection.Query("UPDATE game.secrets SET has_had_app_keys = true").status());
-  return true;
-}
-
 absl::StatusOr<std::string> SelectIdKey(Connection& connection) {
   ASSIGN_OR_RETURN(const Rows rows, connection.Query("SELECT id_key FROM game.secrets"));
   if (rows.empty()) return DatabaseUnavailable();

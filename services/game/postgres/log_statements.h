@@ -25,9 +25,6 @@ inline constexpr int kCheckpointLayout = 4;
   "(log.fingerprint # CASE WHEN log.version <= salted_through THEN salt ELSE 0 END)"
 
 absl::Status MigrateMatchLog(Connection& connection);
-// Notes whether this replica has app keys, and gives whether any replica has ever had some.
-absl::StatusOr<bool> RememberAppKeys(Connection& connection, bool has_keys);
-
 // The session settings under which the hot statements keep their index plans at any table size.
 inline constexpr char kLookupSessionSettings[] =
     "SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan";

@@ -10,6 +10,7 @@
 #include "services/game/match/match_context.h"
 #include "services/game/postgres/committer.h"
 #include "services/game/postgres/directory_statements.h"
+#include "services/game/postgres/event_statements.h"
 #include "services/game/postgres/group_statements.h"
 
 namespace yearworm::game {
@@ -24,7 +25,7 @@ class PostgresLog final : public MatchLog {
   PostgresLog(EventLoop& loop, GameMetrics& metrics, const DatabaseOptions& database,
               const DatabaseOptions& listening);
 
-  Storage storage() { return {*this, feed_, *directory_, *groups_}; }
+  Storage storage() { return {*this, feed_, *directory_, *groups_, *events_}; }
 
   void Commit(Append append, Committed done) override {
     committer_.Commit(std::move(append), std::move(done));
@@ -67,6 +68,7 @@ class PostgresLog final : public MatchLog {
   Batcher<VersionRange, std::optional<Checkpoint>> checkpoints_;
   const std::unique_ptr<MatchDirectory> directory_ = MakeDirectory(look_ups_, long_reads_);
   const std::unique_ptr<GroupRecords> groups_ = MakeGroupRecords(long_reads_);
+  const std::unique_ptr<EventFeed> events_ = MakeEventFeed(look_ups_, long_reads_);
 };
 
 }  // namespace yearworm::game

@@ -29,6 +29,8 @@ constexpr char kForget[] = R"(, salted AS (
     DELETE FROM game.checkpoints WHERE match_id = $0 AND EXISTS (TABLE allowed)
   ), unlisted AS (
     DELETE FROM game.people WHERE match_id = $0 AND person_id = ANY ($3) AND EXISTS (TABLE allowed)
+  ), unnamed AS (
+    DELETE FROM game.event_names WHERE match_id = $0 AND player_id = ANY ($6) AND EXISTS (TABLE allowed)
   ), unranked AS (
     DELETE FROM game.standings
     WHERE group_id = $4 AND player_key = ANY ($5) AND EXISTS (TABLE allowed)))";
@@ -75,7 +77,8 @@ absl::StatusOr<bool> RewriteRows(Connection& connection, const Rewrite& rewrite)
     const std::string people = parameters.Add(ArrayOf(kSqlText, rewrite.person_ids), "text[]");
     const std::string group = parameters.Add(rewrite.group_id, "uuid");
     const std::string keys = parameters.Add(ArrayOf(kSqlText, rewrite.standing_keys), "text[]");
-    sql += absl::Substitute(kForget, match, salt, version, people, group, keys);
+    const std::string players = parameters.Add(ArrayOf(kSqlInt, rewrite.player_ids), "int[]");
+    sql += absl::Substitute(kForget, match, salt, version, people, group, keys, players);
   }
   sql += " SELECT 1 FROM allowed";
   ASSIGN_OR_RETURN(const Rows allowed, connection.Query(sql.c_str(), parameters.values));

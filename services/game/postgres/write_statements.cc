@@ -5,6 +5,7 @@
 #include "absl/strings/substitute.h"
 #include "api/refusal.h"
 #include "services/common/statement_parts.h"
+#include "services/game/match/event_feed.h"
 #include "services/game/postgres/log_statements.h"
 
 namespace yearworm::game {
@@ -39,16 +40,37 @@ constexpr char kRequireBasis[] = R"(
 // The parts below follow kAppend, whose result they know as `added`.
 
 constexpr char kAddListing[] = R"(, listed AS (
-  INSERT INTO game.matches (match_id, join_code, app, group_id, group_name, creator)
-  SELECT match_id, join_code, app, nullif(group_id, '')::uuid, group_name, creator
+  INSERT INTO game.matches (match_id, join_code, app, group_id, group_name, creator, started, players)
+  SELECT match_id, join_code, app, nullif(group_id, '')::uuid, group_name, creator, false, 0
   FROM $0 JOIN added USING (match_id)))";
 
-constexpr char kEnd[] = R"(, ended AS (
-  UPDATE game.matches SET end_time = now(), creator = 0
-  WHERE match_id = ANY (ARRAY(SELECT match_id FROM $0 JOIN added USING (match_id)))
+// For a start, a latecomer or an end.
+constexpr char kSummarise[] = R"(, summarised AS (
+  UPDATE game.matches SET started = new.started <> 0, players = matches.players + new.players,
+    end_reason = nullif(new.end_reason, 0), end_time = CASE WHEN new.end_reason <> 0 THEN now() END,
+    creator = CASE WHEN new.end_reason = 0 THEN creator ELSE 0 END
+  FROM $0 JOIN added USING (match_id) WHERE matches.match_id = new.match_id
 ), dropped AS (
-  DELETE FROM game.checkpoints
-  WHERE match_id = ANY (ARRAY(SELECT match_id FROM $0 JOIN added USING (match_id)))))";
+  DELETE FROM game.checkpoints WHERE match_id = ANY (ARRAY(
+    SELECT match_id FROM $0 JOIN added USING (match_id) WHERE end_reason <> 0))))";
+
+constexpr char kAddEvents[] = R"(, told AS (
+  INSERT INTO game.events (event_id, app, bytes, event)
+  SELECT event_id, app, bytes, event FROM $0 JOIN added USING (match_id) ORDER BY place))";
+
+constexpr char kAddNames[] = R"(, named AS (
+  INSERT INTO game.event_names
+  SELECT event_id, match_id, player_id, app, person_id, name FROM $0 JOIN added USING (match_id)))";
+
+// Most commits have these two, so they make one row for all their matches, or for each app.
+constexpr char kAddUsage[] = R"(, used AS (
+  INSERT INTO game.recent_usage (app, matches_started, players, moves, stored_bytes)
+  SELECT app, sum(starts), sum(players), sum(moves), sum(bytes) FROM $0
+  WHERE match_id IN (TABLE added) GROUP BY app))";
+
+constexpr char kAddDeckNotes[] = R"(, noted AS (
+  INSERT INTO game.deck_notes (notes)
+  SELECT string_agg(notes, '') FROM $0 WHERE match_id IN (TABLE added) HAVING count(*) > 0))";
 
 // With the row, so that no copy from before an erasure can store its names again. The lock passes
 // over a match that is being deleted.
@@ -113,7 +135,16 @@ class Batch {
       listings_.Add(id, listing->join_code, listing->app, listing->group_id, listing->group_name,
                     listing->creator);
     }
-    if (append.ends_match) ends_.Add(id);
+    const Activity& activity = append.activity;
+    if (append.ends_match() || activity.starts_match || activity.players > 0) {
+      summaries_.Add(id, append.started ? 1 : 0, activity.players, append.end_reason);
+    }
+    if (activity.bytes > 0) {
+      usage_.Add(id, append.app, activity.starts_match ? 1 : 0, activity.players, activity.moves,
+                 activity.bytes);
+    }
+    for (const NewEvent& event : append.events) AddEvent(id, append.app, event);
+    if (!append.deck_notes.empty()) deck_notes_.Add(id, append.deck_notes);
     if (!append.new_join_code.empty()) codes_.Add(id, append.new_join_code);
     if (!append.checkpoint.empty()) {
       checkpoints_.Add(id, append.after.version, append.after.fingerprint, kCheckpointLayout,
@@ -135,7 +166,11 @@ class Batch {
     std::string sql = absl::Substitute(kAppend, rows, part(kRequireBasis, bases_),
                                        expects_race && !has_runs_ ? kPassOverRaces : "");
     std::string rest = part(kAddListing, listings_);
-    rest += part(kEnd, ends_);
+    rest += part(kSummarise, summaries_);
+    rest += part(kAddEvents, events_);
+    rest += part(kAddNames, names_);
+    rest += part(kAddUsage, usage_);
+    rest += part(kAddDeckNotes, deck_notes_);
     rest += part(kStoreCheckpoints, checkpoints_);
     rest += part(kChangeCode, codes_);
     rest += part(kAddPeople, people_);
@@ -156,6 +191,18 @@ class Batch {
               row.receipt.key, row.receipt.digest, kRowFormat, row.outcome.SerializeAsString());
   }
 
+  void AddEvent(const std::string& id, const std::string& app, const NewEvent& added) {
+    v1::AppEvent event = added.event;
+    ForEachParticipant(event, [&](v1::Participant& one, bool /*is_team*/) {
+      if (!one.erased())
+        names_.Add(id, added.id, one.player_id(), app, one.person_id(), one.name());
+      one.clear_name();
+      one.clear_person_id();
+    });
+    events_.Add(id, ++event_count_, added.id, app, added.event.ByteSizeLong(),
+                event.SerializeAsString());
+  }
+
   void AddRecords(const std::string& id, const Records& records) {
     for (const std::string& person : records.person_ids) people_.Add(id, records.app, person);
     if (!records.heard.keys().empty()) {
@@ -171,6 +218,7 @@ class Batch {
 
   // Whether some match has several rows.
   bool has_runs_ = false;
+  int event_count_ = 0;
 
   static constexpr InputRows::Column kMatch{"match_id", kSqlUuid};
   InputRows rows_{kMatch,
@@ -190,7 +238,26 @@ class Batch {
                       {"group_id", kSqlText},
                       {"group_name", kSqlText},
                       {"creator", kSqlInt}};
-  InputRows ends_{kMatch};
+  InputRows summaries_{kMatch, {"started", kSqlInt}, {"players", kSqlInt}, {"end_reason", kSqlInt}};
+  InputRows events_{kMatch,
+                    {"place", kSqlInt},
+                    {"event_id", kSqlBigint},
+                    {"app", kSqlText},
+                    {"bytes", kSqlInt},
+                    {"event", kSqlBytea}};
+  InputRows names_{kMatch,
+                   {"event_id", kSqlBigint},
+                   {"player_id", kSqlInt},
+                   {"app", kSqlText},
+                   {"person_id", kSqlText},
+                   {"name", kSqlText}};
+  InputRows usage_{kMatch,
+                   {"app", kSqlText},
+                   {"starts", kSqlInt},
+                   {"players", kSqlInt},
+                   {"moves", kSqlInt},
+                   {"bytes", kSqlInt}};
+  InputRows deck_notes_{kMatch, {"notes", kSqlBytea}};
   InputRows checkpoints_{kMatch,
                          {"version", kSqlInt},
                          {"fingerprint", kSqlBigint},

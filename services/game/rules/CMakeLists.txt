@@ -10,8 +10,8 @@ yearworm_library(yearworm_name_match
   DEPS yearworm_outcome_messages yearworm_song_names)
 
 yearworm_library(yearworm_rules
-  SOURCES apply.cc checkpoint.cc departure.cc draft.cc eraser.cc explanation.cc holdings.cc
-          hosting.cc joining.cc judging.cc legality.cc lobby.cc move.cc move_table.cc overview.cc
+  SOURCES apply.cc checkpoint.cc departure.cc draft.cc eraser.cc explanation.cc feedback.cc
+          holdings.cc hosting.cc joining.cc judging.cc legality.cc lobby.cc move.cc move_table.cc overview.cc
           records.cc result.cc roster.cc round.cc round_moves.cc round_records.cc round_result.cc
           rules.cc seat_view.cc seating.cc settings.cc standings.cc take_back.cc turn.cc
           typed_text.cc view.cc

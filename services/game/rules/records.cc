@@ -1,5 +1,7 @@
 #include "services/game/rules/records.h"
 
+#include <utility>
+
 #include "services/game/rules/typed_text.h"
 
 namespace yearworm::game::rules {
@@ -55,6 +57,48 @@ std::map<std::string, v1::Standing> StandingsOf(const State& finished) {
     }
   }
   return standings;
+}
+
+int PlayersAdded(const State& before, const stored::Outcome& outcome) {
+  int added = 0;
+  // A new team is not a person. Its first member's event follows its own.
+  int new_seat = -1;
+  for (const v1::Event& event : outcome.events()) {
+    if (event.has_match_started()) {
+      for (const Player& player : before.players) added += std::ssize(player.people());
+    } else if (before.started && event.has_player_joined()) {
+      new_seat = event.player_joined().seat();
+      ++added;
+    } else if (before.started && event.has_member_joined() &&
+               std::exchange(new_seat, -1) != event.member_joined().seat()) {
+      ++added;
+    }
+  }
+  return added;
+}
+
+v1::MatchResults ResultsOf(const State& finished) {
+  const auto show = [](const Person& person, v1::Participant& shown) {
+    shown.set_player_id(person.id);
+    shown.set_erased(person.erased);
+    if (person.erased) return;
+    shown.set_name(person.name);
+    shown.set_person_id(person.person_id);
+  };
+  v1::MatchResults results;
+  results.set_started(finished.started);
+  results.set_end_reason(finished.end_reason);
+  for (const Player& player : finished.players) {
+    v1::SeatResults& seat = *results.add_seats();
+    show(player, *seat.mutable_player());
+    for (const Person& member : player.members) show(member, *seat.add_members());
+    seat.set_is_team(player.is_team);
+    seat.set_rank(player.rank);
+    seat.set_cards(std::ssize(player.timeline));
+    seat.set_tokens(player.tokens);
+    seat.set_departed(player.departed);
+  }
+  return results;
 }
 
 }  // namespace yearworm::game::rules

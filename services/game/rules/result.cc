@@ -122,6 +122,7 @@ void ShowCard(const stored::Song& song, v1::Card& card) {
   card.set_artist(song.artist());
   card.set_year(song.year());
   card.set_link(song.qr_payload());
+  card.set_song_id(song.song_id());
   if (song.key() != 0) card.set_song_key(absl::StrCat(absl::Hex(song.key(), absl::kZeroPad16)));
 }
 

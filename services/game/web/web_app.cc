@@ -71,16 +71,14 @@ Page FilePage(const char* type, std::string plain, std::string gzipped = "") {
 }
 
 // What web/src/api.ts reads first.
-absl::StatusOr<std::string> PageSettings(const WebOptions& options,
-                                         const Credentials& credentials) {
-  const auto key = std::ranges::find_if(credentials.app_keys, [&](const AppKey& each) {
-    return each.is_public && each.name == options.app;
-  });
-  if (key == credentials.app_keys.end() && !options.app.empty()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "--web-app names \"", options.app, "\", which has no key in YEARWORM_PUBLIC_APP_KEYS."));
+absl::StatusOr<std::string> PageSettings(const WebOptions& options, const Apps& apps) {
+  const std::shared_ptr<const AppKey> key = apps.FindKey(options.app_key);
+  if (!options.app_key.empty() &&
+      !(key != nullptr ? key->is_public : absl::StartsWith(options.app_key, kPublicKeyPrefix))) {
+    return absl::InvalidArgumentError(
+        "--web-app-key takes an app's public key, since every visitor can read it.");
   }
-  return nlohmann::json{{"appKey", options.app.empty() ? "" : key->key},
+  return nlohmann::json{{"appKey", options.app_key},
                         {"webUrl", options.url},
                         {"hasLibrary", !options.library_url.empty()}}
       .dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
@@ -104,18 +102,31 @@ absl::Status AddFiles(Server& server, const WebOptions& options) {
                             FilePage(type, ContentsOf(file), ContentsOf(file.string() + ".gz")));
     }
   }
-  ASSIGN_OR_RETURN(std::string settings, PageSettings(options, server.options().credentials));
+  ASSIGN_OR_RETURN(std::string settings, PageSettings(options, server.credentials().apps));
   server.http().AddPage("/settings.json", FilePage("application/json", std::move(settings)));
   return absl::OkStatus();
 }
 
-// Only the calls that are open to all, and the clips.
+// The clips, and the deck service's calls. A port for players has only those that are open to all.
 absl::Status AddDeckRoutes(Server& server, const std::string& url) {
   ASSIGN_OR_RETURN(const Page relay, http::RelayTo(server.loop(), {.url = url}));
-  for (const char* call : {"ListDecks", "GetDeck", "RenderQr"}) {
-    server.http().AddPage(absl::StrCat("/yearworm.deck.v1.DeckService/", call), relay);
-  }
   server.http().AddPages("/clip/", relay);
+  const std::string calls = "/yearworm.deck.v1.DeckService/";
+  if (server.options().http.for_players) {
+    for (const char* call : {"ListDecks", "GetDeck", "RenderQr"})
+      server.http().AddPage(calls + call, relay);
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const Page for_owners,
+                   http::RelayTo(server.loop(), {.url = url,
+                                                 .max_request_bytes = kMaxUploadBytes,
+                                                 .time_limit = absl::Minutes(10)}));
+  server.http().AddPages(
+      calls, [=, &credentials = server.credentials()](const ExchangePtr& exchange, Caller caller) {
+        credentials.Authenticate(caller).IgnoreError();
+        const bool owns_decks = caller.role == Caller::Role::kOperator || caller.app() != nullptr;
+        (owns_decks ? for_owners : relay)(exchange, caller);
+      });
   return absl::OkStatus();
 }
 
@@ -139,7 +150,7 @@ void AddWebFlags(Flags& flags, WebOptions& options) {
             "The built web app, for the HTTP port; unset: the one that came with this program");
   flags.Add("web-url", options.url,
             "Where phones reach the web app, for the links of a page that is open on localhost");
-  flags.Add("web-app", options.app, "The app whose public key the web app creates matches with");
+  flags.Add("web-app-key", options.app_key, "The public key that the web app creates matches with");
   flags.Add("deck-http-url", options.deck_url,
             "http://HOST:PORT of the deck service, to pass on the web app's calls and the clips");
   flags.Add("library-url", options.library_url, "Set by `yearworm party`, which installs songs");

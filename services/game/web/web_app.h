@@ -16,8 +16,8 @@ struct WebOptions {
   std::string folder;
   // Where other devices reach the app. Empty: wherever the page itself was opened.
   std::string url;
-  // The app whose public key the page uses. Empty: none.
-  std::string app;
+  // The public key that the page uses. Empty: none.
+  std::string app_key;
   // The deck service's HTTP port. Empty: a proxy in front brings the page's calls there.
   std::string deck_url;
   // The part of `yearworm party` that installs songs, and the secret that opens it.

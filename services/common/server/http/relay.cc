@@ -16,7 +16,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "api/refusal.h"
+#include "services/common/fair_pool.h"
 #include "services/common/server/http/wire_format.h"
+#include "services/common/server_refusals.h"
 #include "services/common/text/is_one_of.h"
 
 namespace yearworm::http {
@@ -27,10 +29,18 @@ namespace messages = boost::beast::http;
 // More than a clip, or the report of the largest import.
 constexpr size_t kMaxRelayedBytes = size_t{128} << 20;
 
+// For the bodies of all requests that one relay holds.
+constexpr size_t kRelayedRequestsBytes = size_t{192} << 20;
+
 // Such a header is about one connection, and each side writes its own.
 bool IsAboutConnection(absl::string_view name) {
   return IsOneOf(name, {"connection", "content-length", "expect", "keep-alive", "transfer-encoding",
                         "upgrade"});
+}
+
+void RefuseWith(Exchange& exchange, const absl::Status& refusal) {
+  Response response = EmptyResponse(kConnectJson, refusal);
+  exchange.Respond(response.head, std::move(response.body));
 }
 
 struct HostAndPortOfUrl {
@@ -40,8 +50,12 @@ struct HostAndPortOfUrl {
 
 class RelayedRequest : public std::enable_shared_from_this<RelayedRequest> {
  public:
-  RelayedRequest(EventLoop& loop, std::shared_ptr<Exchange> exchange)
-      : exchange_(std::move(exchange)), resolver_(loop.io()), stream_(loop.io()) {}
+  RelayedRequest(EventLoop& loop, std::shared_ptr<Exchange> exchange,
+                 std::shared_ptr<FairPool::Lease> memory)
+      : exchange_(std::move(exchange)),
+        memory_(std::move(memory)),
+        resolver_(loop.io()),
+        stream_(loop.io()) {}
 
   void Send(const HostAndPortOfUrl& server, const Caller& caller, std::string body,
             absl::Duration time_limit) {
@@ -51,7 +65,7 @@ class RelayedRequest : public std::enable_shared_from_this<RelayedRequest> {
     for (const auto& [name, value] : head.headers) {
       if (!IsAboutConnection(name)) request_.insert(name, value);
     }
-    request_.set(kFromOutsideHeader, "true");
+    if (caller.role != Caller::Role::kOperator) request_.set(kFromOutsideHeader, "true");
     // An IPv6 network is eight bytes of any value.
     request_.set("x-forwarded-for", absl::CEscape(caller.network));
     request_.keep_alive(false);
@@ -103,13 +117,13 @@ class RelayedRequest : public std::enable_shared_from_this<RelayedRequest> {
   }
 
   void Fail() {
-    Response response = EmptyResponse(
-        kConnectJson, Refusal(REASON_DECK_UNAVAILABLE, "The songs are out of reach. Try again."));
-    exchange_->Respond(response.head, std::move(response.body));
+    RefuseWith(*exchange_,
+               Refusal(REASON_DECK_UNAVAILABLE, "The songs are out of reach. Try again."));
   }
 
   // Null once its exchange is over.
   std::shared_ptr<Exchange> exchange_;
+  const std::shared_ptr<FairPool::Lease> memory_;
   boost::asio::ip::tcp::resolver resolver_;
   boost::asio::ip::tcp::resolver::results_type addresses_;
   boost::beast::tcp_stream stream_;
@@ -136,18 +150,20 @@ absl::StatusOr<HostAndPortOfUrl> ServerAt(const std::string& url) {
 
 absl::StatusOr<HttpServer::PageHandler> RelayTo(EventLoop& loop, const RelayOptions& options) {
   ASSIGN_OR_RETURN(const auto server, ServerAt(options.url));
-  return [&loop, server, options](const std::shared_ptr<Exchange>& exchange, const Caller& caller) {
+  const auto pool = std::make_shared<FairPool>(kRelayedRequestsBytes, 0);
+  return [&loop, server, options, pool](const std::shared_ptr<Exchange>& exchange,
+                                        const Caller& caller) {
+    const RequestHead& head = exchange->request();
+    size_t bytes = head.Header("transfer-encoding").empty() ? 0 : options.max_request_bytes;
+    if (bytes == 0 && !absl::SimpleAtoi(head.Header("content-length"), &bytes)) bytes = 0;
+    const auto memory = std::make_shared<FairPool::Lease>(pool->Open(AccountOf(caller)));
+    if (!memory->Resize(std::min(bytes, options.max_request_bytes)))
+      return RefuseWith(*exchange, Overloaded());
     const auto pass_on = [=, &loop](absl::StatusOr<std::string> body) {
       if (absl::IsCancelled(body.status())) return;
-      if (body.ok()) {
-        return std::make_shared<RelayedRequest>(loop, exchange)
-            ->Send(server, caller, *std::move(body), options.time_limit);
-      }
-      Response response = EmptyResponse(
-          kConnectJson,
-          Refusal(REASON_REQUEST_TOO_LARGE, "This request may have at most {limit} {unit}.",
-                  {{"limit", options.max_request_bytes}, {"unit", "bytes"}}));
-      exchange->Respond(response.head, std::move(response.body));
+      if (!body.ok()) return RefuseWith(*exchange, RequestTooLarge(options.max_request_bytes));
+      std::make_shared<RelayedRequest>(loop, exchange, memory)
+          ->Send(server, caller, *std::move(body), options.time_limit);
     };
     exchange->ReadBody(options.max_request_bytes, options.time_limit, pass_on);
   };

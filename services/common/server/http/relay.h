@@ -20,8 +20,9 @@ struct RelayOptions {
   absl::Duration time_limit = absl::Seconds(30);
 };
 
-// The other server gets each request whole, marked as coming from outside, and with the caller's
-// address in x-forwarded-for. Fails if the URL has another form.
+// The other server gets each request whole, with the caller's address in x-forwarded-for. It is
+// marked as coming from outside, unless the caller was authenticated as the operator.
+// Fails if the URL has another form.
 absl::StatusOr<HttpServer::PageHandler> RelayTo(EventLoop& loop, const RelayOptions& options);
 
 }  // namespace yearworm::http

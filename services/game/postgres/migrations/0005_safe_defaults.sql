@@ -1,6 +1,3 @@
--- Set once a replica has run with app keys. A replica without any then lets nobody create a match.
-ALTER TABLE game.secrets ADD has_had_app_keys boolean NOT NULL DEFAULT false;
-
 -- The join codes that hosts have changed. Such a code lets nobody in, but a join that is retried with
 -- it still has to find its match.
 CREATE TABLE game.earlier_codes (
