@@ -30,8 +30,10 @@ services:
       <<: *environment
       YEARWORM_DECK_SERVER: deck:7420
       YEARWORM_ADDRESS_HEADER: x-real-ip
-      # With app keys, the app whose public key the web app uses.
-      YEARWORM_WEB_APP: ${YEARWORM_WEB_APP:-}
+      # For the operator's console, which does not come through the proxy.
+      YEARWORM_DECK_HTTP_URL: http://deck:7422
+      # With apps, the public key that the web app uses.
+      YEARWORM_WEB_APP_KEY: ${YEARWORM_WEB_APP_KEY:-}
       YEARWORM_HTTP_LISTEN: 0.0.0.0:7412
       # The proxy gets three quarters of these, and needs one for each browser that follows a match.
       YEARWORM_MAX_HTTP_CONNECTIONS: "20000"

@@ -1,7 +1,7 @@
 # The players' calls, in every protocol on one port. Native gRPC goes to a service's gRPC port. All
 # else goes to its HTTP port: Connect, gRPC-Web, browsers' preflights and the WebSocket.
-# The operator's calls are not routed: AdminService, CheckDecks, Deal and ResolvePreview. The other
-# deck calls are there for apps, and `from-outside` makes the operator's tokens useless on them.
+# The operator's calls are not routed: AdminService, CheckDecks, Deal, RecordPlays and ResolvePreview.
+# The other deck calls are there for apps, and `from-outside` makes the operator's tokens useless on them.
 http:
   routers:
     game-grpc:
@@ -21,6 +21,7 @@ http:
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/((Create|Export|Delete)Deck)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListSongs|(Add|Update|Delete)Song)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/CheckAudioFiles$`)
+        || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListReports|(Accept|Dismiss)Report)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ImportDeck|EditSongs|LookUpSongs)$`))
         && HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
       middlewares: [from-outside]
@@ -31,6 +32,7 @@ http:
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/((Create|Export|Delete)Deck)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListSongs|(Add|Update|Delete)Song)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/CheckAudioFiles$`)
+        || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListReports|(Accept|Dismiss)Report)$`)
         || (PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ImportDeck|EditSongs|LookUpSongs)$`)
         && HeaderRegexp(`Content-Length`, `^\d{1,5}$`)))
         && !HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
@@ -49,9 +51,9 @@ http:
       rule: PathRegexp(`^/clip/(song/)?[\w-]+(/audio|/search)?$`)
       middlewares: [from-outside, deck-connections]
       service: deck-http
-    # The web app.
+    # The web app and its console.
     web:
-      rule: PathRegexp(`^/([\w-]+\.(css|js|json|svg|txt))?$`)
+      rule: PathRegexp(`^/([\w-]+\.(css|html|js|json|svg|txt))?$`)
       middlewares: [game-connections]
       service: game-http
     # Only the gRPC port serves health checks and reflection, so Traefik translates their gRPC-Web.

@@ -186,3 +186,14 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: yearworm-game}
             exp_annotations: {summary: "A replica has used 80% of its file descriptors."}
+  - name: a webhook may fail for a moment, but not for long
+    interval: 1m
+    input_series:
+      - {series: 'yearworm_webhooks_failing{job="yearworm-game"}', values: 1x5 0x5 1x30}
+    alert_rule_test:
+      - {alertname: YearwormWebhookFailing, eval_time: 20m}
+      - alertname: YearwormWebhookFailing
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "An app's webhook does not take its events."}

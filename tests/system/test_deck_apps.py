@@ -21,7 +21,8 @@ SONG_CALLS = [
     ("ListSongs", {}), ("ExportDeck", {}), ("AddSong", {"song": SONG}),
     ("UpdateSong", {"song": {"song_id": 1, "year": 1999}}), ("DeleteSong", {"song_id": 1}),
     ("EditSongs", {"edits": [{"add": SONG}], "expected_revision_id": 5}), ("DeleteDeck", {}),
-    ("DeleteDeck", {"purge": True})]
+    ("DeleteDeck", {"purge": True}), ("ListReports", {}), ("AcceptReport", {"report_id": 1}),
+    ("DismissReport", {"report_id": 1})]
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from harness.qr import scan
 from harness.service import Service
 
 OPEN = {"ListDecks", "GetDeck", "RenderQr"}
-DEALING = {"CheckDecks", "Deal", "ResolvePreview"}
+DEALING = {"CheckDecks", "Deal", "RecordPlays", "ResolvePreview"}
 READING = {"ListSongs", "ExportDeck", *DEALING}
 METHODS = list(deck.Deck.DESCRIPTOR.file.services_by_name["DeckService"].methods_by_name)
 

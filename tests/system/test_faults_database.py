@@ -7,12 +7,13 @@ import grpc
 import pytest
 from google.protobuf import json_format
 
+import deck_calls
 from faults import songs, stored_database
 from faults.crowd import Crowd
 from faults.ledger import Caller, Table, new_id
 from faults.proxy import Proxy
 from harness.api import bearer, deck, game, open_channel, refused
-from harness.apps import APP_KEYS, BOT_KEY, AppMatch, call
+from harness.apps import APP_KEYS, BOT_KEY, AppMatch, call, feed_of
 from harness.postgres import query
 from harness.programs import wait_until
 from music_files import fetch
@@ -319,6 +320,33 @@ def test_a_stored_apps_deck_group_and_people_are_whole(database_url, start_stack
     titles = [card.title for card in match.move(finish={}).cards_shown()]
     assert len(titles) == stored_database.APP_SONGS and heard <= set(titles[-6:])
     assert call(replica, "ErasePerson", BOT_KEY, person_id="ann").matches == 2
+
+
+def test_a_stored_apps_key_quota_events_usage_and_reports_are_whole(database_url, start_stack):
+    query(database_url, (stored_database.FOLDER / "1.5.sql").read_text())
+    stored = json.loads((stored_database.FOLDER / "1.5.json").read_text())
+    key = stored["lobby"]["key_of_the_stored_app"]
+    # Before the services start, which would let the events expire.
+    query(database_url, "UPDATE game.events SET commit_time = now()")
+    stack = start_stack(database_url)
+    started, reported, ended = feed_of(stack.game, key)
+    assert ended.results.seats[0].player.person_id == "ann"
+    day = str(started.time.ToDatetime().date())
+    assert call(stack.game, "GetUsage", key, last_day=day).days[0].matches_started == 1
+    [report] = deck_calls.call(stack.deck, "ListReports", key, deck=songs.DECK).reports
+    assert (report.song.title, report.figures.placed) == (reported.report.card.title, 1)
+    assert deck_calls.refusal(stack.deck, "CreateDeck", key, deck="two")[0] == "DECK_QUOTA_EXCEEDED"
+    assert call(stack.game, "ListApps", stack.admin_token).apps[-1].webhook.url
+
+
+def test_an_app_of_an_older_release_is_listed_and_can_be_deleted(database_url, start_stack):
+    query(database_url, (stored_database.FOLDER / "1.4.sql").read_text())
+    stack = start_stack(database_url)
+    [app] = call(stack.game, "ListApps", stack.admin_token).apps
+    assert (app.name, app.has_key, app.matches) == ("bot", False, 2)
+    call(stack.game, "DeleteApp", stack.admin_token, app="bot")
+    wait_until(lambda: not call(stack.game, "ListApps", stack.admin_token).apps)
+    assert stack.query("SELECT * FROM deck.app_revisions") == []
 
 
 def test_moves_are_committed_synchronously_even_where_the_database_default_is_not(

@@ -27,29 +27,34 @@ READERS = IN_MATCH | {"admin", "app"}
 HOSTS = {"host", "app"}
 DEALERS = {"service", "admin"}
 
+# These name no app, and so are refused once the caller is in. test_apps.py has the rest.
+APP_CALLS = ["CreateApp", "ListApps", "UpdateApp", "DeleteApp", "IssueKey", "RevokeKey",
+             "SetWebhook", "GetAppUsage"]
+
 # The deck calls here name no deck. Which decks each key then reaches is in test_deck_apps.py.
 LET_IN = {
     "GameService": {
         "CreateMatch": APPS | {"public"}, "PreviewMatch": ANYONE, "JoinMatch": ANYONE,
         "SubmitMove": HOSTS | {"player"}, "CreateRematch": HOSTS | {"player"},
+        "ReportSong": HOSTS | {"player"},
         **dict.fromkeys(["GetMatch", "WatchMatch", "PlayMatch", "ListPlayers"],
                         READERS | {"viewer"}),
         **dict.fromkeys(["ListUpdates", "GetMedia"], READERS), "GetWatchCode": HOSTS | {"admin"},
         **dict.fromkeys(["UpdateLobby", "StartMatch", "ReassignSeat", "LockMatch", "ChangeJoinCode",
                          "RevokeAccess", "TransferHost", "ReissueHostToken", "ChangeWatchCode"],
                         HOSTS),
-        **dict.fromkeys(["FindMatches", "ErasePerson"], APPS),
+        **dict.fromkeys(["FindMatches", "ErasePerson", "ListEvents", "GetUsage"], APPS),
         # These two name a group, whose secret is all that a caller without a secret key needs.
         **dict.fromkeys(["ListStandings", "ResetGroup"], APPS | {"nobody", "public"})},
     "AdminService": dict.fromkeys(["ListMatches", "EndMatch", "DeleteMatch", "ErasePlayer",
-                                   "ListApps", "PurgeApp"], {"admin"}),
+                                   *APP_CALLS], {"admin"}),
     "DeckService": {
         **dict.fromkeys(["ListDecks", "GetDeck", "RenderQr"], ANYONE),
-        **dict.fromkeys(["CheckDecks", "Deal", "ResolvePreview"], DEALERS),
+        **dict.fromkeys(["CheckDecks", "Deal", "RecordPlays", "ResolvePreview"], DEALERS),
         **dict.fromkeys(["ListSongs", "ExportDeck"], DEALERS | APPS),
         **dict.fromkeys(["CreateDeck", "ImportDeck", "DeleteDeck", "AddSong", "UpdateSong",
-                         "DeleteSong", "EditSongs", "CheckAudioFiles", "LookUpSongs"],
-                        APPS | {"admin"})},
+                         "DeleteSong", "EditSongs", "CheckAudioFiles", "LookUpSongs",
+                         "ListReports", "AcceptReport", "DismissReport"], APPS | {"admin"})},
 }
 TURNED_AWAY = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
 
@@ -80,7 +85,7 @@ def stub_for(stack, service, transport="grpc"):
 def set_table_for(stack, method):
     """The same, with the match where the call can succeed."""
     table, credentials = set_table(stack)
-    if method in ("GetMedia", "CreateRematch"):
+    if method in ("GetMedia", "CreateRematch", "ReportSong"):
         table.start()
     if method == "CreateRematch":
         table.move(0, finish={})
@@ -94,7 +99,8 @@ def call_on_match(stub, method, table, token):
               "RevokeAccess": guest, "TransferHost": guest, "ErasePerson": {"person_id": unique()},
               "ListStandings": {"group": unique()},
               "ResetGroup": {"group": unique(), "standings": True},
-              "ListApps": {}, "PurgeApp": {"app": "gone"},
+              **dict.fromkeys([*APP_CALLS, "ListEvents", "GetUsage"], {}),
+              "ReportSong": {"match_id": table.id, "problem": "SONG_PROBLEM_WONT_PLAY"},
               "ErasePlayer": {"match_id": table.id, "name": "Bo"},
               "SubmitMove": {"match_id": table.id, "move": {"finish": {}}},
               "ReassignSeat": {"match_id": table.id, "seat": 0},
@@ -124,7 +130,8 @@ def outcomes_of(stack, service, method, transport, kinds=ANYONE):
                 table.verify(stack.database_url)
             else:
                 # The deck's calls get an empty request, which is refused once the caller is in.
-                assert service == "DeckService" and reason_of(error), (kind, error)
+                assert service == "DeckService" or method in APP_CALLS, (kind, error)
+                assert reason_of(error)
             outcomes[kind] = error.code(), reason_of(error), error.details()
         else:
             outcomes[kind] = grpc.StatusCode.OK, "", ""

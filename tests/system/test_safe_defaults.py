@@ -67,15 +67,19 @@ def test_a_removed_apps_matches_finish_none_begins_and_the_operator_purges_the_r
         with refused("APP_REMOVED"):
             begin()
     operator = new_cli(stack.client_env)
-    rival = {"name": "rival", "has_key": True, "matches": 1, "standings": 2, "decks": ["own"]}
-    assert operator.lines("admin", "apps") == [
-        {**rival, "name": "bot", "has_key": False, "matches": 2}, rival]
-    assert operator.refusal("admin", "purge-app", "rival")["reason"] == "APP_HAS_KEY"
+
+    def apps():
+        return [[app[field] for field in ("name", "has_key", "matches", "standings", "decks")]
+                for app in operator.lines("app", "list")]
+
+    rival = ["rival", True, 1, 2, ["own"]]
+    assert apps() == [["bot", False, 2, 2, ["own"]], rival]
+    assert operator.refusal("app", "delete", "rival")["reason"] == "APP_HAS_KEY"
     assert deck_calls.refusal(stack.deck, "ListDecks", RIVAL_KEY, of_apps=True)[0] == "ADMIN_ONLY"
     assert deck_calls.refusal(stack.deck, "DeleteDeck", RIVAL_KEY, app="bot",
                               deck="own")[0] == "ADMIN_ONLY"
-    assert operator.json("admin", "purge-app", "bot") == {"matches": 2, "decks": 1}
-    assert operator.lines("admin", "apps") == [rival]
+    operator.run("app", "delete", "bot")
+    assert apps() == [rival]
     assert stack.query("SELECT count(DISTINCT group_id) FROM game.recent_songs") == [(1,)]
     assert rivals.rematch().start()
 
@@ -145,8 +149,10 @@ def test_a_stored_secret_group_stays_with_the_app_that_made_it(start_stack):
     running = play_a_card(AppMatch(stack.game, None, group=group, settings={"max_year": 1970}))
     # Back to when a secret gave the same id with any app's public key as with none.
     stack.query("""UPDATE game.matches SET app = 'bot'; UPDATE game.standings SET app = 'bot';
-                   DROP TABLE game.earlier_codes; ALTER TABLE game.secrets DROP has_had_app_keys;
-                   ALTER TABLE game.matches DROP salt, DROP salted_through, DROP creator;
+                   DROP TABLE game.earlier_codes, game.events, game.event_names, game.feeds,
+                     game.webhooks, game.usage, game.recent_usage, game.deck_notes;
+                   ALTER TABLE game.matches DROP salt, DROP salted_through, DROP creator,
+                     DROP started, DROP end_reason, DROP players;
                    DELETE FROM game.migrations WHERE number >= 5""")
     restart_with(stack, APP_KEYS)
     running.move(finish={})

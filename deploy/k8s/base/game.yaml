@@ -26,8 +26,8 @@ spec:
             - {name: YEARWORM_DECK_SERVER, value: "yearworm-deck-internal:7420"}
             # So that the web app works on this port alone, as through `kubectl port-forward`.
             - {name: YEARWORM_DECK_HTTP_URL, value: "http://yearworm-deck-internal:7422"}
-            - name: YEARWORM_WEB_APP
-              valueFrom: {secretKeyRef: {name: yearworm, key: web-app, optional: true}}
+            - name: YEARWORM_WEB_APP_KEY
+              valueFrom: {secretKeyRef: {name: yearworm, key: web-app-key, optional: true}}
             # These three keep a replica under its memory limit: a match with its four streams takes
             # 100 KB, and an HTTP connection at most 64 KB. See docs/operations/kubernetes.md.
             - {name: YEARWORM_MAX_MATCHES, value: "15000"}

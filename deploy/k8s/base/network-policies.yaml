@@ -25,12 +25,19 @@ metadata:
 spec:
   podSelector:
     matchLabels: {app.kubernetes.io/name: yearworm-game}
-  policyTypes: [Ingress]
+  policyTypes: [Ingress, Egress]
   ingress:
     - from:
         - podSelector:
             matchLabels: {app.kubernetes.io/name: yearworm-load}
       ports: [{port: grpc}]
+  egress:
+    # The apps' webhooks. Public addresses only.
+    - to:
+        - ipBlock:
+            cidr: 0.0.0.0/0
+            except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+      ports: [{port: 443}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -79,6 +79,11 @@ spec:
           expr: sum(increase(yearworm_game_history_resets_total[15m])) > 0
           labels: {severity: critical}
           annotations: {summary: "The database no longer has moves that were acknowledged."}
+        - alert: YearwormWebhookFailing
+          expr: max(yearworm_webhooks_failing) > 0
+          for: 15m
+          labels: {severity: warning}
+          annotations: {summary: "An app's webhook does not take its events."}
         - alert: YearwormFilesRunningOut
           expr: process_open_fds{job=~"yearworm-(game|deck)"} / process_max_fds > 0.8
           for: 5m

@@ -1,7 +1,7 @@
 # The players' calls, in every protocol over TLS. Native gRPC goes to a service's gRPC port. All else
 # goes to its HTTP port: Connect, gRPC-Web, browsers' preflights and the WebSocket.
-# The operator's calls are not routed: AdminService, CheckDecks, Deal and ResolvePreview. The other
-# deck calls are there for apps, and `from-outside` makes the operator's tokens useless on them.
+# The operator's calls are not routed: AdminService, CheckDecks, Deal, RecordPlays and ResolvePreview.
+# The other deck calls are there for apps, and `from-outside` makes the operator's tokens useless on them.
 apiVersion: traefik.io/v1alpha1
 kind: IngressRoute
 metadata:
@@ -32,6 +32,7 @@ spec:
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/((Create|Export|Delete)Deck)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListSongs|(Add|Update|Delete)Song)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/CheckAudioFiles$`)
+        || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListReports|(Accept|Dismiss)Report)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ImportDeck|EditSongs|LookUpSongs)$`))
         && HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
       middlewares: [{name: from-outside}]
@@ -43,6 +44,7 @@ spec:
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/((Create|Export|Delete)Deck)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListSongs|(Add|Update|Delete)Song)$`)
         || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/CheckAudioFiles$`)
+        || PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ListReports|(Accept|Dismiss)Report)$`)
         || (PathRegexp(`^/yearworm\.deck\.v1\.DeckService/(ImportDeck|EditSongs|LookUpSongs)$`)
         && HeaderRegexp(`Content-Length`, `^\d{1,5}$`)))
         && !HeaderRegexp(`Content-Type`, `^application/grpc(\+proto)?(;|$)`)
@@ -64,9 +66,9 @@ spec:
       match: Host(`yearworm.example.com`) && PathRegexp(`^/clip/(song/)?[\w-]+(/audio|/search)?$`)
       middlewares: [{name: from-outside}, {name: deck-connections}]
       services: [{name: yearworm-deck, port: http, scheme: http}]
-    # The web app.
+    # The web app and its console.
     - kind: Rule
-      match: Host(`yearworm.example.com`) && PathRegexp(`^/([\w-]+\.(css|js|json|svg|txt))?$`)
+      match: Host(`yearworm.example.com`) && PathRegexp(`^/([\w-]+\.(css|html|js|json|svg|txt))?$`)
       middlewares: [{name: game-connections}]
       services: [{name: yearworm-router, port: http, scheme: http}]
     # Only the gRPC port serves health checks and reflection, so Traefik translates their gRPC-Web.

@@ -3,6 +3,7 @@ import { type Calls, callsOf } from "./calls.js";
 import { defaultToken } from "./default_token.js";
 import { DeckService } from "./gen/yearworm/deck/v1/deck_service_pb.js";
 import { AdminService, type MatchSummary } from "./gen/yearworm/game/v1/admin_service_pb.js";
+import type { AppEvent } from "./gen/yearworm/game/v1/app_event_pb.js";
 import {
   type CreateMatchRequestSchema,
   type CreateMatchResponse,
@@ -132,6 +133,24 @@ export class Yearworm {
   ): AsyncGenerator<Standing, void> {
     for await (const page of pages(this.game.listStandings, request, options))
       yield* page.standings;
+  }
+
+  /**
+   * Yields the app's events in order, and then waits for more, unless `follow` is false. To go on
+   * later, keep the `cursor` of the last one that you have dealt with, and give it as `after`.
+   * It takes the app's secret key.
+   */
+  async *events(
+    { after = "", follow = true }: { after?: string; follow?: boolean } = {},
+    options?: CallOptions,
+  ): AsyncGenerator<AppEvent, void> {
+    for (;;) {
+      const request = { after, pageSize: 1000, waitSeconds: follow ? 25 : 0 };
+      const { events } = await this.game.listEvents(request, options);
+      if (events.length === 0 && !follow) return;
+      yield* events;
+      after = events[events.length - 1]?.cursor ?? after;
+    }
   }
 
   async #enter(entry: CreateMatchResponse | JoinMatchResponse): Promise<MatchSession> {

@@ -18,14 +18,16 @@ from faults.crowd import make_some_move
 from faults.large_matches import play_past_a_checkpoint
 from faults.ledger import Caller, Table, new_id
 from harness.api import bearer, deck, game
-from harness.apps import APP_KEYS, BOT_KEY, AppMatch, call
+from harness.apps import APP_KEYS, BOT_KEY, AppMatch, call, new_app
 from harness.postgres import Postgres, program
+from harness.programs import wait_until
 from harness.stack import Stack
 
 FOLDER = Path(__file__).parent.parent / "stored"
 SONGS = 30
 APP_SONGS = 12
 GROUP = "pub quiz"
+STORED_APP = "stored"
 CLIP_DECK = "clipped"
 DOUBTED_DECK = "doubted"
 # The service checks only how a clip begins.
@@ -104,6 +106,17 @@ def _play_as_app(stack: Stack) -> None:
     call(stack.game, "ErasePerson", BOT_KEY, person_id="bo")
 
 
+def _store_an_app(stack: Stack) -> str:
+    """With a quota, events, a webhook, and a report on its own deck. Gives its key."""
+    app, key, _ = new_app(stack.game, STORED_APP, quotas={"max_decks": 1})
+    songs.import_deck(stack.deck, range(APP_SONGS), credential=key)
+    match = AppMatch(stack.game, key, person_ids=["ann", ""], settings={"decks": [songs.DECK]})
+    match.start().reveal().move(correct={"year": 1999}).move(finish={})
+    call(stack.game, "SetWebhook", stack.admin_token, app=app, url="http://127.0.0.1:9/events")
+    wait_until(lambda: not stack.query("SELECT 1 FROM game.deck_notes"))
+    return key
+
+
 def main(release: str) -> None:
     if (FOLDER / f"{release}.sql").exists():
         sys.exit(f"{FOLDER / release}.sql exists, and a released one must never change.")
@@ -116,6 +129,7 @@ def main(release: str) -> None:
             service.env.update(APP_KEYS)
             service.restart()
         _play_as_app(stack)
+        key = _store_an_app(stack)
         stack.deck.stub.DeleteDeck(deck.DeleteDeckRequest(deck="builtin", purge=True),
                                    metadata=bearer(stack.admin_token))
         dump = subprocess.check_output([program("pg_dump"), "--no-owner", "--rows-per-insert=100",
@@ -124,6 +138,7 @@ def main(release: str) -> None:
     matches = {name: {"tokens": table.tokens, "view": json_format.MessageToDict(table.view),
                       "creation": json_format.MessageToDict(table.creation)}
                for name, table in tables.items()}
+    matches["lobby"]["key_of_the_stored_app"] = key
     FOLDER.mkdir(exist_ok=True)
     (FOLDER / f"{release}.sql").write_text("\n".join(lines) + "\n")
     (FOLDER / f"{release}.json").write_text(json.dumps(matches, indent=1) + "\n")

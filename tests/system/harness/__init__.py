@@ -10,6 +10,7 @@ cli              the `yearworm` program, and `yearworm serve`
 programs         where the programs are, their environment, and waiting for them
 pseudo_terminal  a program in a terminal of its own
 qr               reading QR codes off pictures
+receiver         a webhook's receiver, which can fail and hang
 script_match     a match by command line, on a deck with known answers
 fixtures         all of these as pytest fixtures
 """

@@ -4,6 +4,7 @@ import uuid
 from typing import Any, Optional
 
 from harness.api import bearer, game
+from harness.programs import ADMIN_TOKEN
 from harness.service import Service
 
 BOT_KEY = "secret-key-of-the-bot"
@@ -65,3 +66,19 @@ class AppMatch:
         cards = (each for event in self.events() for each in (
             event.starter_dealt.card, event.card_revealed.result.card, event.card_discarded.card))
         return [card for card in cards if card.title]
+
+
+def new_app(replica: Service, name: str = "", **request: Any) -> tuple[str, str, str]:
+    """A stored app's name, secret key and public key."""
+    name = name or unique()
+    made = call(replica, "CreateApp", ADMIN_TOKEN, app=name, **request)
+    return name, made.secret_key, made.public_key
+
+
+def feed_of(replica: Service, key: str, after: str = "") -> list[Any]:
+    """All the events that there are now."""
+    events: list[Any] = []
+    while page := call(replica, "ListEvents", key, after=after, page_size=1000).events:
+        events += page
+        after = page[-1].cursor
+    return events

@@ -8,6 +8,7 @@ from ._errors import Code, Refusal, NoAnswer, YearwormError
 from ._moves import Action
 from ._reasons import Reason
 from ._session import Credentials, MatchSession
+from ._webhook import BadDelivery, verify_webhook
 
-__all__ = ["Action", "Code", "Credentials", "MatchSession", "Reason", "Refusal", "NoAnswer",
-           "Yearworm", "YearwormError"]
+__all__ = ["Action", "BadDelivery", "Code", "Credentials", "MatchSession", "Reason", "Refusal",
+           "NoAnswer", "Yearworm", "YearwormError", "verify_webhook"]

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from yearworm.game.v1 import game_service_pb2 as api
 from yearworm.game.v1.admin_service_pb2 import MatchSummary
+from yearworm.game.v1.app_event_pb2 import AppEvent, ListEventsRequest
 from yearworm.game.v1.group_pb2 import FindMatchesRequest, ListStandingsRequest, Standing
 from yearworm.game.v1.match_pb2 import Match
 from yearworm.game.v1.settings_pb2 import Settings
@@ -125,6 +126,19 @@ class Yearworm(Calls):
                 ListStandingsRequest(group=group, person_id=person_id, page_size=page_size)):
             for standing in page.standings:
                 yield standing
+
+    async def events(self, after: str = "", *,
+                     follow: bool = True) -> AsyncGenerator[AppEvent, None]:
+        """Yields the app's events in order, and then waits for more, unless `follow` is false.
+
+        To go on later, keep the `cursor` of the last one that you have dealt with, and give it as
+        `after`. It takes the app's secret key.
+        """
+        request = ListEventsRequest(after=after, page_size=1000, wait_seconds=25 if follow else 0)
+        while (events := (await self.call(request)).events) or follow:
+            for event in events:
+                request.after = event.cursor
+                yield event
 
     async def close(self) -> None:
         """Closes this client's sessions and connections."""

@@ -7,9 +7,8 @@ from yearworm.game.v1.game_service_pb2 import JoinMatchRequest
 from ._methods import Method
 
 _OPEN_TO_ALL = {"PreviewMatch", "RenderQr"}
-_READS_OF_A_MATCH = {"GetMatch", "ListUpdates", "GetMedia"}
-_OPERATORS_OWN = {"ListMatches", "EndMatch", "DeleteMatch", "ErasePlayer", "ListApps", "PurgeApp",
-                  "CheckDecks", "Deal", "ResolvePreview"}
+_READS_OF_A_MATCH = {"GetMatch", "ListPlayers", "ListUpdates", "GetMedia"}
+_DEALING = {"CheckDecks", "Deal", "RecordPlays", "ResolvePreview"}
 
 
 def default_token(method: Method, request: Message, app_key: str | None,
@@ -19,7 +18,7 @@ def default_token(method: Method, request: Message, app_key: str | None,
         return app_key if request.person_ids else None
     if method.name in _OPEN_TO_ALL:
         return None
-    if method.name in _OPERATORS_OWN:
+    if ".AdminService/" in method.path or method.name in _DEALING:
         return admin_token
     if method.on_deck_service or method.name in _READS_OF_A_MATCH:
         return admin_token or app_key
