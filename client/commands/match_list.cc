@@ -32,6 +32,8 @@ absl::Status PrintSaved(const OpenedMatch& match, const Output& output) {
   summary.set_match_id(view.match_id());
   summary.set_version(view.version());
   summary.set_finished(view.finished());
+  summary.set_started(view.round() > 0);
+  summary.set_end_reason(view.end_reason());
   summary.set_join_code(view.join_code());
   ASSIGN_OR_RETURN(*summary.mutable_create_time(), TimeOfVersion(match, 1));
   ASSIGN_OR_RETURN(*summary.mutable_update_time(), TimeOfVersion(match, view.version()));

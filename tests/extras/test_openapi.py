@@ -10,7 +10,7 @@ import pytest
 
 from app_keys import APP_KEY, APPS, PUBLIC_KEY
 from harness.http_channel import frame, open_websocket
-from harness.programs import ADMIN_TOKEN, ROOT, SERVICE_TOKEN
+from harness.programs import ADMIN_TOKEN, ROOT, SERVICE_TOKEN, wait_until
 from raw_http import DECK, GAME, request
 
 DOCUMENT_FILE = ROOT / "docs/openapi.json"
@@ -187,8 +187,33 @@ def host_as_an_app(calls):
     app("ErasePerson", personId="u1")
     calls.call("ErasePlayer", ADMIN_TOKEN, **match, name="Bo")
     app("ListUpdates", **match)
-    assert calls.call("ListApps", ADMIN_TOKEN)["apps"]
-    calls.call("PurgeApp", ADMIN_TOKEN, app="gone")
+    assert app("ListEvents")["events"] and app("GetUsage")["days"]
+
+
+def look_after_an_app(calls):
+    def admin(name, /, **body):
+        return calls.call(name, ADMIN_TOKEN, **body)
+
+    key = admin("CreateApp", app="new", quotas={"maxDecks": 5})["secretKey"]
+    admin("UpdateApp", app="new", suspended=False)
+    admin("RevokeKey", app="new", keyId=admin("IssueKey", app="new")["keyId"])
+    match = {"matchId": calls.call("CreateMatch", key, playerNames=["Ann"])["matchId"]}
+    calls.call("StartMatch", key, **match)
+    for move in ({"place": {"slot": 0}}, {"reveal": {}}):
+        calls.call("SubmitMove", key, **match, move={"playerId": 1, **move})
+    for year in (1001, 1002):
+        calls.call("ReportSong", key, **match, problem="SONG_PROBLEM_WRONG_YEAR",
+                   suggestion={"year": year})
+    calls.call("ReportSong", key, **match, problem="SONG_PROBLEM_WRONG_NAME")
+    reports = wait_until(lambda: len(found := admin("ListReports", deck="builtin")["reports"]) > 1
+                         and sorted(found, key=lambda each: each["suggestion"]["year"]))
+    admin("DismissReport", deck="builtin", reportId=reports[0]["reportId"])
+    admin("AcceptReport", deck="builtin", reportId=reports[-1]["reportId"])
+    admin("RecordPlays", batchId="1")
+    assert admin("GetAppUsage", app="new")["days"]
+    admin("SetWebhook", app="new", url="http://127.0.0.1:9/")
+    assert admin("ListApps")["apps"]
+    admin("DeleteApp", app="new")
 
 
 def test_real_requests_responses_and_refusals_fit_the_document(start_stack, faults):
@@ -196,6 +221,7 @@ def test_real_requests_responses_and_refusals_fit_the_document(start_stack, faul
     use_the_deck_service(calls)
     play_a_match(calls)
     host_as_an_app(calls)
+    look_after_an_app(calls)
     *_, too_soon = (calls.post("CreateMatch", {}, PUBLIC_KEY) for _ in range(3))
     assert calls.refusal(too_soon) == "RATE_LIMITED" and too_soon.headers["retry-after"]
     assert calls.refusal(calls.post("GetMatch", b"", content_type="text/xml")) == "BAD_CONTENT_TYPE"

@@ -142,7 +142,7 @@ def test_each_call_is_routed_unless_it_is_the_operators(start_stack, start_traef
         path.startswith(DECK) and grpc_refusal(stack.deck.channel, path, APP_KEY) ==
         (grpc.StatusCode.PERMISSION_DENIED, "ADMIN_ONLY"))]
     assert sorted(path for path in private if path.startswith(DECK)) == [
-        DECK + "CheckDecks", DECK + "Deal", DECK + "ResolvePreview"]
+        DECK + "CheckDecks", DECK + "Deal", DECK + "RecordPlays", DECK + "ResolvePreview"]
 
     for path in set(paths) - set(private):
         refusal = grpc_refusal(channel, path)
@@ -186,7 +186,7 @@ def test_the_operators_tokens_open_no_deck_call_from_outside(start_stack, start_
     bad_token = (grpc.StatusCode.UNAUTHENTICATED, "BAD_TOKEN")
     paths = [DECK + method.name for method in SERVICES[-1].methods
              if grpc_refusal(stack.deck.channel, DECK + method.name) == bad_token
-             and method.name not in ("CheckDecks", "Deal", "ResolvePreview")]
+             and method.name not in ("CheckDecks", "Deal", "RecordPlays", "ResolvePreview")]
     assert DECK + "ImportDeck" in paths and DECK + "ListSongs" in paths
 
     def let_in():

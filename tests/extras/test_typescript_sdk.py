@@ -12,8 +12,10 @@ from app_keys import APP_KEY, OTHER_APP_KEY, PUBLIC_KEY
 from faults.ledger import Caller, Table, use_up_wrong_codes
 from faults.meters import joins, moves_by_path
 from harness import api
+from harness.apps import AppMatch, call, new_app
 from harness.postgres import program
 from harness.programs import ROOT, environment, free_port, read_line, wait_until
+from harness.receiver import Receiver
 from harness.routing import listed_for
 from npm_package import at_locked_versions, compile_strictly, new_project, npm, packed_sdk
 from silent_proxy import SilentProxy
@@ -611,3 +613,29 @@ def test_a_session_plays_in_a_crowd_and_a_viewer_looks_on(node, stack):
         const {title, artist} = bo.player(20).answer.guess;
         return [bo.mySeats, title, artist, names.length, seen.match.crowd.committed];
     """) == [[20], "Heroes", "Bowie", 21, 1]
+
+
+def test_it_follows_an_apps_feed_and_verifies_its_webhook(node, start_stack, cleanup):
+    stack, receiver = start_stack(), cleanup.enter_context(Receiver())
+    app, key, _ = new_app(stack.game)
+    secret = call(stack.game, "SetWebhook", stack.admin_token, app=app,
+                  url=receiver.url).signing_secret
+    node.connect("app", stack.game.http_url, appKey=key)
+    node.run("seen = []; (async () => { for await (const each of app.events()) "
+             "if (seen.push(each) === 2) break; })()")
+    AppMatch(stack.game, key, player_names=["Zoë"]).start().move(finish={})
+    node.wait_for("seen.length === 2")
+    assert node.run("const later = []; for await (const { kind } of app.events("
+                    "{after: seen[0].cursor, follow: false})) later.push(kind); return later") == [
+        "match.ended"]
+
+    sent = wait_until(lambda: [each for each in receiver.tries if b"ended" in each.body])[0]
+    node.run(f"headers = {json.dumps(sent.headers)}; body = {json.dumps(sent.body.decode())}; "
+             f"verify = verifyWebhook.bind(null, '{secret}')")
+    for arguments in ("headers, body", "new Headers(headers), Buffer.from(body)"):
+        assert node.value(f"verify({arguments})") == node.value("seen[1]")
+    for arguments in ("headers, body + ' '", "{}, body", "{...headers, 'webhook-id': '1-0'}, body",
+                      "{...headers, 'webhook-signature': 'v1,!'}, body"):
+        assert node.error(f"verify({arguments})")["name"] == "BadDelivery"
+    node.run("const later = Date.now() + 400_000; Date.now = () => later")
+    assert node.error("verify(headers, body)")["name"] == "BadDelivery"

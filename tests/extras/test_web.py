@@ -192,9 +192,7 @@ def test_a_reload_in_a_long_outage_keeps_trying(page, cleanup):
 
 def test_a_screen_with_a_public_key_remembers_its_songs_until_it_is_told_to_forget(
         page, start_party):
-    app = next(entry for entry in APPS["YEARWORM_PUBLIC_APP_KEYS"].split(",")
-               if PUBLIC_KEY in entry).split(":")[0]
-    server = start_party({**APPS, "YEARWORM_WEB_APP_KEY": app})
+    server = start_party({**APPS, "YEARWORM_WEB_APP_KEY": PUBLIC_KEY})
     server.cli.run("deck", "import", "-", "--name", "six", stdin="title,artist,year\n" + "".join(
         f"Song {n},Band {n},{1970 + n}\n" for n in range(6)))
     tv, stub = page(TV, server.url), server.stub

@@ -36,7 +36,8 @@ def test_a_home_lists_what_it_created_joined_and_played_as_those_stand_now(cli, 
     assert listing[2] == {
         "match_id": joined.id, "app": "", "group": "", "version": len(updates), "finished": True,
         "join_code": joined.code, "create_time": updates[0]["time"],
-        "update_time": updates[-1]["time"]}
+        "update_time": updates[-1]["time"], "started": True,
+        "end_reason": "END_REASON_FINISHED_EARLY"}
     assert states(player.lines("match", "list", "--state", "finished")) == [(joined.id, True)]
     assert len(player.lines("match", "list", "--state", "unfinished", "--limit", 2)) == 2
     assert "Ann, Bo" in player.run("match", "list", "--state", "finished").stdout

@@ -102,7 +102,7 @@ def test_a_script_command_exits_with_3_and_starts_nothing_if_no_server_runs(user
 @pytest.mark.parametrize("typed, offered", [
     ("m", ["match", "move"]),
     ("--json match s", ["start", "show"]),
-    ("match re", ["rematch", "reassign", "revoke", "reissue-host-token"]),
+    ("match re", ["rematch", "reassign", "revoke", "reissue-host-token", "report"]),
     ("group f", ["forget"]),
     ("person matches ID --state u", ["unfinished"]),
     ("--server localhost : 7410 mo", ["move"]),

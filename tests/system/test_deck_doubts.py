@@ -153,7 +153,8 @@ def test_a_stored_deck_that_has_any_mark_counts_as_labelled(start_service, datab
     service.stop()
     # Back to the schema that knew only of explicit songs.
     query(database_url, """ALTER TABLE deck.songs DROP clean, DROP doubtful, DROP corrected;
-                           ALTER TABLE deck.findings DROP lyrics; DROP TABLE deck.drafts;
+                           ALTER TABLE deck.findings DROP lyrics; DROP TABLE deck.drafts,
+                             deck.song_figures, deck.reports, deck.recorded_batches;
                            DELETE FROM deck.migrations WHERE number >= 5""")
     service.start()
     clean = {name: [song.title for song in deal_all(service, decks=[name],

@@ -96,7 +96,7 @@ def test_the_proxys_header_names_the_caller_over_http_too(start_stack):
 
 
 @pytest.mark.parametrize("path, options, refusal", [
-    ("/", {"method": "GET"}, (404, "UNKNOWN_CALL")),
+    ("/nothing", {"method": "GET"}, (404, "UNKNOWN_CALL")),
     (DECK + "ListDecks", {}, (404, "UNKNOWN_CALL")),
     (GAME + "GetMatch", {"method": "GET"}, (405, "BAD_HTTP_REQUEST")),
     (GAME + "PlayMatch", {}, (400, "BAD_HTTP_REQUEST")),

@@ -121,7 +121,10 @@ def test_a_face_down_song_can_only_be_reported_as_silent_and_stays_secret(stack)
     venue.report(token, SOUND)
     assert not feed_of(stack.game, venue.key)[-1].report.HasField("card")
 
-    venue.match.move(replace={})
+    assert venue.reports() == []
+
+    venue.match.move(replace={}).move(finish={})
+    wait_until(lambda: not stack.query("SELECT 1 FROM game.held_notes"), what="the report")
     [report] = venue.reports()
     assert (report.song.title, report.count, report.by_host) == (songs.title(number), 2, True)
     venue.deck("AcceptReport", report_id=report.report_id)

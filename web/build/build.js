@@ -47,6 +47,8 @@ const { outputFiles, metafile } = await build({
   entryPoints: [
     { in: "src/main.ts", out: "app" },
     { in: "src/styles/all.css", out: "app" },
+    { in: "console/main.ts", out: "console" },
+    { in: "console/console.css", out: "console" },
   ],
   absWorkingDir: process.cwd(),
   outdir: folder,
@@ -77,7 +79,8 @@ for (const language of languages) {
 }
 files.set("licences.txt", licencesOf(Object.keys(metafile.inputs)));
 // The page comes last, since scripts/build-web takes it as the sign of a whole build.
-for (const name of ["icon.svg", "index.html"]) files.set(name, readFileSync(name, "utf8"));
+for (const name of ["icon.svg", "console.html", "index.html"])
+  files.set(name, readFileSync(name, "utf8"));
 rmSync(join(folder, "index.html"), { force: true });
 mkdirSync(folder, { recursive: true });
 for (const [name, text] of files) {

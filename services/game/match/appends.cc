@@ -145,6 +145,7 @@ NewReport ReportFor(const rules::State& state, const rules::SongReport& report,
   // song.
   made.event = {ShortHash(reporter, made.deck_notes), EventOf(kSongReportedKind, state, now)};
   *made.event.event.mutable_report() = shown;
+  made.is_held = !shown.has_card();
   return made;
 }
 

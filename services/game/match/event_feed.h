@@ -64,6 +64,9 @@ struct NewReport {
   std::string app;
   NewEvent event;
   std::string deck_notes;
+  // Whether the notes wait for the match's end. They name a song that the deck's owner must not
+  // learn while it is face down.
+  bool is_held = false;
 };
 
 // Those of one match or, if its id is empty, those of one of an app's people.

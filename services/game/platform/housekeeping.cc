@@ -30,6 +30,15 @@ constexpr char kTakeDeckNotes[] = R"(
     FROM taken HAVING count(*) > 0 RETURNING *)
   SELECT *, )" YEARWORM_VOUCH " FROM (TABLE waiting UNION ALL TABLE made) batch";
 
+constexpr char kReleaseHeldNotes[] = R"(
+  WITH released AS (
+    DELETE FROM game.held_notes WHERE event_id = ANY (ARRAY(
+      SELECT event_id FROM game.held_notes AS held
+      WHERE NOT EXISTS (SELECT FROM game.matches WHERE match_id = held.match_id AND end_time IS NULL OFFSET 0)
+      LIMIT 1000 FOR UPDATE SKIP LOCKED))
+    RETURNING notes)
+  INSERT INTO game.deck_notes (notes) TABLE released)";
+
 // The matches' groups are found by them, so those lose their songs in the same statement.
 constexpr char kClearMatches[] = R"(
   WITH listed AS (
@@ -75,6 +84,7 @@ absl::StatusOr<bool> ClearSomeOfApp(Connection& connection, const std::string& a
 
 // Gives whether the batch was so large that more may be waiting.
 absl::StatusOr<bool> PassOnDeckNotes(Connection& connection, const Housekeeping& housekeeping) {
+  RETURN_IF_ERROR(connection.Query(kReleaseHeldNotes).status());
   ASSIGN_OR_RETURN(const Rows batch, connection.Query(kTakeDeckNotes));
   if (batch.empty()) return false;
   deck::v1::RecordPlaysRequest request;

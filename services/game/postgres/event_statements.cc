@@ -49,7 +49,9 @@ constexpr char kAddReport[] = R"(
   WITH told AS (
     INSERT INTO game.events (event_id, app, bytes, event)
     SELECT $1, $2, length($3::bytea), $3 WHERE $2 <> '' ON CONFLICT DO NOTHING RETURNING 1
-  ), noted AS (INSERT INTO game.deck_notes (notes) VALUES ($4))
+  ), noted AS (INSERT INTO game.deck_notes (notes) SELECT $4::bytea WHERE $5 = ''),
+  held AS (
+    INSERT INTO game.held_notes SELECT $1, nullif($5, '')::uuid, $4::bytea WHERE $5 <> '' ON CONFLICT DO NOTHING)
   SELECT count(*) FROM told)";
 
 // These two vouch, since finding nothing may rest on a deletion that is not durable yet.
@@ -143,7 +145,8 @@ class PostgresFeed final : public EventFeed {
       return CountsAny(
           connection.Query(kAddReport, {AsBigint(report.event.id), report.app,
                                         BytesParameter(report.event.event.SerializeAsString()),
-                                        BytesParameter(report.deck_notes)}));
+                                        BytesParameter(report.deck_notes),
+                                        report.is_held ? report.event.event.match_id() : ""}));
     });
   }
 

@@ -1,5 +1,5 @@
 // The menu behind "More": the rare moves, each confirmed, and this device's own choices.
-import { type Match, type MoveInit, MoveKind, Phase } from "@yearworm/client";
+import { type Match, type MoveInit, MoveKind, Phase, SongProblem } from "@yearworm/client";
 import { html } from "lit-html";
 import { yearworm } from "../api.ts";
 import type { Room } from "../match/room.ts";
@@ -31,16 +31,41 @@ function askForText(room: Room, title: string, then: (text: string) => boolean, 
   room.ask({ title, content, closeLabel: t("cancel") });
 }
 
+function askForYear(room: Room, then: (year: number) => void) {
+  const take = (year: string) => {
+    const isYear = /^[12]\d{3}$/.test(year);
+    if (isYear) then(Number(year));
+    else room.tell(t("guess.yearHint"));
+    return isYear;
+  };
+  askForText(room, t("correct.question"), take, true);
+}
+
 function correctYear(room: Room, match: Match) {
   const describe = (error: unknown) =>
     hasReason(error, "STALE_MOVE", "MATCH_FINISHED") ? t("correct.tooLate") : explain(error);
-  const correct = (year: string) => {
-    const isYear = /^[12]\d{3}$/.test(year);
-    if (!isYear) room.tell(t("guess.yearHint"));
-    else room.run(() => room.live.move({ correct: { year: Number(year) } }, match), describe);
-    return isYear;
-  };
-  askForText(room, t("correct.question"), correct, true);
+  askForYear(room, (year) =>
+    room.run(() => room.live.move({ correct: { year } }, match), describe),
+  );
+}
+
+/** About the card of `match`. A year or a name can be reported only once it is face up. */
+function reportSong(room: Room, match: Match) {
+  const card = match.turn?.result?.card ?? match.crowd?.result?.card;
+  const send = (problem: SongProblem, suggestion = {}) =>
+    room.run(async () => {
+      const song = card ? { songKey: card.songKey } : { draw: match.turn?.draw };
+      const request = { matchId: match.matchId, problem, suggestion, ...song };
+      await yearworm.game.reportSong(request, { token: room.live.credentials.accessToken });
+      room.tell(t("report.sent"));
+    });
+  const sendYear = (year: number) => send(SongProblem.WRONG_YEAR, { year });
+  const aboutTheCard = [
+    { label: t("report.year"), act: () => askForYear(room, sendYear) },
+    { label: t("report.name"), act: () => send(SongProblem.WRONG_NAME) },
+  ];
+  const silent = { label: t("report.sound"), act: () => send(SongProblem.WONT_PLAY) };
+  room.ask({ title: t("menu.report"), options: [...(card ? aboutTheCard : []), silent] });
 }
 
 // A token cannot gain a seat, so the host joins with a new one and hands it the role.
@@ -117,6 +142,11 @@ function entriesOf(room: Room, match: Match): Entries {
       entry(t("menu.replace"), () =>
         room.confirm(t("ask.sure", { move: t("menu.replace") }), () => replaceSong(room, match)),
       ),
+    hasSeat &&
+      !isHost &&
+      match.turn &&
+      !match.finished &&
+      entry(t("menu.report"), () => reportSong(room, match)),
     passOver &&
       confirmed(t("menu.passOver", { name: passedOver }), { passOver: {}, seat: passOver.seat }),
     may(MoveKind.PAUSE) && entry(t("menu.pause"), () => room.move({ pause: {} }, match)),

@@ -80,3 +80,10 @@ CREATE TABLE game.deck_notes (
   -- A yearworm.deck.v1.RecordPlaysRequest. Joining such messages' bytes joins their lists.
   notes bytea NOT NULL
 );
+
+-- Reports of songs that were face down. They become deck notes once their match is over.
+CREATE TABLE game.held_notes (
+  event_id bigint PRIMARY KEY,
+  match_id uuid NOT NULL,
+  notes bytea NOT NULL
+);
