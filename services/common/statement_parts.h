@@ -45,19 +45,25 @@ class InputRows {
 
   bool empty() const { return arrays_.empty(); }
 
-  // The rows as a table called `alias`, for a FROM clause.
-  std::string As(absl::string_view alias, Parameters& parameters) const {
+  // The columns, as a list of arrays.
+  std::string AsArrays(Parameters& parameters) const {
     std::vector<std::string> arrays;
-    std::vector<absl::string_view> names;
     for (size_t i = 0; i < columns_.size(); ++i) {
       const SqlType type = columns_[i].type;
       arrays.push_back(
           parameters.Add(empty() ? ArrayParameter(type).Finish() : arrays_[i].Finish(), type.name) +
           "[]");
-      names.push_back(columns_[i].name);
     }
-    return absl::StrCat("unnest(", absl::StrJoin(arrays, ", "), ") AS ", alias, " (",
-                        absl::StrJoin(names, ", "), ")");
+    return absl::StrJoin(arrays, ", ");
+  }
+
+  // The rows as a table called `alias`, for a FROM clause.
+  std::string As(absl::string_view alias, Parameters& parameters) const {
+    const auto name = [](std::string* out, const Column& column) {
+      absl::StrAppend(out, column.name);
+    };
+    return absl::StrCat("unnest(", AsArrays(parameters), ") AS ", alias, " (",
+                        absl::StrJoin(columns_, ", ", name), ")");
   }
 
  private:

@@ -13,7 +13,8 @@ from harness.stack import Stack
 from web_party import *  # noqa: F401,F403
 from web_party import Party
 
-MARKUP = "<img src=x id=injected>"
+# An import would take a whole tag out of a title. This one is closed by whatever follows it.
+MARKUP = "<img id=injected src=x"
 PLAYLIST = "title,artist,year,album\n" + "".join(
     f"{MARKUP} {n},<b>Band {n}</b>,{1950 + n},Album {n}\n" for n in range(60)) + (
     f"Late,Band,2005,Greatest Hits\n{MARKUP} undated,Band,,Album\n")
@@ -151,7 +152,7 @@ def test_an_app_follows_its_matches_and_settles_their_reports(console, stack):
     assert re.search(r"\t1\t2\t4\t[\d,]+$", page.wait(lambda: page.text(".usage")).strip())
 
     page.script(f"location.hash = 'page=match&id={foreign.id}'")
-    page.find(".trouble", "no such match")
+    page.find(".trouble", "no match with that id")
     press(page, "Sign out")
     page.find("[name=secret]")
     assert key not in page.script("return JSON.stringify([sessionStorage, localStorage])")

@@ -161,9 +161,20 @@ def test_usage_counts_starts_people_moves_and_bytes_once_and_outlasts_retention(
     assert totals(days) == [1, 6, 2, stored]
     assert days[-1].day <= str(datetime.datetime.now(datetime.timezone.utc).date())
     wait_until(lambda: len(call(stack.game, "FindMatches", key).matches) == 1, what="retention")
-    assert stack.query("SELECT count(*) FROM game.recent_usage") == [(0,)]
+    assert stack.query("SELECT count(*) FROM game.recent_notes") == [(0,)]
     assert admin(stack, "GetAppUsage", app=app).days == days
     assert not call(stack.game, "GetUsage", key, last_day="2020-01-01").days
+
+
+def test_moves_that_lose_a_race_beside_others_that_go_in_are_not_counted(start_stack, new_cli):
+    stack = start_stack(replicas=3)
+    _, key, _ = new_app(stack.game)
+    new_cli({**stack.client_env, "YEARWORM_APP_KEY": key}).run(
+        "load", "--matches", 30, "--seconds", 1, "--closed-loop", "--connections", 30)
+    assert sum(replica.metrics()["yearworm_game_conflicts_total"] for replica in stack.games) > 0
+    moves = sum(count for replica in stack.games for name, count in replica.metrics().items()
+                if name.startswith("yearworm_game_moves_total"))
+    assert sum(day.moves for day in call(stack.game, "GetUsage", key).days) == moves > 0
 
 
 def fill(stack, cleanup, key, app):
@@ -176,7 +187,7 @@ def fill(stack, cleanup, key, app):
     match.do("ChangeJoinCode").start().reveal().move(correct={"year": 1999}).move(finish={})
     match.rematch().start()
     wait_until(lambda: deck_calls.call(stack.deck, "ListReports", key, deck=songs.DECK).reports)
-    wait_until(lambda: stack.query("SELECT count(*) FROM game.recent_usage") == [(0,)])
+    wait_until(lambda: stack.query("SELECT count(*) FROM game.recent_notes") == [(0,)])
     assert len(feed_of(stack.game, key)) == 4
     return match
 

@@ -6,7 +6,7 @@ import pytest
 import deck_calls
 from faults import songs
 from harness.api import deck, refused
-from harness.apps import AppMatch, call, feed_of, new_app
+from harness.apps import WAITING_NOTES, AppMatch, call, feed_of, new_app
 from harness.programs import SERVICE_TOKEN, wait_until
 from harness.stack import Stack
 
@@ -52,7 +52,7 @@ class Venue:
         return self.match.view.turn.result.card
 
     def settle(self):
-        wait_until(lambda: not self.stack.query("SELECT 1 FROM game.deck_notes"), what="the notes")
+        wait_until(lambda: not self.stack.query(WAITING_NOTES), what="the notes")
 
     def reports(self):
         self.settle()
@@ -170,7 +170,7 @@ def test_notes_wait_for_the_deck_service_and_count_once(start_stack, new_cli):
         "SELECT batch_id, notes FROM game.deck_notes WHERE batch_id IS NOT NULL"))
     stack.game.restart()
     stack.deck.start()
-    wait_until(lambda: not stack.query("SELECT 1 FROM game.deck_notes"), what="the notes")
+    wait_until(lambda: not stack.query(WAITING_NOTES), what="the notes")
     again = deck.RecordPlaysRequest.FromString(bytes(notes))
     deck_calls.call(stack.deck, "RecordPlays", SERVICE_TOKEN, batch_id=batch, figures=again.figures)
 

@@ -4,11 +4,35 @@
 
 #include "api/refusal.h"
 #include "services/common/app_store.h"
-#include "services/game/platform/usage.h"
 #include "services/game/postgres/event_statements.h"
 
 namespace yearworm::game {
 namespace {
+
+// Empties game.recent_notes, one replica at a time. Gives whether many are left.
+constexpr char kSortOutNotes[] = R"(
+  WITH moved AS (
+    DELETE FROM game.recent_notes AS notes WHERE ctid = ANY (ARRAY(
+      SELECT ctid FROM game.recent_notes
+      WHERE (SELECT pg_try_advisory_xact_lock(hashtext('yearworm recent notes'))) LIMIT 10000))
+    RETURNING commit_time, notes
+  ), entries AS (SELECT commit_time, entry.* FROM moved, game.entries_of(notes) AS entry),
+  used AS (
+    INSERT INTO game.usage AS total
+    SELECT app, day, sum(starts), sum(players), sum(moves), sum(bytes) FROM entries WHERE app <> ''
+    GROUP BY app, day
+    ON CONFLICT (app, day) DO UPDATE SET
+      matches_started = total.matches_started + excluded.matches_started,
+      players = total.players + excluded.players,
+      moves = total.moves + excluded.moves,
+      stored_bytes = total.stored_bytes + excluded.stored_bytes
+  ), noted AS (
+    INSERT INTO game.deck_notes (notes)
+    SELECT string_agg(deck_notes, '' ORDER BY place) FROM (
+      SELECT deck_notes, row_number() OVER (ORDER BY commit_time) AS place FROM entries
+      WHERE deck_notes <> '') some_notes
+    GROUP BY place / 1000 ORDER BY place / 1000)
+  SELECT count(*) = 10000 FROM moved)";
 
 // Joins the oldest notes into a batch, unless one is still waiting, and gives that batch. One
 // replica at a time.
@@ -64,9 +88,14 @@ constexpr char kClearTheRest[] = R"(
     named AS (DELETE FROM game.event_names WHERE event_id = ANY (ARRAY(TABLE told))),
     feed AS (DELETE FROM game.feeds WHERE app = $1 AND NOT EXISTS (TABLE told)),
     hook AS (DELETE FROM game.webhooks WHERE app = $1),
-    lately AS (DELETE FROM game.recent_usage WHERE app = $1 RETURNING 1),
+    lately AS (SELECT FROM game.recent_notes WHERE $1 = ANY (apps)),
     used AS (DELETE FROM game.usage WHERE app = $1 RETURNING 1)
   SELECT EXISTS (TABLE ranked) OR EXISTS (TABLE told) OR EXISTS (TABLE lately) OR EXISTS (TABLE used))";
+
+absl::StatusOr<bool> SortOutNotes(Connection& connection) {
+  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kSortOutNotes));
+  return rows.Bool(0, 0);
+}
 
 absl::StatusOr<bool> ClearSomeOfApp(Connection& connection, const std::string& app) {
   ASSIGN_OR_RETURN(const Rows matches, connection.Query(kClearMatches, {app}));
@@ -106,7 +135,7 @@ absl::StatusOr<bool> PassOnDeckNotes(Connection& connection, const Housekeeping&
 absl::Duration Housekeeping::operator()(Connection& connection) const {
   bool has_more = false;
   for (const absl::StatusOr<bool>& step :
-       {FoldUsage(connection), ExpireEvents(connection, keep_events),
+       {SortOutNotes(connection), ExpireEvents(connection, keep_events),
         ClearDeletedApp(connection, "game", ClearSomeOfApp), PassOnDeckNotes(connection, *this)}) {
     has_more |= step.value_or(false);
   }

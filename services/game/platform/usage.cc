@@ -10,26 +10,10 @@ namespace {
 constexpr char kSelectUsage[] = R"(
   SELECT to_char(day, 'YYYY-MM-DD'), sum(matches_started), sum(players), sum(moves),
     sum(stored_bytes), )" YEARWORM_VOUCH R"(
-  FROM (TABLE game.usage UNION ALL TABLE game.recent_usage) used
+  FROM (TABLE game.usage UNION ALL
+        SELECT app, day, entry.starts, entry.players, entry.moves, entry.bytes
+        FROM game.recent_notes AS notes, game.entries_of(notes) AS entry WHERE $1 = ANY (apps)) used
   WHERE app = $1 AND day BETWEEN $2::date AND $3::date GROUP BY day ORDER BY day)";
-
-// One replica at a time.
-constexpr char kFoldUsage[] = R"(
-  WITH moved AS (
-    DELETE FROM game.recent_usage WHERE ctid = ANY (ARRAY(
-      SELECT ctid FROM game.recent_usage
-      WHERE (SELECT pg_try_advisory_xact_lock(hashtext('yearworm usage'))) LIMIT 20000))
-    RETURNING *
-  ), added AS (
-    INSERT INTO game.usage AS total
-    SELECT app, day, sum(matches_started), sum(players), sum(moves), sum(stored_bytes)
-    FROM moved GROUP BY app, day
-    ON CONFLICT (app, day) DO UPDATE SET
-      matches_started = total.matches_started + excluded.matches_started,
-      players = total.players + excluded.players,
-      moves = total.moves + excluded.moves,
-      stored_bytes = total.stored_bytes + excluded.stored_bytes)
-  SELECT count(*) = 20000 FROM moved)";
 
 absl::StatusOr<absl::CivilDay> DayOf(const std::string& text, absl::CivilDay otherwise) {
   absl::CivilDay day = otherwise;
@@ -65,11 +49,6 @@ absl::StatusOr<v1::GetUsageResponse> SelectUsage(Connection& connection, const s
     day.set_stored_bytes(rows.Int(row, 4));
   }
   return response;
-}
-
-absl::StatusOr<bool> FoldUsage(Connection& connection) {
-  ASSIGN_OR_RETURN(const Rows rows, connection.Query(kFoldUsage));
-  return rows.Bool(0, 0);
 }
 
 }  // namespace yearworm::game

@@ -15,9 +15,6 @@ absl::StatusOr<v1::GetUsageResponse> SelectUsage(Connection& connection, const s
                                                  const std::string& first_day,
                                                  const std::string& last_day);
 
-// Sums up some of the rows that commits have added, and gives whether many are left.
-absl::StatusOr<bool> FoldUsage(Connection& connection);
-
 }  // namespace yearworm::game
 
 #endif  // YEARWORM_SERVICES_GAME_PLATFORM_USAGE_H_

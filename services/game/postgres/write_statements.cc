@@ -62,15 +62,10 @@ constexpr char kAddNames[] = R"(, named AS (
   INSERT INTO game.event_names
   SELECT event_id, match_id, player_id, app, person_id, name FROM $0 JOIN added USING (match_id)))";
 
-// Most commits have these two, so they make one row for all their matches, or for each app.
-constexpr char kAddUsage[] = R"(, used AS (
-  INSERT INTO game.recent_usage (app, matches_started, players, moves, stored_bytes)
-  SELECT app, sum(starts), sum(players), sum(moves), sum(bytes) FROM $0
-  WHERE match_id IN (TABLE added) GROUP BY app))";
-
-constexpr char kAddDeckNotes[] = R"(, noted AS (
-  INSERT INTO game.deck_notes (notes)
-  SELECT string_agg(notes, '') FROM $0 WHERE match_id IN (TABLE added) HAVING count(*) > 0))";
+// Most commits have this part, so it only stores its input. $1 is the number of matches.
+constexpr char kAddNotes[] = R"(, noted AS (
+  INSERT INTO game.recent_notes
+  SELECT $0, CASE WHEN count(*) < $1 THEN array_agg(match_id) END FROM added HAVING count(*) > 0))";
 
 // With the row, so that no copy from before an erasure can store its names again. The lock passes
 // over a match that is being deleted.
@@ -139,12 +134,12 @@ class Batch {
     if (append.ends_match() || activity.starts_match || activity.players > 0) {
       summaries_.Add(id, append.started ? 1 : 0, activity.players, append.end_reason);
     }
-    if (activity.bytes > 0) {
-      usage_.Add(id, append.app, activity.starts_match ? 1 : 0, activity.players, activity.moves,
-                 activity.bytes);
+    if (!append.app.empty() || !append.deck_notes.empty()) {
+      notes_.Add(id, append.app, activity.starts_match ? 1 : 0, activity.players, activity.moves,
+                 activity.bytes, append.deck_notes);
     }
+    ++match_count_;
     for (const NewEvent& event : append.events) AddEvent(id, append.app, event);
-    if (!append.deck_notes.empty()) deck_notes_.Add(id, append.deck_notes);
     if (!append.new_join_code.empty()) codes_.Add(id, append.new_join_code);
     if (!append.checkpoint.empty()) {
       checkpoints_.Add(id, append.after.version, append.after.fingerprint, kCheckpointLayout,
@@ -169,8 +164,10 @@ class Batch {
     rest += part(kSummarise, summaries_);
     rest += part(kAddEvents, events_);
     rest += part(kAddNames, names_);
-    rest += part(kAddUsage, usage_);
-    rest += part(kAddDeckNotes, deck_notes_);
+    if (!notes_.empty()) {
+      const std::string lists = notes_.AsArrays(parameters);
+      rest += absl::Substitute(kAddNotes, lists, parameters.Add(match_count_, "int"));
+    }
     rest += part(kStoreCheckpoints, checkpoints_);
     rest += part(kChangeCode, codes_);
     rest += part(kAddPeople, people_);
@@ -218,6 +215,7 @@ class Batch {
 
   // Whether some match has several rows.
   bool has_runs_ = false;
+  int match_count_ = 0;
   int event_count_ = 0;
 
   static constexpr InputRows::Column kMatch{"match_id", kSqlUuid};
@@ -251,13 +249,13 @@ class Batch {
                    {"app", kSqlText},
                    {"person_id", kSqlText},
                    {"name", kSqlText}};
-  InputRows usage_{kMatch,
+  InputRows notes_{kMatch,
                    {"app", kSqlText},
                    {"starts", kSqlInt},
                    {"players", kSqlInt},
                    {"moves", kSqlInt},
-                   {"bytes", kSqlInt}};
-  InputRows deck_notes_{kMatch, {"notes", kSqlBytea}};
+                   {"bytes", kSqlInt},
+                   {"deck_notes", kSqlBytea}};
   InputRows checkpoints_{kMatch,
                          {"version", kSqlInt},
                          {"fingerprint", kSqlBigint},

@@ -18,7 +18,7 @@ from faults.crowd import make_some_move
 from faults.large_matches import play_past_a_checkpoint
 from faults.ledger import Caller, Table, new_id
 from harness.api import bearer, deck, game
-from harness.apps import APP_KEYS, BOT_KEY, AppMatch, call, new_app
+from harness.apps import APP_KEYS, BOT_KEY, WAITING_NOTES, AppMatch, call, new_app
 from harness.postgres import Postgres, program
 from harness.programs import wait_until
 from harness.stack import Stack
@@ -113,7 +113,7 @@ def _store_an_app(stack: Stack) -> str:
     match = AppMatch(stack.game, key, person_ids=["ann", ""], settings={"decks": [songs.DECK]})
     match.start().reveal().move(correct={"year": 1999}).move(finish={})
     call(stack.game, "SetWebhook", stack.admin_token, app=app, url="http://127.0.0.1:9/events")
-    wait_until(lambda: not stack.query("SELECT 1 FROM game.deck_notes"))
+    wait_until(lambda: not stack.query(WAITING_NOTES))
     return key
 
 

@@ -12,6 +12,8 @@ RIVAL_KEY = "secret-key-of-the-rival"
 PUBLIC_KEY = "public-key-of-the-bot"
 APP_KEYS = {"YEARWORM_APP_KEYS": f"bot:{BOT_KEY},rival:{RIVAL_KEY}",
             "YEARWORM_PUBLIC_APP_KEYS": f"bot:{PUBLIC_KEY}"}
+# Has rows until the deck service has all figures and reports.
+WAITING_NOTES = "SELECT 1 FROM game.recent_notes UNION ALL SELECT 1 FROM game.deck_notes"
 
 
 def unique() -> str:

@@ -61,7 +61,7 @@ CREATE TABLE game.webhooks (
 CREATE TABLE game.usage (
   app text NOT NULL,
   -- In UTC.
-  day date NOT NULL DEFAULT (now() AT TIME ZONE 'UTC')::date,
+  day date NOT NULL,
   matches_started bigint NOT NULL,
   players bigint NOT NULL,
   moves bigint NOT NULL,
@@ -69,8 +69,30 @@ CREATE TABLE game.usage (
   PRIMARY KEY (app, day)
 );
 
--- A commit adds its usage here, where it waits for no other. Each second it is moved to game.usage.
-CREATE TABLE game.recent_usage (LIKE game.usage INCLUDING DEFAULTS);
+-- A commit leaves its usage and its deck notes here, in the cheapest form: one row, with a list of each.
+-- Every second, the rows are moved to game.usage and game.deck_notes.
+CREATE TABLE game.recent_notes (
+  match_ids uuid[] NOT NULL,
+  apps text[] NOT NULL,
+  starts integer[] NOT NULL,
+  players integer[] NOT NULL,
+  moves integer[] NOT NULL,
+  bytes integer[] NOT NULL,
+  deck_notes bytea[] NOT NULL,
+  -- The matches whose rows went in. Null if all did.
+  added uuid[],
+  commit_time timestamptz NOT NULL DEFAULT now()
+) WITH (toast_tuple_target = 8160);
+
+-- Such a row, as one for each match that counts.
+CREATE FUNCTION game.entries_of(notes game.recent_notes)
+RETURNS TABLE (app text, day date, starts integer, players integer, moves integer, bytes integer, deck_notes bytea)
+LANGUAGE sql STABLE AS $$
+  SELECT app, (notes.commit_time AT TIME ZONE 'UTC')::date, starts, players, moves, bytes, deck_notes
+  FROM unnest(notes.match_ids, notes.apps, notes.starts, notes.players, notes.moves, notes.bytes, notes.deck_notes)
+    AS entry (match_id, app, starts, players, moves, bytes, deck_notes)
+  WHERE notes.added IS NULL OR match_id = ANY (notes.added)
+$$;
 
 -- Figures and reports that the deck service has yet to get.
 CREATE TABLE game.deck_notes (
