@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "api/refusal.h"
+#include "services/common/server_refusals.h"
 
 namespace yearworm {
 
@@ -13,9 +14,11 @@ absl::Status Credentials::Authenticate(Caller& caller) const {
   using enum Caller::Role;
   caller.role = kOther;
   caller.key = apps.FindKey(caller.secret);
-  if (caller.key != nullptr && caller.key->app.suspended) {
+  const bool looks_stored = absl::StartsWith(caller.secret, kSecretKeyPrefix) ||
+                            absl::StartsWith(caller.secret, kPublicKeyPrefix);
+  if (caller.key != nullptr ? awaits_stored_apps || caller.key->app.suspended : awaits_stored_apps && looks_stored) {
     caller.key = nullptr;
-    return AppSuspended();
+    return awaits_stored_apps ? DatabaseUnavailable() : AppSuspended();
   }
   if (!caller.from_outside) {
     if (caller.HasSecret(admin_token)) {
@@ -24,9 +27,7 @@ absl::Status Credentials::Authenticate(Caller& caller) const {
     if (caller.role != kOperator && caller.HasSecret(service_token)) caller.role = kService;
   }
   // Where no key is needed, its app would otherwise go on as a stranger, and not know.
-  if (caller.key == nullptr && caller.role == kOther &&
-      (absl::StartsWith(caller.secret, kSecretKeyPrefix) ||
-       absl::StartsWith(caller.secret, kPublicKeyPrefix))) {
+  if (caller.key == nullptr && caller.role == kOther && looks_stored) {
     return Refusal(REASON_BAD_APP_KEY,
                    "This app key was revoked, or is not this server's. Ask its operator for one.");
   }

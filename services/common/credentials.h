@@ -21,6 +21,8 @@ struct Credentials {
   std::string admin_token;
   std::string service_token;
   Apps apps;
+  // Until the stored apps have been read, no key can be judged.
+  bool awaits_stored_apps = false;
   // Whether the admin token counts though it came from another computer.
   bool remote_admin = false;
 };

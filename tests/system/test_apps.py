@@ -95,6 +95,19 @@ def test_a_suspended_apps_matches_finish_and_nothing_else_of_it_works(stack):
     assert lobby.start().view.turn.number == 1
 
 
+def test_a_replica_that_has_yet_to_read_the_apps_tells_a_key_to_try_again(start_postgres,
+                                                                          start_stack):
+    postgres = start_postgres()
+    stack = start_stack(postgres.url, env=APP_KEYS)
+    _, key, _ = new_app(stack.game)
+    postgres.stop()
+    for service in (stack.game, stack.deck):
+        service.kill()
+        service.start(wait=False)
+        wait_until(lambda: service.is_serving("liveness"))
+    assert reasons_for(stack, key) == reasons_for(stack, BOT_KEY) == {"DATABASE_UNAVAILABLE"}
+
+
 def test_quotas_hold_in_both_services_and_replace_those_of_the_environment(start_stack, new_cli):
     stack = start_stack(env={"YEARWORM_APP_KEYS": f"bot:{BOT_KEY}:0:1"})
     cli = new_cli(stack.client_env)

@@ -123,6 +123,7 @@ Server::Server(const std::string& name, ServerOptions options)
       http_(loop_, dispatcher_, options_.http, options_.address_header, metrics_,
             [this] { return health_.ready(); }) {
   credentials_.apps = Apps(options_.environment_keys);
+  credentials_.awaits_stored_apps = true;
   AddReflection(dispatcher_);
 }
 
@@ -169,6 +170,7 @@ absl::Status Server::FollowApps(Connection& database) {
   if (!stored) return absl::OkStatus();
   loop_.Post([this, apps = Apps(options_.environment_keys, *std::move(stored))]() mutable {
     credentials_.apps = std::move(apps);
+    credentials_.awaits_stored_apps = false;
     dispatcher_.ReviewKeys();
   });
   return absl::OkStatus();
