@@ -28,14 +28,20 @@ yearworm_library(yearworm_client_cli
 # It runs once, and optimising CLI11 would take longer than any other file.
 yearworm_compile_alone(cli/parser.cc -O0)
 
+pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
+yearworm_library(yearworm_backup
+  SOURCES backup/backups.cc backup/database_link.cc backup/home_files.cc
+  DEPS yearworm_launcher PkgConfig::LIBPQ)
+
 add_subdirectory(bots)
 add_subdirectory(deck)
 add_subdirectory(play)
 
 yearworm_program(yearworm
-  SOURCES main.cc commands/app.cc commands/app_reading.cc commands/group.cc commands/listings.cc
-          commands/load.cc commands/match.cc commands/match_hosting.cc commands/match_list.cc
-          commands/match_reading.cc commands/match_report.cc commands/move.cc
-          commands/operator.cc commands/party.cc commands/person.cc
-          commands/repeatable.cc commands/serve.cc
-  DEPS yearworm_client_cli yearworm_client_deck yearworm_client_play PkgConfig::SODIUM)
+  SOURCES main.cc commands/app.cc commands/app_reading.cc commands/backup.cc commands/group.cc
+          commands/listings.cc commands/load.cc commands/match.cc commands/match_hosting.cc
+          commands/match_list.cc commands/match_reading.cc commands/match_report.cc
+          commands/move.cc commands/operator.cc commands/party.cc commands/person.cc
+          commands/repeatable.cc commands/serve.cc commands/status.cc
+  DEPS yearworm_backup yearworm_client_cli yearworm_client_deck yearworm_client_play
+       yearworm_standard_messages PkgConfig::SODIUM)

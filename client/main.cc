@@ -33,7 +33,8 @@ Command Program() {
           .example = "yearworm party\nyearworm play Ann Bo Cy",
           .subcommands = {PartyCommand(), PlayCommand(), ServeCommand(), MatchCommands(),
                           MoveCommand(), GroupCommands(), PersonCommands(), DeckCommand(),
-                          AppCommands(), LoadCommand(), AdminCommands(), CompletionCommand()}};
+                          AppCommands(), LoadCommand(), AdminCommands(), StatusCommand(),
+                          BackupCommand(), RestoreCommand(), CompletionCommand()}};
 }
 
 }  // namespace

@@ -63,6 +63,7 @@ FOLDERS = {
     f"{DECK}app/": Folder(("api/", COMMON, DECK), ("gRPC", "HTTP")),
     f"{DECK}http/": Folder(("api/", COMMON, f"{DECK}app/", f"{DECK}clips/"), ("gRPC",)),
     "client/": Folder(("api/",), ("SQL",)),
+    "client/backup/": Folder(("api/", "client/launcher/"), ("gRPC",)),
     "client/launcher/": Folder(("api/",), ("SQL",)),
     "tools/load/": Folder(("api/", "client/"), ("SQL",)),
 }

@@ -165,7 +165,8 @@ absl::StatusOr<std::shared_ptr<Replicas>> Environment::Connect(const std::string
       return servers ? servers->Find(kind, if_stopped == IfStopped::kStart).value_or(none) : none;
     };
   }
-  return Replicas::Open(kind + " service", std::move(addresses), tls_, std::move(relocate));
+  return Replicas::Open(kind + " service", std::move(addresses), TlsFor(named),
+                        std::move(relocate));
 }
 
 }  // namespace yearworm::client

@@ -38,7 +38,8 @@ class Environment {
   const Output& output() const { return output_; }
   const std::filesystem::path& home() const { return home_; }
   SavedMatches saved() const { return SavedMatches(home_, server_); }
-  const TlsOptions& tls() const { return tls_; }
+  TlsOptions tls() const { return TlsFor(server_); }
+  TlsOptions deck_tls() const { return TlsFor(deck_server_); }
 
   // --server as it was given. Empty for the local one.
   const std::string& server() const { return server_; }
@@ -75,6 +76,8 @@ class Environment {
   absl::Status WithKeyAdvice(const absl::Status& outcome) const;
 
  private:
+  // The local servers always have ports without TLS.
+  TlsOptions TlsFor(const std::string& named) const { return named.empty() ? TlsOptions() : tls_; }
   // `kind` is "game" or "deck", and `named` its flag's value.
   absl::StatusOr<std::vector<std::string>> Locate(const std::string& kind, const std::string& named,
                                                   IfStopped if_stopped);

@@ -12,13 +12,16 @@ namespace yearworm::client {
 
 Command AdminCommands();
 Command AppCommands();
+Command BackupCommand();
 Command GroupCommands();
 Command MatchCommands();
 Command MoveCommand();
 Command PartyCommand();
 Command PersonCommands();
 Command LoadCommand();
+Command RestoreCommand();
 Command ServeCommand();
+Command StatusCommand();
 
 // Parts of `app`.
 std::vector<Command> AppReadingCommands();

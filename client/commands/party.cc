@@ -74,7 +74,8 @@ absl::Status RunParty(const Arguments& arguments, Environment& environment) {
   if (!port.ok() && !arguments.Has("--port")) port = ProbePort(host, 0);
   RETURN_IF_ERROR(port.status());
   const std::string reached_at = host == "0.0.0.0" || host == "::" ? LanAddress() : host;
-  const std::string url = "http://" + AddressOf(reached_at, *port);
+  const std::string url = (CurrentVariables().contains(kTlsCertificate) ? "https://" : "http://") +
+                          AddressOf(reached_at, *port);
   ASSIGN_OR_RETURN(const std::string key, SecretOfHome(environment.home(), kLibraryKey));
   ASSIGN_OR_RETURN(const auto library, LibraryServer::Listen(key));
 
@@ -97,7 +98,7 @@ absl::Status RunParty(const Arguments& arguments, Environment& environment) {
   if (options.database_url.empty()) environment.AnnounceFirstStart();
   const Output& output = environment.output();
   const auto on_ready = [&](const ServeReport& report) {
-    library->Start(report.deck.address, report.admin_token);
+    library->Start(report.inner_deck_address, report.admin_token);
     const std::string host_url = absl::StrCat(url, "/#host=", key);
     if (output.json()) {
       return output.Line(absl::StrCat("{", ReportAsJsonFields(report), R"(,"web_url":)",

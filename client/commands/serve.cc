@@ -1,5 +1,6 @@
 #include "client/commands/serve.h"
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -28,10 +29,23 @@ std::string ReportAsText(const ServeReport& report) {
   return text + "Ready. Play with `yearworm play`, and stop with Ctrl-C.";
 }
 
+bool IsOfDomain(char c) { return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == ':'; }
+
 absl::Status RunServe(const Arguments& arguments, Environment& environment) {
-  ServeOptions options = {.database_url = arguments.Text("--database-url")};
+  ServeOptions options = {.domain = arguments.Text("--domain"),
+                          .database_url = arguments.Text("--database-url")};
   options.services.host = HostFrom(arguments, options.services.host);
-  if (IsLoopback(options.services.host)) options.reach = Reach::kThisComputer;
+  const bool has_proxy = arguments.Has("--domain");
+  if (has_proxy && (options.domain.empty() || !std::ranges::all_of(options.domain, IsOfDomain))) {
+    return UsageError(
+        "--domain, or YEARWORM_DOMAIN, is a name such as party.example.com, without https:// or a "
+        "path.");
+  }
+  if (has_proxy && !IsLoopback(options.services.host)) {
+    return UsageError("With --domain, callers come by way of the proxy, so leave out --host.");
+  }
+  if (IsLoopback(options.services.host) && !has_proxy) options.reach = Reach::kThisComputer;
+  options.services.insist_on_all_ports = has_proxy;
   options.services.port = arguments.Integer("--port").value_or(kServePort);
   options.services.insist_on_port = arguments.Has("--port");
   options.services.replicas = arguments.Integer("--replicas").value_or(1);
@@ -89,6 +103,11 @@ Command ServeCommand() {
                       .type = Type::kInteger,
                       .min = 1,
                       .max = 16},
+                     {.name = "--domain",
+                      .help =
+                          "Serve the public, behind a proxy on this computer that has this name",
+                      .value_name = "NAME",
+                      .variable = "YEARWORM_DOMAIN"},
                      DatabaseUrlParameter()},
       .run = RunServe};
 }

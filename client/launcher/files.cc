@@ -77,6 +77,14 @@ absl::Status ReplaceFile(const fs::path& path, const std::string& contents, Dura
   return absl::OkStatus();
 }
 
+void BoundLog(const fs::path& log) {
+  constexpr uintmax_t kLongestLog = 10'000'000;
+  std::error_code error;
+  if (fs::file_size(log, error) < kLongestLog || error) return;
+  fs::copy_file(log, log.string() + ".old", fs::copy_options::overwrite_existing, error);
+  fs::resize_file(log, 0, error);
+}
+
 Record ReadRecord(const fs::path& path) {
   Record record;
   for (const absl::string_view line : absl::StrSplit(ReadFile(path), '\n', absl::SkipEmpty())) {

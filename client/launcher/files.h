@@ -50,6 +50,9 @@ enum class Durability { kUntilReboot, kOnDisk };
 absl::Status ReplaceFile(const std::filesystem::path& path, const std::string& contents,
                          Durability durability);
 
+// Once a log that others append to has 10 MB, moves them to LOG.old.
+void BoundLog(const std::filesystem::path& log);
+
 // A small file of NAME=VALUE lines. One that cannot be read is empty.
 using Record = std::map<std::string, std::string>;
 Record ReadRecord(const std::filesystem::path& path);

@@ -22,6 +22,8 @@ constexpr char kDatabase[] = "database";
 constexpr char kOnDemand[] = "services";
 constexpr char kServe[] = "serve";
 
+constexpr char kOtherDatabase[] = "other_database";
+
 constexpr char kAdminToken[] = "YEARWORM_ADMIN_TOKEN";
 constexpr char kServiceToken[] = "YEARWORM_SERVICE_TOKEN";
 constexpr char kDatabaseUrl[] = "YEARWORM_DATABASE_URL";
@@ -55,6 +57,13 @@ void AddHomeDefaults(Variables& variables) {
   variables.try_emplace("YEARWORM_CLIP_ADDRESS_SECONDS", ten_years);
 }
 
+void AddProxyDefaults(const std::string& domain, Variables& variables) {
+  variables.try_emplace("YEARWORM_ADDRESS_HEADER", "x-forwarded-for");
+  variables.try_emplace("YEARWORM_CLIP_URL", "https://" + domain);
+  variables.try_emplace("YEARWORM_WEB_URL", "https://" + domain);
+  variables.try_emplace("YEARWORM_ALLOWED_ORIGINS", "*");
+}
+
 // Adds the tokens that are not set, from those made once for this home.
 absl::Status AddTokens(const fs::path& home, Variables& variables) {
   for (const std::string name : {kAdminToken, kServiceToken}) {
@@ -81,10 +90,10 @@ std::string ClipAddress(const fs::path& home, const std::string& host) {
 // The services with their database. For one thread of a process that has called DeferStopSignals.
 class Stack {
  public:
-  explicit Stack(const fs::path& home) : home_(home), database_(RunFiles(home, kDatabase)) {}
+  explicit Stack(const fs::path& home) : home_(home), database_(DatabaseFiles(home)) {}
 
-  // An empty `database_url` means the home's own.
-  absl::Status Start(ServicesOptions options, std::string database_url, Reach reach) {
+  absl::Status Start(ServeOptions all) {
+    auto& [options, reach, domain, database_url] = all;
     Variables& variables = options.variables;
     RETURN_IF_ERROR(AddTokens(home_, variables));
     own_database_ = database_url.empty();
@@ -96,9 +105,9 @@ class Stack {
     variables[kDatabaseUrl] = database_url;
     if (reach == Reach::kThisComputer) LiftAddressLimits(variables);
     if (reach != Reach::kAnyone) AddPrivateDefaults(variables);
-    if (own_database_) AddHomeDefaults(variables);
+    if (own_database_ && domain.empty()) AddHomeDefaults(variables);
     variables.try_emplace("YEARWORM_DRAIN_SECONDS", "3");
-    if (options.party_address.empty()) {
+    if (options.party_address.empty() && domain.empty()) {
       variables.try_emplace("YEARWORM_CLIP_LISTEN", ClipAddress(home_, options.host));
     }
     report_.database_url = database_url;
@@ -110,6 +119,7 @@ class Stack {
     RETURN_IF_ERROR(services_->Start());
     report_.games = services_->games();
     report_.deck = services_->deck();
+    report_.inner_deck_address = DialAddress(services_->inner_deck().address);
     return absl::OkStatus();
   }
 
@@ -125,10 +135,10 @@ class Stack {
   const ServeReport& report() const { return report_; }
 
   Record Notice() const {
-    Record notice = {{"deck", DialAddress(report_.deck.address)},
+    Record notice = {{"deck", report_.inner_deck_address},
                      {"admin_token", report_.admin_token},
-                     {"database", own_database_ ? "own" : "other"}};
-    for (const Endpoint& game : report_.games) {
+                     {kOtherDatabase, own_database_ ? "" : report_.database_url}};
+    for (const Endpoint& game : services_->inner_games()) {
       notice["game"] += DialAddress(game.address) + ",";
       if (game.http_url.empty()) continue;
       notice["game_http"] += DialAddress(game.http_url.substr(game.http_url.rfind('/') + 1)) + ",";
@@ -173,7 +183,7 @@ void KeepServices(const RunFiles& files) {
   options.variables["YEARWORM_OPEN_TO_ALL"] = "true";
   Stack stack(files.home());
   const absl::Status status =
-      stack.Start(std::move(options), /*database_url=*/"", Reach::kThisComputer);
+      stack.Start({.services = std::move(options), .reach = Reach::kThisComputer});
   if (!status.ok()) return Keep(files, status, {});
   Record notice = stack.Notice();
   notice["on_demand"] = "true";
@@ -187,6 +197,8 @@ void KeepServices(const RunFiles& files) {
 bool IsLoopback(absl::string_view host) {
   return absl::StartsWith(host, "127.") || host == "::1" || host == "localhost";
 }
+
+RunFiles DatabaseFiles(const fs::path& home) { return {home, kDatabase}; }
 
 bool HasDatabase(const fs::path& home) {
   std::error_code error;
@@ -210,7 +222,7 @@ absl::StatusOr<std::vector<std::string>> LocalServers::Find(const std::string& k
   const std::lock_guard lock(mutex_);
   Record notice = serve_.ReadLiveNotice();
   // Servers started on demand would not know the matches in another database.
-  if (notice.empty() && found_["database"] != "other") {
+  if (notice.empty() && found_[kOtherDatabase].empty()) {
     ASSIGN_OR_RETURN(notice, on_demand_.Hold(start));
   }
   if (notice.empty()) return std::vector<std::string>();
@@ -223,6 +235,11 @@ std::string LocalServers::AdminToken(const std::string& chosen) const {
   const auto own = found_.find("admin_token");
   const bool use_own = own != found_.end() && (chosen.empty() || found_.contains("on_demand"));
   return use_own ? own->second : chosen;
+}
+
+std::string LocalServers::OtherDatabase() const {
+  const std::lock_guard lock(mutex_);
+  return found_.contains(kOtherDatabase) ? found_.at(kOtherDatabase) : "";
 }
 
 bool LocalServers::FoundOnDemand() const {
@@ -238,12 +255,12 @@ absl::Status Serve(const fs::path& home, ServeOptions options,
   variables.merge(options.services.variables);
   options.services.variables = std::move(variables);
   options.services.http = true;
+  if (!options.domain.empty()) AddProxyDefaults(options.domain, options.services.variables);
   // So that a page under development, on this machine, can call.
   options.services.variables.try_emplace("YEARWORM_ALLOWED_ORIGINS",
                                          "http://localhost:*,http://127.0.0.1:*");
   Stack stack(home);
-  const absl::Status status =
-      stack.Start(std::move(options.services), options.database_url, options.reach);
+  const absl::Status status = stack.Start(std::move(options));
   if (!status.ok()) return absl::IsCancelled(status) ? absl::OkStatus() : status;
 
   const RunFiles files(home, kServe);

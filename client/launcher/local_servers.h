@@ -28,6 +28,9 @@ class LocalServers {
   // The token to send to the servers last found, given the one that the user has set, if any.
   std::string AdminToken(const std::string& chosen) const;
 
+  // The URL of the database that the servers last found use, unless that is the home's own.
+  std::string OtherDatabase() const;
+
   // Whether the servers last found were started on demand.
   bool FoundOnDemand() const;
 
@@ -39,6 +42,9 @@ class LocalServers {
 };
 
 bool IsLoopback(absl::string_view host);
+
+// The files by which commands share the home's own database. Its notice has the "url".
+RunFiles DatabaseFiles(const std::filesystem::path& home);
 
 // Without one, the first start takes some seconds.
 bool HasDatabase(const std::filesystem::path& home);
@@ -54,6 +60,8 @@ struct ServeOptions {
   // Its variables count where the environment does not set them.
   ServicesOptions services;
   Reach reach = Reach::kAnyone;
+  // The name under which a proxy on this computer serves them with HTTPS. Empty: there is none.
+  std::string domain;
   // Empty: the home's own database.
   std::string database_url;
 };
@@ -61,6 +69,8 @@ struct ServeOptions {
 struct ServeReport {
   std::vector<Endpoint> games;
   Endpoint deck;
+  // Where this computer reaches the deck service without TLS.
+  std::string inner_deck_address;
   std::string database_url;
   std::string admin_token;
 };

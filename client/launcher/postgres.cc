@@ -62,6 +62,7 @@ absl::Status Postgres::Start() {
 }
 
 void Postgres::Tend() {
+  BoundLog(log_);
   if (!server_.IsRunning() && !Run().ok()) AwaitStopSignal(absl::Seconds(1));
 }
 

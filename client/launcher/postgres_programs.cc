@@ -40,19 +40,28 @@ std::vector<fs::path> Places() {
   return places;
 }
 
-// 0 if there is no server in `place`.
-int MajorVersionIn(const fs::path& place) {
-  if (access((place / "postgres").c_str(), X_OK) != 0) return 0;
-  if (access((place / "initdb").c_str(), X_OK) != 0) return 0;
-  absl::StatusOr<Process> server =
-      Process::Start({.command = {place / "postgres", "--version"}, .pipe_output = true});
-  if (!server.ok()) return 0;
-  const std::string line = server->ReadLine(absl::Seconds(10));
-  server->AwaitEndOrKill(absl::Seconds(1));
+// 0 if there is no such program.
+int MajorVersionOf(const fs::path& program) {
+  absl::StatusOr<Process> process =
+      Process::Start({.command = {program, "--version"}, .pipe_output = true});
+  if (!process.ok()) return 0;
+  const std::string line = process->ReadLine(absl::Seconds(10));
+  process->AwaitEndOrKill(absl::Seconds(1));
   int version = 0;
-  const absl::string_view number = absl::StripPrefix(line, "postgres (PostgreSQL) ");
+  const absl::string_view number =
+      absl::StripPrefix(line, program.filename().string() + " (PostgreSQL) ");
   std::from_chars(number.data(), number.data() + number.size(), version);
   return version;
+}
+
+// The places that have both programs, by version.
+std::map<int, fs::path> Installed(const std::string& program, const std::string& other) {
+  std::map<int, fs::path> installed;
+  for (const fs::path& place : Places()) {
+    if (access((place / other).c_str(), X_OK) != 0) continue;
+    if (const int version = MajorVersionOf(place / program)) installed.try_emplace(version, place);
+  }
+  return installed;
 }
 
 }  // namespace
@@ -60,14 +69,26 @@ int MajorVersionIn(const fs::path& place) {
 absl::StatusOr<fs::path> FindPostgresPrograms(const fs::path& data) {
   int needed = 0;
   const bool exists = absl::SimpleAtoi(ReadFile(data / "PG_VERSION"), &needed);
-  std::map<int, fs::path> installed;
-  for (const fs::path& place : Places()) installed.try_emplace(MajorVersionIn(place), place);
-  if (!exists) needed = std::max(installed.rbegin()->first, kOldestVersion);
-  if (needed > 0 && installed.contains(needed)) return installed[needed];
+  std::map<int, fs::path> installed = Installed("postgres", "initdb");
+  if (!exists && !installed.empty()) needed = std::max(installed.rbegin()->first, kOldestVersion);
+  if (installed.contains(needed)) return installed[needed];
   return Refusal(absl::StatusCode::kFailedPrecondition, "LOCAL_FAILURE",
                  exists ? absl::Substitute(kOtherVersion, data.parent_path().string(), needed)
                         : "PostgreSQL is not installed: run scripts/build, or put its postgres and "
                           "initdb on the PATH.");
+}
+
+absl::StatusOr<fs::path> FindPostgresTools(int server_version) {
+  std::map<int, fs::path> installed = Installed("pg_dump", "pg_restore");
+  if (installed.lower_bound(server_version) == installed.end()) {
+    return Refusal(absl::StatusCode::kFailedPrecondition, "LOCAL_FAILURE",
+                   absl::StrCat("This needs pg_dump and pg_restore of PostgreSQL ",
+                                std::max(server_version, kOldestVersion),
+                                " or later. Install the package postgresql-client, or put them on "
+                                "the PATH."));
+  }
+  return installed.contains(server_version) ? installed[server_version]
+                                            : installed.rbegin()->second;
 }
 
 }  // namespace yearworm::client

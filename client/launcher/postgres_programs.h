@@ -13,6 +13,10 @@ namespace yearworm::client {
 // The refusal says how to get that version.
 absl::StatusOr<std::filesystem::path> FindPostgresPrograms(const std::filesystem::path& data);
 
+// The folder that has `pg_dump` and `pg_restore` of that major version, or else of the newest,
+// which must not be older. 0 asks for the newest.
+absl::StatusOr<std::filesystem::path> FindPostgresTools(int server_version);
+
 }  // namespace yearworm::client
 
 #endif  // YEARWORM_CLIENT_LAUNCHER_POSTGRES_PROGRAMS_H_

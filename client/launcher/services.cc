@@ -16,6 +16,8 @@ namespace yearworm::client {
 namespace {
 
 constexpr char kLoopback[] = "127.0.0.1";
+constexpr char kDeckProgram[] = "yearworm-deck";
+constexpr char kGameProgram[] = "yearworm-game";
 // With the first replica on 7410, these give the services' own defaults: metrics one port up, and
 // the deck service on 7420.
 constexpr int kPortsForEach = 2;
@@ -79,13 +81,25 @@ absl::Status Services::Start() {
   for (int i = 0; i < options_.replicas; ++i) {
     taken_offsets_.insert({OffsetOfReplica(i), OffsetOfReplica(i) + 1});
   }
-  RETURN_IF_ERROR(Add("yearworm-deck", kDeckOffset));
+  RETURN_IF_ERROR(has_tls() ? AddPlain(kDeckProgram) : Add(kDeckProgram, kDeckOffset));
   RETURN_IF_ERROR(AwaitReady(members_.front()));
+  if (has_tls()) RETURN_IF_ERROR(Add(kDeckProgram, kDeckOffset));
   for (int i = 0; i < options_.replicas; ++i) {
-    RETURN_IF_ERROR(Add("yearworm-game", OffsetOfReplica(i)));
+    RETURN_IF_ERROR(Add(kGameProgram, OffsetOfReplica(i)));
   }
+  if (has_tls()) RETURN_IF_ERROR(AddPlain(kGameProgram));
   for (size_t i = 1; i < members_.size(); ++i) RETURN_IF_ERROR(AwaitReady(members_[i]));
   return absl::OkStatus();
+}
+
+absl::Status Services::AddPlain(const std::string& program) {
+  const std::string any_port = AddressOf(kLoopback, 0);
+  return Launch(members_.emplace_back(
+      Member{.program = program,
+             .plain = true,
+             .endpoint = {.address = any_port,
+                          .metrics_url = absl::StrCat("http://", any_port, "/metrics")},
+             .http_address = options_.http ? any_port : ""}));
 }
 
 absl::Status Services::Add(const std::string& program, int offset) {
@@ -93,10 +107,12 @@ absl::Status Services::Add(const std::string& program, int offset) {
   int metrics_port = 0;
   int http_port = 0;
   if (options_.port != 0) {
-    const bool insist = options_.insist_on_port && offset == 0;
-    port = insist ? options_.port : IfFree(options_.host, options_.port + offset);
+    const bool insist = options_.insist_on_all_ports || (options_.insist_on_port && offset == 0);
+    port = options_.port + offset;
+    if (!insist) port = IfFree(options_.host, port);
     metrics_port = IfFree(kLoopback, options_.port + offset + 1);
-    http_port = IfFree(options_.host, options_.port + TakeSpareOffset(offset));
+    http_port = options_.port + TakeSpareOffset(offset);
+    if (!options_.insist_on_all_ports) http_port = IfFree(options_.host, http_port);
   }
   Member& member = members_.emplace_back();
   member.program = program;
@@ -124,9 +140,16 @@ absl::Status Services::Launch(Member& member) {
       // They hold nothing that is not committed, and the next run needs their ports at once.
       .orphan_signal = SIGKILL};
   process.variables["YEARWORM_HTTP_LISTEN"] = member.http_address;
-  if (&member != &members_.front()) {
-    process.variables["YEARWORM_DECK_SERVER"] = DialAddress(deck().address);
-    if (absl::StartsWith(deck().http_url, "http://")) {
+  if (member.plain) {
+    process.variables.erase(kTlsCertificate);
+    process.variables.erase("YEARWORM_TLS_KEY");
+  }
+  if (&member != &members_.front()) process.variables.erase("YEARWORM_CLIP_LISTEN");
+  if (member.program == kGameProgram) {
+    process.variables.erase("YEARWORM_DECK_TLS");
+    process.variables.erase("YEARWORM_DECK_TLS_CA");
+    process.variables["YEARWORM_DECK_SERVER"] = DialAddress(inner_deck().address);
+    if (options_.http) {
       process.variables["YEARWORM_DECK_HTTP_URL"] =
           "http://" + DialAddress(members_.front().http_address);
     }
@@ -168,6 +191,7 @@ absl::Status Services::AwaitReady(Member& member) {
 }
 
 std::vector<std::string> Services::Tend() {
+  BoundLog(options_.log);
   std::vector<std::string> news;
   for (Member& member : members_) {
     if (member.process.IsRunning()) continue;
@@ -185,8 +209,14 @@ std::vector<std::string> Services::Tend() {
 
 std::vector<Endpoint> Services::games() const {
   std::vector<Endpoint> games;
-  for (size_t i = 1; i < members_.size(); ++i) games.push_back(members_[i].endpoint);
+  for (const Member& member : members_) {
+    if (member.program == kGameProgram && !member.plain) games.push_back(member.endpoint);
+  }
   return games;
+}
+
+std::vector<Endpoint> Services::inner_games() const {
+  return has_tls() ? std::vector{members_.back().endpoint} : games();
 }
 
 }  // namespace yearworm::client

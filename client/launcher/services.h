@@ -13,6 +13,8 @@
 
 namespace yearworm::client {
 
+inline constexpr char kTlsCertificate[] = "YEARWORM_TLS_CERT";
+
 struct ServicesOptions {
   std::string host = "127.0.0.1";
   // The first replica's port. The other listeners follow it where those ports are free. 0: any.
@@ -20,6 +22,8 @@ struct ServicesOptions {
   // Whether to fail if `port` is taken, and not pick another.
   bool insist_on_port = false;
   int replicas = 1;
+  // Whether to fail if any other port for calls is taken, since a proxy expects them all.
+  bool insist_on_all_ports = false;
   // Whether the services listen for HTTP as well.
   bool http = false;
   // HOST:PORT for the first replica's HTTP port, which is then for players only. Empty: it is like
@@ -60,13 +64,20 @@ class Services {
   // Starts any that have died again, on the same ports. Returns a sentence for each.
   std::vector<std::string> Tend();
 
-  // Only after Start has succeeded.
-  const Endpoint& deck() const { return members_.front().endpoint; }
+  // These are for after Start has succeeded. The first two are what was asked for.
+  const Endpoint& deck() const { return members_[has_tls() ? 1 : 0].endpoint; }
   std::vector<Endpoint> games() const;
+  // Those for the programs on this computer. They are the same, unless there is a certificate:
+  // nothing says that this computer trusts it, or is known to itself by its name. Then each service
+  // has one more replica, on loopback and without TLS.
+  const Endpoint& inner_deck() const { return members_.front().endpoint; }
+  std::vector<Endpoint> inner_games() const;
 
  private:
   struct Member {
     std::string program;
+    // Whether it is one of those that a certificate adds.
+    bool plain = false;
     Endpoint endpoint;
     // HOST:PORT, or empty.
     std::string http_address;
@@ -76,6 +87,8 @@ class Services {
     absl::Time start_time;
   };
 
+  bool has_tls() const { return options_.variables.contains(kTlsCertificate); }
+  absl::Status AddPlain(const std::string& program);
   // `offset` is from the first replica's port.
   absl::Status Add(const std::string& program, int offset);
   // The first port above `offset` that no other listener is meant to have, as an offset too.
@@ -84,7 +97,7 @@ class Services {
   absl::Status AwaitReady(Member& member);
 
   const ServicesOptions options_;
-  // The deck service, and then the replicas.
+  // The inner deck service comes first.
   std::vector<Member> members_;
   std::set<int> taken_offsets_;
 };

@@ -52,7 +52,7 @@ Caller CallerOf(absl::string_view peer,
   const absl::string_view forwarded = header("x-forwarded-for");
   return {.secret = std::string{BearerToken(header("authorization"))},
           .network = address.empty() ? NetworkOf(peer) : ForwardedNetwork(address),
-          .is_local = IsLocalAddress(peer),
+          .is_local = IsLocalAddress(peer) && address.empty() && forwarded.empty(),
           .from_outside = !header(kFromOutsideHeader).empty(),
           .client = forwarded.empty() ? std::string{peer} : ForwardedNetwork(forwarded),
           .on_behalf_of = std::string{header(kOnBehalfHeader).substr(0, kLongestAddress)}};

@@ -29,7 +29,7 @@ struct Caller {
   std::string secret;
   // What limits for each address count by: see NetworkOf().
   std::string network;
-  // Whether the connection itself comes from this computer, whatever a proxy's header says.
+  // Whether it comes from this computer, and not merely by way of a proxy here.
   bool is_local = false;
   // Whether the call has kFromOutsideHeader. That only takes rights away, so it needs no trust.
   bool from_outside = false;

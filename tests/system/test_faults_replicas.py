@@ -1,11 +1,14 @@
 """Game and deck replicas die, freeze, race and drain, and no acknowledged move is lost."""
 
+import json
 import os
 import random
+import socket
 import time
 
 import grpc
 import pytest
+import websocket
 
 from faults import songs
 from faults.crowd import Crowd, kill_replicas_during_play
@@ -171,3 +174,20 @@ def test_a_draining_replica_serves_on_until_balancers_notice_and_hands_over(star
     table.move(0, reveal={})
     table.verify(stack.database_url)
     crowd.finish(stack.database_url)
+
+
+def test_a_drain_does_not_wait_for_clients_that_are_gone(start_stack, cleanup):
+    stack = start_stack(game_flags=["--drain-seconds", 60])
+    table = Table(Caller(stack.games)).start()
+    host, port = stack.game.address.split(":")
+    silent = cleanup.enter_context(socket.create_connection((host, port)))
+    silent.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes.fromhex("000000040000000000"))
+    silent.recv(9)
+    url = stack.game.http_url.replace("http", "ws") + "/yearworm.game.v1.GameService/PlayMatch"
+    deaf = websocket.create_connection(url, suppress_origin=True)
+    cleanup.callback(deaf.shutdown)
+    deaf.send(json.dumps({"access_token": table.tokens[0], "watch": {"match_id": table.id}}))
+    assert "update" in deaf.recv()
+
+    assert stack.game.stop(timeout=15) == 0
+    assert "gRPC connections whose clients do not answer" in stack.game.log()

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from harness.postgres import program
 from harness.programs import BIN_DIR
 from manual import code_blocks, run_script
 
@@ -41,7 +40,7 @@ def test_without_that_version_the_database_is_left_alone_and_the_message_says_wh
 
 def test_the_manuals_steps_carry_a_home_over_to_a_new_database(user, tmp_path):
     [steps] = code_blocks("cli.md", "A newer PostgreSQL")
-    path = f"{BIN_DIR}:{Path(program('pg_dump')).parent}:{os.environ['PATH']}"
+    path = f"{BIN_DIR}:{os.environ['PATH']}"
     run_script(steps, tmp_path, {**user.env, "PATH": path})
-    assert (user.home / "database-old/data").is_dir()
+    assert Path(f"{user.home}-old/database/data").is_dir()
     assert "mine" in user.run("deck", "list").stdout

@@ -66,6 +66,19 @@ def test_a_frozen_server_cannot_hide_from_a_fixed_rate(start_stack, new_cli):
     assert "Missed: --max-p99-ms" in load.log()
 
 
+def test_an_update_that_is_still_on_its_way_at_the_end_is_an_error_and_is_not_lost(start_stack,
+                                                                                   new_cli):
+    stack = start_stack(replicas=2)
+    load = new_cli(stack.client_env).start("load", "--json", *SMALL, "--seconds", 2, "--rate", 20,
+                                           "--max-errors", 0)
+    wait_until(lambda: "Set up 4" in load.log(), what="the matches")
+    stack.game.freeze()
+    report = load.read_json()
+    stack.game.thaw()
+    assert report["errors_by_reason"]["NO_UPDATE"] > 0 and report["lost_updates"] == 0
+    assert load.process.wait(60) == 1
+
+
 def test_refusals_are_counted_by_reason(start_stack, new_cli):
     stack = start_stack(game_flags=["--max-pending-commands", 2])
     report = new_cli(stack.client_env).json("load", "--matches", 6, "--players", 1, "--seconds", 1,

@@ -1,5 +1,6 @@
 """The manual's reference tables are complete, and its backup loses nothing."""
 
+import os
 import re
 import subprocess
 
@@ -38,7 +39,7 @@ def test_the_operations_page_explains_every_alert():
     assert re.findall(r"^\| `(\w+)`", section("operations/monitoring.md", "Alerts"), re.M) == alerts
 
 
-def test_a_dump_in_the_middle_of_a_turn_restores_all_that_came_before_it(
+def test_a_backup_in_the_middle_of_a_turn_restores_all_that_came_before_it(
         start_stack, postgres, new_cli, tmp_path):
     old = start_stack()
     cli = new_cli(old.client_env)
@@ -50,12 +51,13 @@ def test_a_dump_in_the_middle_of_a_turn_restores_all_that_came_before_it(
     guessed = cli.json("move", match, "guess", "--title", "Song 1")
 
     back_up, restore = code_blocks("operations/database.md", "Backup and restore")
-    run_script(back_up, tmp_path, {"YEARWORM_DATABASE_URL": old.database_url})
+    operator = {"PATH": f"{BIN_DIR}:{os.environ['PATH']}", "YEARWORM_HOME": str(tmp_path)}
+    run_script(back_up, tmp_path, {**operator, "YEARWORM_DATABASE_URL": old.database_url})
     revealed = cli.json("move", match, "reveal")["match"]["turn"]["result"]
     old.close()
 
     new_url = postgres.create_database()
-    run_script(restore, tmp_path, {"NEW_DATABASE_URL": new_url})
+    run_script(restore, tmp_path, {**operator, "NEW_DATABASE_URL": new_url})
     cli = new_cli(start_stack(new_url).client_env, home=cli.home)
     assert cli.json("match", "show", match)["match"] == guessed["match"]
     assert cli.json("move", match, "place", 0, "--request-id", "first") == placed

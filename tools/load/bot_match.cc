@@ -157,6 +157,10 @@ void BotMatch::OnMessage(int seat, absl::string_view message) {
   }
   const bool was_watching = std::exchange(seats_[seat].watching, true);
   if (response.has_update()) OnUpdate(seats_[seat], response.update());
+  // A heartbeat names the last version that was sent.
+  if (const int unseen = response.heartbeat().version() - seats_[seat].version; unseen > 0) {
+    return FailForLoss(unseen);
+  }
   if (response.has_answer() && move_ && move_->on_stream) {
     const v1::MoveAnswer& answer = response.answer();
     const absl::Status status =
@@ -171,9 +175,7 @@ void BotMatch::OnMessage(int seat, absl::string_view message) {
 
 void BotMatch::OnUpdate(Seat& seat, const v1::Update& update) {
   if (update.snapshot() || update.version() != seat.version + 1) {
-    result_.lost_updates += std::max(update.version() - seat.version - 1, 1);
-    return Fail(Refusal(absl::StatusCode::kDataLoss, "BROKEN_SEQUENCE",
-                        "A stream skipped or repeated an update."));
+    return FailForLoss(std::max(update.version() - seat.version - 1, 1));
   }
   seat.version = update.version();
   if (update.version() > newest_version_) {
@@ -207,11 +209,9 @@ bool BotMatch::idle() const {
   });
 }
 
-int BotMatch::MissingUpdates() const {
+bool BotMatch::AwaitsUpdate() const {
   const int newest = std::max(newest_version_, move_ ? move_->version : 0);
-  int missing = 0;
-  for (const Seat& seat : seats_) missing += seat.watching ? newest - seat.version : 0;
-  return missing;
+  return std::ranges::any_of(seats_, [&](const Seat& seat) { return seat.version < newest; });
 }
 
 void BotMatch::Study(const v1::Match& view) {
@@ -285,6 +285,12 @@ void BotMatch::Settle() {
     listener_.on_move_done(absl::OkStatus());
   }
   if (idle()) listener_.on_idle();
+}
+
+void BotMatch::FailForLoss(int updates) {
+  result_.lost_updates += updates;
+  Fail(Refusal(absl::StatusCode::kDataLoss, "BROKEN_SEQUENCE",
+               "A stream skipped or repeated an update."));
 }
 
 void BotMatch::Fail(const absl::Status& why) {

@@ -34,8 +34,8 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
 
   bool idle() const;
   bool finished() const { return view_.finished; }
-  // The updates that some player has, or that were acknowledged, and that others still lack.
-  int MissingUpdates() const;
+  // Whether a player has yet to get an update that another has, or that was acknowledged.
+  bool AwaitsUpdate() const;
 
   // For an idle match. Returns false if every bot is waiting for a clock.
   bool Move();
@@ -93,6 +93,7 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
   void Submit();
   void OnAnswer(const absl::Status& status, int version);
   void Settle();
+  void FailForLoss(int updates);
   void Fail(const absl::Status& why);
 
   Network& network_;

@@ -122,10 +122,8 @@ class LoadRun {
     network_.RunUntil(Now() + kGrace, [this] { return moves_under_way_ == 0; });
     for (const Table& table : tables_) {
       if (!table.due) continue;
-      const int missing = table.match->MissingUpdates();
       result_.latencies.Add(absl::FromChrono(Now() - *table.due));
-      result_.lost_updates += missing;
-      if (missing == 0) ++result_.errors_by_reason["NO_ANSWER"];
+      ++result_.errors_by_reason[table.match->AwaitsUpdate() ? "NO_UPDATE" : "NO_ANSWER"];
     }
 
     // So that a run leaves no unfinished matches behind.

@@ -1,5 +1,7 @@
 #include "services/common/server/grpc/grpc_port.h"
 
+#include <atomic>
+#include <future>
 #include <optional>
 
 #include "absl/strings/str_cat.h"
@@ -7,6 +9,7 @@
 #include "api/channel.h"
 #include "api/refusal.h"
 #include "grpcpp/grpcpp.h"
+#include "services/common/log.h"
 #include "services/common/server/acceptor.h"
 #include "services/common/server/grpc/grpc_wire.h"
 
@@ -87,6 +90,8 @@ struct GrpcPort::State {
   std::optional<GrpcService> service;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> inlet;
   std::unique_ptr<grpc::Server> server;
+  // At most a second old.
+  std::atomic<size_t> open_calls = 0;
 };
 
 GrpcPort::GrpcPort(EventLoop& loop, Dispatcher& dispatcher, GrpcOptions options,
@@ -114,6 +119,7 @@ absl::StatusOr<int> GrpcPort::Start(const std::string& tls_cert, const std::stri
   state.thread.Start([&state](size_t calls) {
     state.quota.Resize(state.options.memory_bytes + calls * kBytesPerCall);
     state.sockets.Sweep();
+    state.open_calls = calls;
   });
   state.loop.Post([&state] { state.acceptor.Start(); });
   return port;
@@ -122,9 +128,21 @@ absl::StatusOr<int> GrpcPort::Start(const std::string& tls_cert, const std::stri
 void GrpcPort::Drain(absl::Duration patience) {
   if (!state_->server) return;
   state_->loop.Await([this] { state_->acceptor.Close(); });
-  state_->server->Shutdown(
-      gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
-                   gpr_time_from_millis(absl::ToInt64Milliseconds(patience), GPR_TIMESPAN)));
+  const std::future<void> shutdown = std::async(std::launch::async, [&] {
+    state_->server->Shutdown(
+        gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
+                     gpr_time_from_millis(absl::ToInt64Milliseconds(patience), GPR_TIMESPAN)));
+  });
+  while (shutdown.wait_for(std::chrono::seconds(1)) == std::future_status::timeout) {
+    if (const size_t calls = state_->open_calls; calls > 0) {
+      LogInfo("waiting for gRPC calls to end", {{"calls", absl::StrCat(calls)}});
+    } else {
+      // gRPC waits for every client to confirm that it has heard, which one that is gone never
+      // does.
+      LogInfo("closing gRPC connections whose clients do not answer");
+      grpc_server_cancel_all_calls(state_->server->c_server());
+    }
+  }
 }
 
 void GrpcPort::Stop() {

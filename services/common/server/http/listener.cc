@@ -14,6 +14,7 @@
 #include "absl/time/clock.h"
 #include "api/refusal.h"
 #include "services/common/caller.h"
+#include "services/common/log.h"
 #include "services/common/server/acceptor.h"
 #include "services/common/uptime.h"
 
@@ -134,6 +135,9 @@ void Listener::Stop(absl::Time deadline) {
   BeginDrain();
   asio::post(state.network,
              [&state, left = deadline - absl::Now()] { state.stop_time = Uptime() + left; });
+  while (state.closing.wait_for(std::chrono::seconds(1)) == std::future_status::timeout) {
+    LogInfo("waiting for HTTP requests and WebSockets to end");
+  }
   state.closing.get();
 }
 

@@ -65,9 +65,12 @@ class RelayedRequest : public std::enable_shared_from_this<RelayedRequest> {
     for (const auto& [name, value] : head.headers) {
       if (!IsAboutConnection(name)) request_.insert(name, value);
     }
-    if (caller.role != Caller::Role::kOperator) request_.set(kFromOutsideHeader, "true");
-    // An IPv6 network is eight bytes of any value.
-    request_.set("x-forwarded-for", absl::CEscape(caller.network));
+    request_.erase("x-forwarded-for");
+    if (caller.role != Caller::Role::kOperator) {
+      request_.set(kFromOutsideHeader, "true");
+      // An IPv6 network is eight bytes of any value.
+      request_.set("x-forwarded-for", absl::CEscape(caller.network));
+    }
     request_.keep_alive(false);
     request_.content_length(body.size());
     request_.body() = std::move(body);
