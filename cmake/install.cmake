@@ -45,6 +45,13 @@ endif()
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/yearworm RENAME copyright
         COMPONENT programs)
 
+install(FILES deploy/systemd/yearworm.service deploy/systemd/yearworm-backup.service
+              deploy/systemd/yearworm-backup.timer DESTINATION lib/systemd/system COMPONENT service)
+install(FILES deploy/systemd/yearworm.conf DESTINATION lib/sysusers.d COMPONENT service)
+install(FILES deploy/systemd/routes.caddy DESTINATION share/yearworm COMPONENT service)
+install(PROGRAMS deploy/k8s/production/rotate-backups TYPE BIN RENAME yearworm-rotate-backups
+        COMPONENT service)
+
 set(completion ${PROJECT_BINARY_DIR}/yearworm.bash)
 install(CODE "execute_process(COMMAND [[${PROJECT_BINARY_DIR}/bin/yearworm]] completion bash
                               OUTPUT_FILE [[${completion}]] COMMAND_ERROR_IS_FATAL ANY)"
@@ -69,5 +76,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 file(STRINGS scripts/packages/run.txt run_packages)
 list(JOIN run_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libgrpc++-dev, mpv, xdg-utils")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, caddy, libgrpc++-dev, mpv, xdg-utils")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/deploy/systemd/postinst
+                                       ${PROJECT_SOURCE_DIR}/deploy/systemd/prerm)
 include(CPack)

@@ -1,14 +1,15 @@
 # One image with all the programs and the web app, and without Node.js. From the top of the tree:
 #   docker build -f deploy/Dockerfile -t yearworm:1.5.0 .
 
-FROM debian:12-slim AS build
+FROM debian:12.12-slim AS build
 WORKDIR /src
 COPY scripts/packages/build.txt scripts/packages/
 COPY scripts/packages/web.txt scripts/packages/
 RUN apt-get update && cat scripts/packages/*.txt | DEBIAN_FRONTEND=noninteractive xargs \
       apt-get install -y --no-install-recommends ca-certificates
 COPY . .
-RUN cmake -S . -B build -G Ninja && cmake --build build
+# A job for each core, as far as there is memory for it.
+RUN cmake -S . -B build -G Ninja && bash -c '. scripts/setup.bash && compile all'
 RUN cmake --install build --component programs --strip --prefix /rootfs/usr \
     && deploy/complete-rootfs /rootfs
 

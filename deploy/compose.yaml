@@ -1,9 +1,13 @@
-# Yearworm on one host. docs/operations/one-host.md says how to make its .env file.
+# Yearworm on one host. docs/operations/compose.md says how to make its .env file.
 name: yearworm
 
-x-service: &service
-  image: yearworm:1.5.0
+x-container: &container
   restart: unless-stopped
+  logging: {driver: local, options: {max-size: 10m, max-file: "5"}}
+
+x-service: &service
+  <<: *container
+  image: yearworm:1.5.0
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -34,6 +38,7 @@ services:
       YEARWORM_DECK_HTTP_URL: http://deck:7422
       # With apps, the public key that the web app uses.
       YEARWORM_WEB_APP_KEY: ${YEARWORM_WEB_APP_KEY:-}
+      YEARWORM_RETENTION_SECONDS: ${YEARWORM_RETENTION_SECONDS:-0}
       YEARWORM_HTTP_LISTEN: 0.0.0.0:7412
       # The proxy gets three quarters of these, and needs one for each browser that follows a match.
       YEARWORM_MAX_HTTP_CONNECTIONS: "20000"
@@ -41,8 +46,8 @@ services:
 
   # Brings the calls of a match to one game replica. To have four: up --scale game=4
   router:
-    image: haproxy:3.2
-    restart: unless-stopped
+    <<: *container
+    image: haproxy:3.2.9
     environment: {GAME_REPLICAS: game}
     volumes: ["./k8s/production/router.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro"]
     ulimits: {nofile: 262144}
@@ -57,37 +62,64 @@ services:
       <<: *environment
       YEARWORM_HTTP_LISTEN: 0.0.0.0:7422
       YEARWORM_MAX_HTTP_CONNECTIONS: "2000"
-      # Where the QR codes of clips lead. For phones, set it in .env to this host's own address.
+      # Where the QR codes of clips lead. compose.https.yaml sets it to the domain.
       YEARWORM_CLIP_URL: ${YEARWORM_CLIP_URL:-http://localhost:7400}
     ports: ["127.0.0.1:7420:7420", "127.0.0.1:7422:7422"]
 
   postgres:
-    image: postgres:15-bookworm
-    restart: unless-stopped
+    <<: *container
+    image: postgres:15.18-bookworm
     environment:
       POSTGRES_USER: yearworm
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
     volumes: ["database:/var/lib/postgresql/data"]
+    # For `yearworm backup` and `restore` on this host. Not 5432, which may be taken.
+    ports: ["127.0.0.1:7432:5432"]
+
+  # Takes a backup whenever the newest is a day old, and is unhealthy if that fails for two hours.
+  backup:
+    <<: *container
+    image: postgres:15.18-bookworm
+    init: true
+    depends_on: [postgres]
+    environment:
+      PGHOST: postgres
+      PGUSER: yearworm
+      PGPASSWORD: ${POSTGRES_PASSWORD:?}
+      YEARWORM_BACKUPS_KEPT: ${YEARWORM_BACKUPS_KEPT:-14}
+    entrypoint: [sh, -c]
+    command:
+      - |
+        while sleep 60; do
+          find /backups -name '*.backup' -mmin -1440 | grep -q . || sh /rotate-backups /backups pg_dump
+        done
+    healthcheck:
+      test: find /backups -name '*.backup' -mmin -1560 | grep -q .
+      interval: 5m
+    volumes:
+      - ./k8s/production/rotate-backups:/rotate-backups:ro
+      - ./backups:/backups
 
   proxy:
-    image: traefik:v3.7
-    restart: unless-stopped
-    command:
-      - --entrypoints.api.address=:7400
+    <<: *container
+    image: traefik:v3.7.11
+    environment:
+      TRAEFIK_ENTRYPOINTS_API_ADDRESS: ":7400"
+      TRAEFIK_ENTRYPOINTS_API_ASDEFAULT: "true"
       # The default would cut a two-way stream after a minute.
-      - --entrypoints.api.transport.respondingTimeouts.readTimeout=0
+      TRAEFIK_ENTRYPOINTS_API_TRANSPORT_RESPONDINGTIMEOUTS_READTIMEOUT: "0"
       # As many streams on one connection as the services allow. Past the default, 250, calls hang.
-      - --entrypoints.api.http2.maxConcurrentStreams=10000
-      - --providers.file.filename=/etc/traefik/routes.yaml
-      - --global.checkNewVersion=false
+      TRAEFIK_ENTRYPOINTS_API_HTTP2_MAXCONCURRENTSTREAMS: "10000"
+      TRAEFIK_PROVIDERS_FILE_FILENAME: /etc/traefik/routes.yaml
+      TRAEFIK_GLOBAL_CHECKNEWVERSION: "false"
     volumes: ["./compose/routes.yaml:/etc/traefik/routes.yaml:ro"]
     ulimits: {nofile: 262144}
     ports: ["7400:7400"]
 
   prometheus:
+    <<: *container
     image: prom/prometheus:v2.53.4
     profiles: [monitoring]
-    restart: unless-stopped
     volumes:
       - ./compose/prometheus.yaml:/etc/prometheus/prometheus.yml:ro
       - ./monitoring/alerts.yaml:/etc/prometheus/alerts.yaml:ro
@@ -95,9 +127,9 @@ services:
     ports: ["127.0.0.1:9090:9090"]
 
   grafana:
+    <<: *container
     image: grafana/grafana:11.6.0
     profiles: [monitoring]
-    restart: unless-stopped
     environment:
       GF_AUTH_ANONYMOUS_ENABLED: "true"
       GF_SECURITY_ADMIN_PASSWORD: ${YEARWORM_ADMIN_TOKEN:?}

@@ -1,4 +1,5 @@
 # What the production overlay needs of Traefik's Helm chart. Pass it with `helm --values`.
+image: {tag: v3.7.11}
 additionalArguments:
   # The default would cut a two-way stream after a minute.
   - --entrypoints.websecure.transport.respondingTimeouts.readTimeout=0

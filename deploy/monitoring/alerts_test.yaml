@@ -197,3 +197,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "An app's webhook does not take its events."}
+  - name: a backup is missed a day after the last one, or after the first was due
+    interval: 1h
+    input_series:
+      - {series: 'kube_cronjob_created{cronjob="yearworm-backup"}', values: 0x80}
+      - {series: 'kube_cronjob_status_last_successful_time{cronjob="yearworm-backup"}', values: _x30 108000x50}
+    alert_rule_test:
+      - {alertname: YearwormBackupMissing, eval_time: 25h}
+      - alertname: YearwormBackupMissing
+        eval_time: 27h
+        exp_alerts: &missing
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "No backup has succeeded for 26 hours."}
+      - {alertname: YearwormBackupMissing, eval_time: 55h}
+      - {alertname: YearwormBackupMissing, eval_time: 57h, exp_alerts: *missing}

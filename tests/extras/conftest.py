@@ -76,16 +76,22 @@ class Traefik:
                        .replace("http://router:7412", router.http_url)
                        .replace("http://deck:7422", stack.deck.http_url))
         compose = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())
-        own = [flag.replace(":7400", self.address)
-               .replace("/etc/traefik/routes.yaml", str(self._routes_file))
-               for flag in compose["services"]["proxy"]["command"]]
-        self._flags = [*defaults, *own, *flags]
+
+        def as_variables(flags):
+            for flag in flags:
+                name, _, value = flag.removeprefix("--").partition("=")
+                yield "TRAEFIK_" + name.upper().replace(".", "_"), value or "true"
+        self._settings = {**dict(as_variables(defaults)),
+                          **compose["services"]["proxy"]["environment"],
+                          "TRAEFIK_ENTRYPOINTS_API_ADDRESS": self.address,
+                          "TRAEFIK_PROVIDERS_FILE_FILENAME": str(self._routes_file),
+                          **dict(as_variables(flags))}
         self.start()
 
     def start(self, with_routes=True):
         """Without routes it answers 404, as any Traefik does for a moment when it starts."""
         self._routes_file.write_text(self.routes if with_routes else "")
-        self.process = self._spawn("traefik", *self._flags, port=self._port)
+        self.process = self._spawn("traefik", env=self._settings, port=self._port)
         health = ["grpcurl", "-plaintext", self.address, "grpc.health.v1.Health/Check"]
         if with_routes:
             wait_until(lambda: subprocess.run(health, capture_output=True).returncode == 0,

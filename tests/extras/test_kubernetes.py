@@ -86,7 +86,7 @@ def test_an_api_server_accepts_every_overlay_at_the_restricted_level(kubectl):
 
     def pod_of(workload):
         return {"apiVersion": "v1", "kind": "Pod", "metadata": workload["metadata"],
-                "spec": workload["spec"]["template"]["spec"]}
+                "spec": workload["spec"].get("jobTemplate", workload)["spec"]["template"]["spec"]}
 
     assert kubectl("apply", "-f", K8S / "base/namespace.yaml").returncode == 0
     for overlay in ("base", "trial", "production", "outside-database", "load"):
@@ -94,7 +94,8 @@ def test_an_api_server_accepts_every_overlay_at_the_restricted_level(kubectl):
                     if each["kind"] != "Namespace" and not each["apiVersion"].startswith(OPERATORS)]
         assert not [each for each in built_in if each["kind"] == "Secret"]
         # The level is enforced on pods, which no controller makes here.
-        pods = [pod_of(each) for each in built_in if each["kind"] in ("Deployment", "Job")]
+        pods = [pod_of(each) for each in built_in
+                if each["kind"] in ("Deployment", "Job", "CronJob")]
         done = submit(built_in + pods)
         assert done.returncode == 0, f"{overlay}: {done.stderr}"
 
@@ -102,6 +103,9 @@ def test_an_api_server_accepts_every_overlay_at_the_restricted_level(kubectl):
     del pod["spec"]["securityContext"]
     assert "violates PodSecurity" in submit([pod]).stderr
 
+    headless = kubectl("-n", "yearworm", "create", "service", "clusterip", "postgres",
+                       "--clusterip=None")
+    assert headless.returncode == 0, headless.stderr
     secrets = []
     for _ in range(2):
         done = kubectl("mine:2", program=K8S / "trial/up")
@@ -109,6 +113,7 @@ def test_an_api_server_accepts_every_overlay_at_the_restricted_level(kubectl):
         secrets.append(kubectl("-n", "yearworm", "get", "secret/yearworm", "-oyaml").stdout)
     assert "database-url" in secrets[0] and secrets[0] == secrets[1]
     assert kubectl("-n", "yearworm", "get", "deployments", "-owide").stdout.count("mine:2") == 2
+    assert "10.0.0." in kubectl("-n", "yearworm", "get", "service/postgres").stdout
 
 
 def test_production_routes_and_alerts_are_the_tested_ones():

@@ -38,6 +38,18 @@ spec:
             requests: {cpu: "1", memory: 1536Mi}
             limits: {cpu: "2", memory: 3Gi}
 ---
+# For callers that must outlive the loss of every pod at once. DNS goes on giving a headless Service's
+# old addresses, or none, for half a minute. A cluster IP leads to a new pod as soon as it is ready.
+apiVersion: v1
+kind: Service
+metadata:
+  name: yearworm-game-internal
+spec:
+  selector: {app.kubernetes.io/name: yearworm-game}
+  ports:
+    - {name: grpc, port: 7410, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+    - {name: http, port: 7412, targetPort: http, appProtocol: http}
+---
 # Headless, so that clients see every replica and balance call by call.
 apiVersion: v1
 kind: Service

@@ -30,7 +30,7 @@ spec:
             - --max-errors=0
             - --max-p99-ms=100
           env:
-            - {name: YEARWORM_SERVER, value: "yearworm-game:7410"}
+            - {name: YEARWORM_SERVER, value: "yearworm-game-internal:7410"}
             - name: YEARWORM_APP_KEY
               valueFrom: {secretKeyRef: {name: yearworm, key: load-app-key, optional: true}}
           resources:

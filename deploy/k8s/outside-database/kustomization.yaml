@@ -15,6 +15,24 @@ patches:
         value:
           name: YEARWORM_DATABASE_LISTEN_URL
           valueFrom: {secretKeyRef: {name: yearworm, key: database-listen-url, optional: true}}
+  - target: {kind: CronJob}
+    patch: |-
+      apiVersion: batch/v1
+      kind: CronJob
+      metadata: {name: any}
+      spec:
+        jobTemplate:
+          spec:
+            template:
+              spec:
+                containers:
+                  - name: backup
+                    env:
+                      - name: DATABASE_URL
+                        valueFrom: {secretKeyRef: {name: yearworm, key: database-url}}
+                volumes:
+                  - name: database-ca
+                    secret: {secretName: yearworm, items: [{key: database-ca, path: ca.crt}]}
   # CloudNativePG's Cluster, and the network policy for its pods.
   - target: {name: yearworm-db}
     patch: |-

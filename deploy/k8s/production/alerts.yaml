@@ -84,6 +84,13 @@ spec:
           for: 15m
           labels: {severity: warning}
           annotations: {summary: "An app's webhook does not take its events."}
+        # From kube-state-metrics. Until a backup has succeeded, the CronJob's own age counts.
+        - alert: YearwormBackupMissing
+          expr: >-
+            time() - (max(kube_cronjob_status_last_successful_time{cronjob="yearworm-backup"})
+            or max(kube_cronjob_created{cronjob="yearworm-backup"})) > 26 * 3600
+          labels: {severity: critical}
+          annotations: {summary: "No backup has succeeded for 26 hours."}
         - alert: YearwormFilesRunningOut
           expr: process_open_fds{job=~"yearworm-(game|deck)"} / process_max_fds > 0.8
           for: 5m

@@ -5,6 +5,7 @@ metadata:
   name: yearworm-db
 spec:
   instances: 3
+  imageName: ghcr.io/cloudnative-pg/postgresql:18.1-system-trixie
   bootstrap:
     initdb: {database: yearworm, owner: yearworm}
   postgresql:
@@ -31,7 +32,9 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [yearworm-game, yearworm-deck]}
+              - key: app.kubernetes.io/name
+                operator: In
+                values: [yearworm-game, yearworm-deck, yearworm-backup]
       ports: [{port: 5432}]
     - from:
         - podSelector:

@@ -120,13 +120,13 @@ spec:
 ---
 # Makes Traefik read a request to its end before it passes it on. Otherwise a quick response can
 # overtake that read, and Traefik then cuts the response. `retry` with a `status` is the one
-# middleware that holds requests back and lets responses stream. It repeats no POST.
+# middleware that holds requests back and lets responses stream. No service answers 599.
 apiVersion: traefik.io/v1alpha1
 kind: Middleware
 metadata:
   name: whole-requests
 spec:
-  retry: {attempts: 2, status: ["502"], maxRequestBodyBytes: 131072}
+  retry: {attempts: 2, status: ["599"], retryNonIdempotentMethod: true, maxRequestBodyBytes: 131072}
 ---
 # Some clients tell the browser to send cookies, which the services never read. Without this header,
 # the browser would hide every response from them.

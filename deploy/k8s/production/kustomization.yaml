@@ -8,13 +8,17 @@ namespace: yearworm
 resources:
   - ../base
   - database.yaml
+  - backups.yaml
   - ingress.yaml
   - router.yaml
   - scraping.yaml
   - alerts.yaml
 configMapGenerator:
   - {name: yearworm-router, files: [haproxy.cfg=router.cfg]}
+  - {name: yearworm-backup, files: [rotate-backups]}
 patches:
+  - path: backup-pod.yaml
+    target: {kind: CronJob}
   - path: use-database.yaml
     target: {kind: Deployment, name: yearworm-(game|deck)}
   # Rate limits go by the address that Traefik saw, rather than by Traefik's own.

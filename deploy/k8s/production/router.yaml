@@ -28,9 +28,10 @@ spec:
           labelSelector: {matchLabels: {app.kubernetes.io/name: yearworm-router}}
       containers:
         - name: router
-          image: haproxy:3.2
+          image: haproxy:3.2.9
           env:
-            # HAProxy needs the full name.
+            # HAProxy needs the full names.
+            - {name: GAME_SERVICE, value: yearworm-game-internal.yearworm.svc.cluster.local}
             - {name: GAME_REPLICAS, value: yearworm-game.yearworm.svc.cluster.local}
           ports:
             - {name: grpc, containerPort: 7410}

@@ -21,7 +21,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: postgres
-          image: postgres:15-bookworm
+          image: postgres:15.18-bookworm
           env:
             - {name: POSTGRES_USER, value: yearworm}
             - name: POSTGRES_PASSWORD
@@ -32,7 +32,7 @@ spec:
             - {name: postgres, containerPort: 5432}
           readinessProbe:
             exec: {command: [pg_isready, --host=127.0.0.1, --username=yearworm]}
-            periodSeconds: 5
+            periodSeconds: 1
           resources:
             requests: {cpu: 200m, memory: 256Mi}
             limits: {memory: 1Gi}
@@ -47,12 +47,13 @@ spec:
         accessModes: [ReadWriteOnce]
         resources: {requests: {storage: 2Gi}}
 ---
+# With a cluster IP, which outlasts the pod. DNS would give a headless Service's old address for half
+# a minute after the pod has gone.
 apiVersion: v1
 kind: Service
 metadata:
   name: postgres
 spec:
-  clusterIP: None
   selector: {app.kubernetes.io/name: postgres}
   ports:
     - {name: postgres, port: 5432}
@@ -69,5 +70,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [yearworm-game, yearworm-deck]}
+              - key: app.kubernetes.io/name
+                operator: In
+                values: [yearworm-game, yearworm-deck, yearworm-backup]
       ports: [{port: postgres}]
