@@ -21,20 +21,10 @@ import yaml
 from harness.programs import (ADMIN_TOKEN, BIN_DIR, ROOT, SERVICE_TOKEN, environment, free_port,
                               wait_until)
 from harness.service import read_metrics
+from manifests import K8S, find, render, traefik_definitions, traefik_flags
 from manual import code_blocks, run_script
 
-K8S = ROOT / "deploy/k8s"
 OPERATORS = ("postgresql.cnpg.io", "traefik.io", "cert-manager.io", "monitoring.coreos.com")
-
-
-def render(overlay):
-    text = subprocess.check_output(["kubectl", "kustomize", K8S / overlay])
-    return list(yaml.safe_load_all(text))
-
-
-def find(objects, kind, name):
-    [only] = [each for each in objects if (each["kind"], each["metadata"]["name"]) == (kind, name)]
-    return only
 
 
 def make_certificate(folder, name):
@@ -201,21 +191,6 @@ def test_the_game_service_reaches_the_deck_service_by_a_name_that_always_resolve
     assert service.get("clusterIP") != "None"
 
 
-def traefik_definitions():
-    """Enough of a CRD for each kind that Traefik waits for. They accept any fields."""
-    for kind in ("IngressRoute", "IngressRouteTCP", "IngressRouteUDP", "Middleware",
-                 "MiddlewareTCP", "ServersTransport", "ServersTransportTCP", "TLSOption",
-                 "TLSStore", "TraefikService"):
-        plural = kind.lower() + "s"
-        anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-        yield {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
-               "metadata": {"name": f"{plural}.traefik.io"},
-               "spec": {"group": "traefik.io", "scope": "Namespaced",
-                        "names": {"kind": kind, "plural": plural},
-                        "versions": [{"name": "v1alpha1", "served": True, "storage": True,
-                                      "schema": {"openAPIV3Schema": anything}}]}}
-
-
 def stream_limit(port, tls):
     """MAX_CONCURRENT_STREAMS, from the SETTINGS frame with which an HTTP/2 server begins."""
     tls.set_alpn_protocols(["h2"])
@@ -246,12 +221,8 @@ def test_traefik_with_the_chart_values_takes_many_streams_and_says_503_while_no_
     values = yaml.safe_load((K8S / "traefik-values.yaml").read_text())
     assert values["service"]["spec"]["externalTrafficPolicy"] == "Local"
     port = free_port()
-    # The chart passes a provider's values on as flags of the same names.
-    spawn("traefik", f"--entrypoints.websecure.address=127.0.0.1:{port}",
-          "--global.checkNewVersion=false", "--providers.kubernetesCRD",
-          *(f"--providers.kubernetesCRD.{name}={json.dumps(value)}"
-            for name, value in values["providers"]["kubernetesCRD"].items()),
-          *values["additionalArguments"], env={"KUBECONFIG": f"{tmp_path}/config"}, port=port)
+    spawn("traefik", *traefik_flags(f"127.0.0.1:{port}"),
+          env={"KUBECONFIG": f"{tmp_path}/config"}, port=port)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
 
