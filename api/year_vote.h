@@ -21,6 +21,9 @@ struct YearClaim {
 // claim is doubtful, there is no year, and the song is held back.
 std::optional<int> VoteOnYear(absl::Span<const YearClaim> claims);
 
+// How a song's `year_doubt` begins if the doubt is about its link, which no year can settle.
+inline constexpr char kSharedLinkDoubt[] = "It has the same link as ";
+
 // What a yearworm.deck.v1.Song claims.
 template <typename Song>
 YearClaim ClaimOf(const Song& song) {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -54,16 +53,15 @@ absl::StatusOr<bool> IsEmpty(const DatabaseLink& database) {
 // What pg_restore makes of `file` with these arguments, without a database.
 absl::StatusOr<std::string> ReadArchive(const fs::path& tools, const fs::path& file,
                                         std::vector<std::string> arguments) {
-  const File text(memfd_create("text", MFD_CLOEXEC));
-  const std::string path = absl::StrCat("/proc/", getpid(), "/fd/", text.descriptor());
-  arguments.insert(arguments.begin(), {tools / "pg_restore", "--file=" + path});
+  ASSIGN_OR_RETURN(const File text, File::InMemory());
+  arguments.insert(arguments.begin(), {tools / "pg_restore", "--file=" + text.path()});
   arguments.push_back(file);
   RETURN_IF_ERROR(RunTool(
       std::move(arguments),
       absl::StrCat(file.string(),
                    " is cut off, damaged or from a newer PostgreSQL, and nothing was changed."),
       CurrentVariables()));
-  return ReadFile(path);
+  return ReadFile(text.path());
 }
 
 // Reads all of `file`, and returns the text of its table of a home's files.

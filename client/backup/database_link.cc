@@ -1,7 +1,6 @@
 #include "client/backup/database_link.h"
 
 #include <libpq-fe.h>
-#include <sys/mman.h>
 
 #include <csignal>
 
@@ -20,15 +19,14 @@ absl::Status BackupFailure(const std::string& sentence) {
 
 absl::Status RunTool(std::vector<std::string> command, const std::string& failure,
                      Variables variables) {
-  const File log(memfd_create("log", MFD_CLOEXEC));
-  const std::string log_path = absl::StrCat("/proc/self/fd/", log.descriptor());
+  ASSIGN_OR_RETURN(const File log, File::InMemory());
   ASSIGN_OR_RETURN(Process tool, Process::Start({.command = std::move(command),
                                                  .variables = std::move(variables),
-                                                 .log = log_path,
+                                                 .log = log.path(),
                                                  .orphan_signal = SIGKILL}));
   tool.AwaitEnd(absl::InfiniteDuration());
   if (tool.Succeeded()) return absl::OkStatus();
-  const std::string said = ReadFile(log_path);
+  const std::string said = ReadFile(log.path());
   return BackupFailure(absl::StrCat(failure, " ", said.empty() ? tool.DescribeEnd() : said));
 }
 

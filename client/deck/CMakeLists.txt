@@ -4,7 +4,8 @@ yearworm_library(yearworm_client_deck_calls GRPC
   DEPS yearworm::deck_messages yearworm_client_cli)
 
 yearworm_library(yearworm_client_deck
-  SOURCES accept_command.cc card_sheets.cc cards_command.cc check_command.cc deck_commands.cc
+  SOURCES accept_command.cc card_sheets.cc cards_command.cc check_command.cc cut_names.cc
+          deck_commands.cc
           deck_text.cc files.cc import_command.cc library_server.cc look_up.cc pack_installer.cc
           pack_list.cc packs.cc progress.cc report_commands.cc save_years_command.cc song_advice.cc
           song_commands.cc

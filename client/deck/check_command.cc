@@ -33,7 +33,9 @@ void Propose(const v1::Song& song, const v1::SongFinding& finding, bool keep_yea
   const bool older = !keep_year && ClaimOf(song).weight != YearClaim::kCorrected &&
                      finding.year() != 0 && finding.year() < song.year();
   const bool preview = song.preview_source().empty() && !finding.preview_source().empty();
-  const bool confirmed = !song.year_doubt().empty() && (keep_year || finding.year() == song.year());
+  const bool confirmed = !song.year_doubt().empty() &&
+                         !song.year_doubt().starts_with(kSharedLinkDoubt) &&
+                         (keep_year || finding.year() == song.year());
   const bool mark =
       finding.has_explicit_lyrics() && !song.explicit_lyrics() && !song.clean_lyrics();
   if (!older && !confirmed && !preview && !mark) return;

@@ -9,6 +9,7 @@
 #include "client/deck/look_up.h"
 #include "client/deck/music/file_list.h"
 #include "client/deck/music/import_music.h"
+#include "client/deck/music/subsonic.h"
 #include "client/deck/subcommands.h"
 #include "client/text/safe_text.h"
 
@@ -65,7 +66,8 @@ std::string Outcome(const v1::ImportDeckResponse& response) {
 }
 
 absl::Status Import(const Arguments& arguments, Environment& environment) {
-  if (IsMusicSource(arguments.Text("SOURCE"))) return ImportMusic(arguments, environment);
+  if (IsMusicSource(arguments.Text("SOURCE")) || IsSubsonicSource(arguments.Text("SOURCE")))
+    return ImportMusic(arguments, environment);
   v1::ImportDeckRequest request;
   request.set_deck(arguments.Text("--name"));
   request.set_dry_run(arguments.Has("--dry-run"));
@@ -99,44 +101,44 @@ Command DeckImportCommand() {
           "Takes CSV, TSV, xlsx or JSON of up to 64 MiB, as Exportify, iTunes or a spreadsheet "
           "saved\n"
           "it. Columns are found by their headings; name one by its heading or its number from 1.\n"
-          "Also takes a folder of MP3, FLAC, M4A, Ogg or Opus files, or an M3U list of them. The "
-          "game\n"
-          "then plays clips of those songs itself. A second run handles only what has changed.",
+          "Also takes a folder of MP3, FLAC, M4A, Ogg or Opus files, an M3U list of them, or a\n"
+          "Subsonic server, whose password is in YEARWORM_SUBSONIC_PASSWORD. The game then plays\n"
+          "clips of those songs itself. A second run handles only what has changed.",
       .example =
           "yearworm deck import liked.csv --name liked\n"
           "yearworm deck import no_years.csv --name party --look-up\n"
-          "yearworm deck import ~/Music --name mine",
-      .parameters = {{.name = "SOURCE",
-                      .help = "A file, a folder, an http(s) URL, or - for standard input",
-                      .type = Type::kPath,
-                      .required = true},
-                     {.name = "--name", .help = "The deck's name", .value_name = "DECK"},
-                     {.name = "--dry-run",
-                      .help = "Report, and save nothing",
-                      .type = Type::kSwitch},
-                     {.name = "--replace",
-                      .help = "Replace a deck of that name, but for its corrections",
-                      .type = Type::kSwitch},
-                     {.name = "--drop-corrections",
-                      .help = "With --replace: take everything from the playlist file",
-                      .type = Type::kSwitch},
-                     {.name = "--look-up",
-                      .help = "Ask the music services for the years that the file lacks",
-                      .type = Type::kSwitch},
-                     {.name = "--full",
-                      .help = "List every duplicate, doubtful year and warning",
-                      .type = Type::kSwitch},
-                     Column("--title-column", "The column of titles"),
-                     Column("--artist-column", "The column of artists"),
-                     Column("--year-column", "The column of years or release dates, or none"),
-                     Column("--link-column", "The column of links, or none"),
-                     Column("--tags-column", "The column of tags, or none"),
-                     {.name = "--sheet",
-                      .help = "A workbook's sheet, by name or number",
-                      .value_name = "SHEET"},
-                     {.name = "--encoding",
-                      .help = "A text file's encoding, such as windows-1251",
-                      .value_name = "NAME"}},
+          "yearworm deck import ~/Music --name mine\n"
+          "yearworm deck import subsonic+http://ann@nas:4533 --name mine",
+      .parameters =
+          {{.name = "SOURCE",
+            .help = "A file, a folder, an http(s) URL, a music server, or - for standard input",
+            .type = Type::kPath,
+            .required = true},
+           {.name = "--name", .help = "The deck's name", .value_name = "DECK"},
+           {.name = "--dry-run", .help = "Report, and save nothing", .type = Type::kSwitch},
+           {.name = "--replace",
+            .help = "Replace a deck of that name, but for its corrections",
+            .type = Type::kSwitch},
+           {.name = "--drop-corrections",
+            .help = "With --replace: take everything from the playlist file",
+            .type = Type::kSwitch},
+           {.name = "--look-up",
+            .help = "Ask the music services for the years that the file lacks",
+            .type = Type::kSwitch},
+           {.name = "--full",
+            .help = "List every duplicate, doubtful year and warning",
+            .type = Type::kSwitch},
+           Column("--title-column", "The column of titles"),
+           Column("--artist-column", "The column of artists"),
+           Column("--year-column", "The column of years or release dates, or none"),
+           Column("--link-column", "The column of links, or none"),
+           Column("--tags-column", "The column of tags, or none"),
+           {.name = "--sheet",
+            .help = "A workbook's sheet, by name or number",
+            .value_name = "SHEET"},
+           {.name = "--encoding",
+            .help = "That of a text file or of old tags, such as windows-1251",
+            .value_name = "NAME"}},
       .run = Import};
   for (Parameter& parameter : MusicParameters()) command.parameters.push_back(std::move(parameter));
   return command;

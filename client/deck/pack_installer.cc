@@ -110,10 +110,9 @@ absl::StatusOr<std::vector<InstalledPack>> DownloadAndInstall(const std::vector<
   return installed;
 }
 
-absl::StatusOr<std::vector<DisputedSong>> DisputedSongs(const std::vector<Pack>& packs,
-                                                        const DeckClient& decks) {
-  std::map<std::string, DisputedSong> by_key;
-  std::map<std::string, std::vector<YearClaim>> votes;
+absl::StatusOr<SongsOfPacks> ReconcilePacks(const std::vector<Pack>& packs,
+                                            const DeckClient& decks) {
+  SongsOfPacks installed;
   for (const Pack& pack : packs) {
     v1::ListSongsRequest request;
     request.set_deck(pack.name);
@@ -121,9 +120,19 @@ absl::StatusOr<std::vector<DisputedSong>> DisputedSongs(const std::vector<Pack>&
     // An app sees the operator's decks, but not their songs.
     if (absl::IsNotFound(all.status()) || HasReason(all.status(), REASON_ADMIN_ONLY)) continue;
     RETURN_IF_ERROR(all.status());
-    for (const v1::Song& song : all->songs()) {
+    installed[pack.name].assign(all->songs().begin(), all->songs().end());
+  }
+  RETURN_IF_ERROR(MendCutNames(installed, decks));
+  return installed;
+}
+
+std::vector<DisputedSong> DisputedSongs(const SongsOfPacks& packs) {
+  std::map<std::string, DisputedSong> by_key;
+  std::map<std::string, std::vector<YearClaim>> votes;
+  for (const auto& [pack, songs] : packs) {
+    for (const v1::Song& song : songs) {
       by_key.try_emplace(song.song_key(), DisputedSong{song.title(), song.artist(), {}})
-          .first->second.claims.push_back({pack.name, song.year()});
+          .first->second.claims.push_back({pack, song.year()});
       votes[song.song_key()].push_back(ClaimOf(song));
     }
   }

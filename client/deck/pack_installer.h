@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/output.h"
+#include "client/deck/cut_names.h"
 #include "client/deck/deck_client.h"
 #include "client/deck/pack_list.h"
 
@@ -42,9 +43,12 @@ struct DisputedSong {
   std::optional<int> year;
 };
 
-// Compares the decks of those of `packs` that are installed, as they are now. By artist.
-absl::StatusOr<std::vector<DisputedSong>> DisputedSongs(const std::vector<Pack>& packs,
-                                                        const DeckClient& decks);
+// Reads the decks of those of `packs` that are installed, and mends their names by each other.
+absl::StatusOr<SongsOfPacks> ReconcilePacks(const std::vector<Pack>& packs,
+                                            const DeckClient& decks);
+
+// By artist.
+std::vector<DisputedSong> DisputedSongs(const SongsOfPacks& packs);
 
 }  // namespace yearworm::client
 

@@ -138,7 +138,8 @@ absl::Status Install(const Order& order, Environment& environment) {
   ASSIGN_OR_RETURN(
       const std::vector<InstalledPack> installed,
       DownloadAndInstall(order.packs, order.list.source, order.replace, decks, output));
-  ASSIGN_OR_RETURN(std::vector<DisputedSong> disputed, DisputedSongs(order.list.packs, decks));
+  ASSIGN_OR_RETURN(const SongsOfPacks all, ReconcilePacks(order.list.packs, decks));
+  std::vector<DisputedSong> disputed = DisputedSongs(all);
   std::erase_if(disputed, [&](const DisputedSong& song) {
     return std::ranges::none_of(order.packs,
                                 [&](const Pack& pack) { return Concerns(song, pack.name); });
@@ -211,8 +212,10 @@ absl::Status InstallPacks(const std::vector<std::string>& names, Environment& en
 absl::Status InstallPack(const std::string& name, const DeckClient& decks) {
   ASSIGN_OR_RETURN(const PackList list, UsualPackList());
   ASSIGN_OR_RETURN(const std::vector<Pack> packs, Named(list, {name}));
-  return DownloadAndInstall(packs, list.source, /*replace=*/false, decks, Output(/*json=*/false))
-      .status();
+  RETURN_IF_ERROR(
+      DownloadAndInstall(packs, list.source, /*replace=*/false, decks, Output(/*json=*/false))
+          .status());
+  return ReconcilePacks(list.packs, decks).status();
 }
 
 Command DeckPacksCommand() {

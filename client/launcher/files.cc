@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +36,14 @@ absl::StatusOr<File> File::Open(const fs::path& path, int flags) {
   if (!file.is_open()) return SystemError("open " + path.string());
   return file;
 }
+
+absl::StatusOr<File> File::InMemory() {
+  File file(memfd_create("yearworm", MFD_CLOEXEC));
+  if (!file.is_open()) return SystemError("make a file in memory");
+  return file;
+}
+
+std::string File::path() const { return absl::StrCat("/proc/", getpid(), "/fd/", descriptor_); }
 
 void File::Close() {
   if (is_open()) close(std::exchange(descriptor_, -1));

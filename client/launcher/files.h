@@ -26,8 +26,13 @@ class File {
   // `flags` are those of open(2). With O_CREAT it makes the missing folders too.
   static absl::StatusOr<File> Open(const std::filesystem::path& path, int flags);
 
+  // One without a name, which is gone once it is closed.
+  static absl::StatusOr<File> InMemory();
+
   bool is_open() const { return descriptor_ >= 0; }
   int descriptor() const { return descriptor_; }
+  // A name that opens it anew, also in a child of this process.
+  std::string path() const;
   void Close();
 
   // Calls flock(2). A lock ends with the last process that has the descriptor, however that dies,

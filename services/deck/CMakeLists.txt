@@ -17,6 +17,7 @@ yearworm_protos(yearworm_audio_messages ROOT ${PROJECT_SOURCE_DIR} PROTOS servic
 
 yearworm_library(yearworm_deck_core
   SOURCES clips/audio_files.cc clips/clip_addresses.cc collector.cc deal/dealer.cc deal/shuffle.cc
+          clips/tagged_song.cc deal/deck_names.cc postgres/names.cc
           deal/unheard_first.cc findings.cc postgres/builtin_deck.cc postgres/clips.cc
           postgres/decks.cc postgres/edits.cc postgres/known_years.cc postgres/leases.cc postgres/lookup_turns.cc
           postgres/reconciling.cc postgres/removal.cc postgres/reports.cc postgres/songs.cc

@@ -72,8 +72,8 @@ class Guest:
         (root / "usr/sbin/policy-rc.d").unlink()
         for unit in _UNWANTED_UNITS:
             (root / "etc/systemd/system" / unit).symlink_to("/dev/null")
-        subprocess.run(["chroot", root, "systemctl", "--root=/", "--quiet", "add-wants",
-                        "multi-user.target", "systemd-networkd.service", *units], check=True)
+        subprocess.run(["chroot", root, "systemctl", "--root=/", "add-wants", "multi-user.target",
+                        "systemd-networkd.service", *units], check=True, capture_output=True)
         subprocess.run(["mke2fs", "-qt", "ext4", "-d", root, self.folder / "disk", "12G"], check=True)
         shutil.rmtree(root)
 
@@ -103,7 +103,7 @@ class Guest:
         return subprocess.run(
             ["ssh", "-F/dev/null", "-i", self.folder / "key", "-p", str(self.ports[22]),
              "-oStrictHostKeyChecking=no", "-oUserKnownHostsFile=/dev/null", "-oLogLevel=error",
-             "-oConnectTimeout=30", "root@127.0.0.1", 'bash -euo pipefail -c "$(cat)"'],
+             "-oConnectTimeout=30", "root@127.0.0.1", 'bash --norc -euo pipefail -c "$(cat)"'],
             input=script, text=True, capture_output=True)
 
     def run(self, script: str) -> str:

@@ -21,7 +21,7 @@ _UNITS = {
     "api": (f"kube-apiserver --etcd-servers=http://127.0.0.1:2379 --advertise-address={ADDRESS} "
             "--service-cluster-ip-range=10.96.0.0/12 --service-account-issuer=check "
             f"--token-auth-file={_FOLDER}/tokens --tls-cert-file={_CERTIFICATE} "
-            f"--tls-private-key-file={_KEY} --service-account-key-file={_KEY} "
+            f"--tls-private-key-file={_KEY} --service-account-key-file={_CERTIFICATE} "
             f"--service-account-signing-key-file={_KEY} --enable-priority-and-fairness=false "
             "--kubelet-preferred-address-types=InternalIP", "store.service"),
     "api-ready": ("sh -c 'until curl -sfk -H @/etc/kubernetes/header https://localhost:6443/readyz; "

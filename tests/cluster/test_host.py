@@ -54,7 +54,7 @@ def test_a_match_is_played_over_https_and_its_songs_have_the_domain(host, match)
     page = as_player(host, f"match media {match}")["qr_payload"]
     assert page.startswith(f"https://{DOMAIN}/clip/") and "<html" in host.run(f"{CURL} -f {page}")
     assert as_player(host, f"move {match} reveal")["match"]["turn"]["result"]
-    assert as_player(host, f"deck list --deck-server {DOMAIN}:443 | head -n 1")["name"]
+    assert as_player(host, f"deck list --deck-server {DOMAIN}:443")["decks"]
     assert "<html" in host.run(f"{CURL} -f https://{DOMAIN}/")
     for transport in ("grpc", "websocket"):
         report = as_player(host, "load --matches 2 --rate 10 --seconds 3 --warm-up-seconds 0 "

@@ -35,6 +35,51 @@ TEST(Links, EveryFormOfASpotifyTrackGivesOnePayload) {
   EXPECT_EQ(WithLink(kId).songs.at(0).qr_payload(), kTrack);
 }
 
+TEST(Links, OneTrackWithOneTitleIsOneCardAndWithTwoTitlesBothAreHeldBack) {
+  const auto rows = [](absl::string_view first, absl::string_view link) {
+    return Import(absl::StrCat("title,artist,year,link\n", first, ",1984,", link, "\nNight Ferry,Mira Holt,1984,", link));
+  };
+  for (const char* first : {"Night Ferry (Take Me Home),Mira Holt", "Night Ferry,M!ra"}) {
+    const ImportedPlaylist playlist = rows(first, kTrack);
+    EXPECT_EQ(playlist.songs.size(), 1);
+    EXPECT_THAT(playlist.report.doubtful_years(), IsEmpty());
+  }
+  EXPECT_THAT(Reasons(rows("Night Ferry Two,Otto Brand", kTrack).report.doubtful_years()),
+              ElementsAre(HasSubstr("same link as \"Night Ferry\" in row 3"), HasSubstr("in row 2")));
+  const ImportedPlaylist of_a_page = rows("Slow River,Otto Brand", "https://example.com/list");
+  EXPECT_THAT(of_a_page.report.doubtful_years(), IsEmpty());
+  EXPECT_THAT(Warnings(of_a_page), ElementsAre(HasSubstr("same link")));
+}
+
+TEST(Links, TheKeysOfAJsonObjectAreLinksIfTheyAreIds) {
+  for (const std::string& key : {std::string(kId), absl::StrCat("spotify:track:", kId), std::string("first")}) {
+    const std::string file = absl::StrCat("{\"", key, R"(": {"title": "A", "artist": "B", "year": 1984}})");
+    EXPECT_EQ(Import(file).songs.at(0).qr_payload() == kTrack, key != "first") << key;
+  }
+}
+
+TEST(Rows, OneThatIsAllInItsFirstCellIsSplit) {
+  EXPECT_THAT(Cards("artist,title,year\nMira Holt,Night Ferry,1984\n\"Otto Brand,\"\"Slow, Slow River\"\",2003\",,\n"
+                    "\"Owls, Larks, Wrens\",Dawn,1999\n"),
+              ElementsAre("Night Ferry/Mira Holt/1984", "Slow, Slow River/Otto Brand/2003", "Dawn/Owls, Larks, Wrens/1999"));
+}
+
+TEST(Rows, ArtistsLoseTheirQuotesAndAListOfPeopleHasAMainArtist) {
+  std::vector<std::string> artists;
+  for (const v1::Song& song : Import("title\tartist\tyear\nA\t'Mira Holt'\t1984\nB\t'Otto Brand', 'Lena Fisk'\t1985\n"
+                                     "C\t'Til Dawn\t1986\nD\tMira Holt, Otto Brand & Lena Fisk\t1987\n"
+                                     "E\tOwl, Lark & Wren\t1988\n").songs) {
+    artists.push_back(song.main_artist() + "/" + song.artist());
+  }
+  EXPECT_THAT(artists, ElementsAre("Mira Holt/Mira Holt", "Otto Brand/Otto Brand, Lena Fisk", "'Til Dawn/'Til Dawn",
+                                   "Mira Holt/Mira Holt, Otto Brand & Lena Fisk", "Owl, Lark & Wren/Owl, Lark & Wren"));
+}
+
+TEST(Rows, AnXspfPlaylistIsNamedAndM3uIsOffered) {
+  EXPECT_THAT(RefusalOf(R"(<?xml version="1.0"?><playlist xmlns="http://xspf.org/ns/0/"/>)"),
+              AllOf(HasSubstr("XSPF"), HasSubstr("Save it as M3U")));
+}
+
 TEST(Links, ASongIsKeptWithoutABadOneAndTheReportNamesTheRowAndTheForm) {
   for (const std::string& link :
        {std::string{kId.substr(1)}, absl::StrCat("spotify:track:", kId.substr(1)),

@@ -1,4 +1,4 @@
-// Rules N1 to N4, N6 and N7: which guesses name a song.
+// Rules N1 to N4 and N6 to N9: which guesses name a song.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -45,7 +45,7 @@ TEST(Names, N2_TheMainArtistOrTheFullCreditIsRightAndAGuestIsNot) {
   ExpectArtist(
       "Dr. Dre ft. Snoop Dogg", kRight,
       {"dr dre", "dr dre ft snoop dogg", "Dr. Dre feat. Snoop Dogg", "dr dre & snoop dogg"});
-  ExpectArtist("Dr. Dre ft. Snoop Dogg", kWrong, {"snoop dogg", "dr dre ft. Madonna", "dre"});
+  ExpectArtist("Dr. Dre ft. Snoop Dogg", kWrong, {"snoop dogg", "Madonna ft. dr dre", "dre"});
   ExpectArtist("Gotye (feat. Kimbra)", kRight, {"gotye", "gotye featuring kimbra"});
   ExpectArtist("Lady Gaga;Bruno Mars", kRight, {"lady gaga", "lady gaga and bruno mars"});
   ExpectArtist("Queen, David Bowie", kRight, {"queen", "queen & david bowie"}, "Queen");
@@ -310,6 +310,65 @@ TEST(Names, N7_ANameWithCountlessReadingsIsStillJudged) {
   ExpectTitle(ones + "2", kWrong, {ones + "3"});
   ExpectArtist("1, 1, 1, 1, 1, 1, 1, 1, 1, 2", kWrong,
                {"one one one one one one one one one three"});
+}
+
+TEST(Names, N8_AGuessMayAddGuestsToTheMainArtistButNotPutItFurtherOn) {
+  ExpectArtist("Mira Holt", kRight, {"Mira Holt ft. Otto Brand", "mira holt featuring otto", "mira holt x otto brand",
+                "Mira Holt, Otto Brand", "Mira Holt & The Lanterns"});
+  ExpectArtist("Mira Holt", kNear, {"Mira Holt & Otto Brand"});
+  ExpectArtist("Mira Holt", kWrong, {"Otto Brand ft. Mira Holt", "Otto Brand, Mira Holt", "Otto Brand & Mira Holt",
+                "Lena Fisk; Otto Brand; Mira Holt", "Mira Holtermann", "mira"});
+  ExpectArtist("Earth", kWrong, {"Earth, Wind & Fire"});
+  for (const char* main_artist : {"", "Mira Holt"}) {
+    ExpectArtist("Mira Holt, Otto Brand, Lena Fisk", kRight, {"mira holt and otto brand"}, main_artist);
+    ExpectArtist("Mira Holt, Otto Brand & Lena Fisk", kRight, {"mira holt"}, main_artist);
+    ExpectArtist("Mira Holt, Otto Brand, Lena Fisk", kWrong, {"otto brand and lena fisk"}, main_artist);
+  }
+  ExpectArtist("Holt /\\ Brand", kRight, {"holt and brand"});
+}
+
+TEST(Names, N8_ALeaderIsRightAndAnyOtherFirstFullNameIsANearMiss) {
+  ExpectArtist("Mira Holt & The Lanterns", kRight, {"mira holt"});
+  ExpectArtist("Mira Holt & The Lanterns", kWrong, {"the lanterns", "mira"});
+  ExpectArtist("Mira Holt & Otto Brand", kNear, {"mira holt"});
+  ExpectArtist("Mira Holt & Otto Brand", kWrong, {"otto brand"});
+  ExpectArtist("The Owls & the Larks", kWrong, {"the owls"});
+  ExpectArtist("Of Owls and Men", kWrong, {"of owls"});
+}
+
+TEST(Names, N8_ASubtitleMayBeAddedAndIsANearMissAlone) {
+  ExpectTitle("Night Ferry", kRight, {"Night Ferry (Take Me Home)", "night ferry [take me home] - live"});
+  ExpectTitle("Night Ferry", kWrong, {"Slow River (Night Ferry)", "Night Ferry (Part 2)", "Night Ferry Take Me Home"});
+  ExpectTitle("Theme (Harbour)", kWrong, {"Theme (Lighthouse)"});
+  ExpectTitle("I'm Coming Home (900 Bridges)", kNear, {"900 bridges"});
+  ExpectTitle("Night Ferry (Reprise)", kWrong, {"reprise"});
+  ExpectTitle("Night Ferry Mix '98", kRight, {"night ferry"});
+  ExpectTitle("Night Ferry 2001 Remix", kRight, {"night ferry"});
+  ExpectTitle("Lost in the Mix", kWrong, {"lost in the"});
+  ExpectTitle("Summer of '98", kWrong, {"summer of"});
+}
+
+TEST(Names, N8_ALetterOrADigitEqualsTheWordThatItStandsFor) {
+  ExpectTitle("Nothing Belongs 2 U", kRight, {"nothing belongs to you"});
+  ExpectTitle("All for You", kRight, {"all 4 u"});
+  ExpectTitle("I Want to Sail Away", kRight, {"i wanna sail away"});
+  ExpectTitle("Never Gonna Sail", kRight, {"never going to sail"});
+  ExpectTitle("You", kWrong, {"u"});
+  ExpectTitle("You Too", kWrong, {"u2"});
+}
+
+TEST(Names, N9_AnotherNameOfTheDecksIsNoNearMiss) {
+  stored::Song song;
+  song.set_title("Night Ferry (Slow River)");
+  song.set_artist("Johnny Bash");
+  song.add_lookalike_titles("nightfairy");
+  song.add_lookalike_titles("slowriver");
+  song.add_lookalike_artists("johnnydash");
+  EXPECT_EQ(JudgeArtist(song, "Johnny Dash"), kWrong);
+  EXPECT_EQ(JudgeArtist(song, "Johny Bash"), kNear);
+  EXPECT_EQ(JudgeTitle(song, "The Night Fairy - Live"), kWrong);
+  EXPECT_EQ(JudgeTitle(song, "Slow River"), kWrong);
+  EXPECT_EQ(JudgeTitle(song, "Night Fery"), kNear);
 }
 
 TEST(SongNames, OnlyASuffixThatTellsOfTheRecordingComesOff) {

@@ -129,3 +129,42 @@ def test_sixty_packs_are_dealt_as_one_mix_with_a_shared_song_at_its_most_common_
     dealt = deal_all(stack.deck, decks=names)
     assert len(dealt) == 61
     assert [card.year for card in dealt if card.title == "Shared"] == [1999]
+
+
+def test_a_mix_has_one_card_for_a_song_and_none_whose_link_is_anothers(stack, user, mirror):
+    def linked(title, year, track, artist="Mira Holt"):
+        return {**song(title, year, artist), "uri": "spotify:track:" + track * 22}
+    first, second = f"a-{unique()}", f"b-{unique()}"
+    mirror.add(f"{first}.json", [
+        linked("Mambo Ferry", 1999, "a"), linked("Tick Tock", 2009, "b", "Mi$a"),
+        linked("Here Without", 2003, "c"), linked("Without", 1994, "c", "Otto Brand"),
+        linked("Hero Street", 2001, "d"), song("Main Title (Sharks)", 1975)])
+    mirror.add(f"{second}.json", [
+        linked("Mambo Ferry (a Little Bit)", 1999, "e", "Mira Holt & Otto Brand"),
+        linked("Tick Tock", 2009, "b", "Misha"), linked("Without", 1994, "f", "Otto Brand"),
+        linked("Another Hero", 1985, "d", "Lena Fisk"), song("Main Title (Stars)", 1977)])
+    user.run("deck", "install", second, first)
+
+    def dealt(*decks):
+        return {each.title: each.qr_payload[-1] for each in deal_all(stack.deck, decks=decks)}
+    assert sorted(dealt(first)) == ["Hero Street", "Main Title (Sharks)", "Mambo Ferry",
+                                    "Tick Tock"]
+    mix = deal_all(stack.deck, decks=[first, second])
+    assert sorted(each.title for each in mix) == [
+        "Main Title (Sharks)", "Main Title (Stars)", "Mambo Ferry", "Tick Tock", "Without"]
+    assert dealt(first, second)["Without"] == "f"
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_name_that_one_pack_cut_short_is_made_whole_by_another(stack, user, mirror, order):
+    names = f"a-{unique()}", f"b-{unique()}"
+    mirror.add(f"{names[0]}.json", [song("Autumn", 1978, "Owl"), song("Wonderland", 1979, "Owl"),
+                                    song("Joy", 1982, "Al"), song("Alone", 1983, "Al")])
+    mirror.add(f"{names[1]}.json", [song("Autumn", 1978, "Owl, Lark & Wren"),
+                                    song("Joy", 1982, "Al And Mina"), song("Alone", 2010, "Al & Bo")])
+    for index in order:
+        user.run("deck", "install", names[index])
+    assert {each.title: [each.artist, *each.other_artists]
+            for each in deal_all(stack.deck, decks=names[:1])} == {
+        "Autumn": ["Owl, Lark & Wren"], "Wonderland": ["Owl, Lark & Wren"],
+        "Joy": ["Al", "Al And Mina"], "Alone": ["Al"]}

@@ -2,12 +2,14 @@
 #ifndef YEARWORM_CLIENT_DECK_MUSIC_CLIP_CUTTER_H_
 #define YEARWORM_CLIENT_DECK_MUSIC_CLIP_CUTTER_H_
 
-#include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "client/launcher/files.h"
 
 namespace yearworm::client {
 
@@ -23,10 +25,16 @@ struct Cut {
 // Fails with FFMPEG_MISSING, and says how to install it.
 absl::Status CheckFfmpeg();
 
-// Gives AAC in an MP4 file that has no tags, at the loudness of every other clip. `whole` is the
-// length of the file's song. Fails with a sentence for the report. Thread-safe.
-absl::StatusOr<std::string> CutClip(const std::filesystem::path& file, absl::Duration whole,
-                                    const Cut& cut);
+struct Recording {
+  File file;
+  absl::Duration length;
+};
+
+// Gives AAC in an MP4 file that has no tags, at the loudness of every other clip, or else a
+// sentence for the report. Starting ffmpeg takes as long as cutting a clip, so it cuts all of
+// these together. Thread-safe.
+std::vector<absl::StatusOr<std::string>> CutClips(std::span<const Recording> recordings,
+                                                  const Cut& cut);
 
 }  // namespace yearworm::client
 

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "api/refusal.h"
@@ -16,9 +17,16 @@ namespace {
 
 namespace v1 = deck::v1;
 
-constexpr int64_t kMaxFilesPerBatch = 16;
-// About 12 MB, where a request may have 16 MiB.
-constexpr absl::Duration kMaxAudioPerBatch = absl::Minutes(16);
+// As many as CheckAudioFiles takes.
+constexpr size_t kMaxFilesPerBatch = 100;
+// Each takes about 3 MB in ffmpeg.
+constexpr size_t kClipsPerProcess = 16;
+// A request may have 16 MiB, and a clip 2.
+constexpr size_t kFullRequestBytes = 12 << 20;
+
+size_t Cores() { return std::max(std::thread::hardware_concurrency(), 1U); }
+
+size_t BatchSize() { return std::min(kMaxFilesPerBatch, kClipsPerProcess * Cores()); }
 
 // 0 for a song that is not set.
 uint64_t KeyOf(const v1::Song& song) {
@@ -46,6 +54,15 @@ v1::SongEdit Replacement(const v1::Song& stored, const v1::Song& from_file) {
   return edit;
 }
 
+// Whether a file that has not changed now gives another card, as after an upgrade.
+bool IsReadAnew(const v1::CheckedAudioFile& checked) {
+  const v1::Song& stored = checked.same_content();
+  if (!checked.has_song() || !stored.corrected_fields().empty()) return false;
+  if (KeyOf(checked.song()) != KeyOf(stored)) return !checked.has_same_song();
+  return !checked.doubt().empty() && stored.year_doubt().empty() &&
+         stored.year() == checked.song().year();
+}
+
 std::string Repeats(const v1::Song& song) {
   return absl::StrCat("Another file has ", SongName(song.title(), song.artist()), " too.");
 }
@@ -53,8 +70,7 @@ std::string Repeats(const v1::Song& song) {
 // Calls `job` with each number below `count`, on a thread for each core.
 void InParallel(size_t count, const std::function<void(size_t)>& job) {
   std::atomic<size_t> next = 0;
-  std::vector<std::jthread> threads(
-      std::min<size_t>(count, std::max(std::thread::hardware_concurrency(), 1U)));
+  std::vector<std::jthread> threads(std::min(count, Cores()));
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (size_t index = next++; index < count; index = next++) job(index);
@@ -67,17 +83,29 @@ void InParallel(size_t count, const std::function<void(size_t)>& job) {
 DeckUpdate::DeckUpdate(const DeckClient& decks, UpdateOptions options, MusicReport& report)
     : decks_(decks), options_(std::move(options)), report_(report) {}
 
-absl::Status DeckUpdate::Add(ListedFile file) {
-  if (!file.problem.empty()) return report_.skipped.Add(file.name, file.problem);
-  if (!IsAudioFile(file.path)) {
-    return report_.not_audio.Add(file.name, "Its name does not end like an audio file's.");
+absl::Status DeckUpdate::Add(Track track) {
+  if (!track.read_tags) {
+    return report_.not_audio.Add(track.name, "Its name does not end like an audio file's.");
   }
-  absl::StatusOr<TaggedFile> tagged = ReadTags(file.path);
-  if (!tagged.ok()) return report_.skipped.Add(file.name, tagged.status().message());
-  tagged->audio.mutable_fingerprint()->set_cut(options_.cut.Fingerprint());
-  waiting_.push_back({std::move(file), *std::move(tagged)});
-  const int64_t batch = std::min(kMaxFilesPerBatch, kMaxAudioPerBatch / options_.cut.length);
-  return std::ssize(waiting_) < batch ? absl::OkStatus() : SaveBatch();
+  unread_.push_back(std::move(track));
+  if (unread_.size() + waiting_.size() < BatchSize()) return absl::OkStatus();
+  RETURN_IF_ERROR(ReadTagsOfUnread());
+  return waiting_.size() < BatchSize() ? absl::OkStatus() : SaveBatch();
+}
+
+absl::Status DeckUpdate::ReadTagsOfUnread() {
+  std::vector<Track> tracks = std::exchange(unread_, {});
+  std::vector<absl::StatusOr<TaggedFile>> tags(tracks.size());
+  InParallel(tracks.size(), [&](size_t index) { tags[index] = tracks[index].read_tags(); });
+  for (size_t index = 0; index < tracks.size(); ++index) {
+    if (!tags[index].ok()) {
+      RETURN_IF_ERROR(report_.skipped.Add(tracks[index].name, tags[index].status().message()));
+      continue;
+    }
+    tags[index]->audio.mutable_fingerprint()->set_cut(options_.cut.Fingerprint());
+    waiting_.push_back({std::move(tracks[index]), *std::move(tags[index])});
+  }
+  return absl::OkStatus();
 }
 
 absl::Status DeckUpdate::SaveBatch() {
@@ -114,7 +142,7 @@ absl::StatusOr<v1::CheckAudioFilesResponse> DeckUpdate::CheckWaiting() {
   for (int index = 0; options_.look_up && index < response.files_size(); ++index) {
     WaitingFile& waiting = waiting_[index];
     if (waiting.tagged.audio.song().year() != 0 || response.files(index).has_same_content() ||
-        std::exchange(waiting.looked_up, true)) {
+        response.files(index).names_no_song() || std::exchange(waiting.looked_up, true)) {
       continue;
     }
     RETURN_IF_ERROR(LookUpYear(waiting));
@@ -148,14 +176,18 @@ absl::Status DeckUpdate::LookUpYear(WaitingFile& waiting) {
 
 absl::Status DeckUpdate::Decide(WaitingFile waiting, const v1::CheckedAudioFile& checked,
                                 std::vector<Change>& changes) {
-  const std::string name = waiting.file.name;
-  const auto change = [&](v1::SongEdit edit, const v1::Song& result) {
-    changes.push_back({std::move(waiting), checked, std::move(edit), KeyOf(result)});
+  const std::string name = waiting.track.name;
+  const auto change = [&](v1::SongEdit edit, const v1::Song& result, bool needs_clip = true) {
+    changes.push_back({std::move(waiting), checked, std::move(edit), KeyOf(result), needs_clip});
     return absl::OkStatus();
   };
+  if (checked.names_no_song() && checked.same_content().corrected_fields().empty())
+    return report_.skipped.Add(name, checked.problem());
   if (checked.has_same_content()) {
     const v1::Song& stored = checked.same_content();
     if (owned_.contains(KeyOf(stored))) return report_.duplicates.Add(name, Repeats(stored));
+    if (IsReadAnew(checked))
+      return change(Replacement(stored, checked.song()), checked.song(), !checked.same_cut());
     if (!checked.same_cut()) return change(NewClipFor(stored), stored);
     owned_.insert(KeyOf(stored));
     ++report_.unchanged;
@@ -188,18 +220,41 @@ absl::Status DeckUpdate::Decide(WaitingFile waiting, const v1::CheckedAudioFile&
   return change(std::move(addition), song);
 }
 
-absl::Status DeckUpdate::Save(std::vector<Change> changes) {
+std::vector<absl::StatusOr<std::string>> DeckUpdate::ClipsFor(
+    const std::vector<Change>& changes) const {
   std::vector<absl::StatusOr<std::string>> clips(changes.size(), std::string());
-  if (!options_.dry_run) {
-    InParallel(changes.size(), [&](size_t index) {
-      const WaitingFile& source = changes[index].source;
-      clips[index] = CutClip(source.file.path, source.tagged.length, options_.cut);
-    });
-  }
+  if (options_.dry_run) return clips;
+  const size_t groups = std::min(changes.size(), Cores());
+  InParallel(groups, [&](size_t group) {
+    std::vector<Recording> recordings;
+    std::vector<size_t> indexes;
+    for (size_t index = group; index < changes.size(); index += groups) {
+      if (!changes[index].needs_clip) continue;
+      absl::StatusOr<File> file = changes[index].source.track.open();
+      if (file.ok()) {
+        recordings.push_back({*std::move(file), changes[index].source.tagged.length});
+        indexes.push_back(index);
+        continue;
+      }
+      clips[index] = file.status();
+      if (!absl::IsUnavailable(file.status())) continue;
+      // Each of the others would wait as long.
+      while ((index += groups) < changes.size()) clips[index] = file.status();
+    }
+    for (size_t next = 0; auto& clip : CutClips(recordings, options_.cut))
+      clips[indexes[next++]] = std::move(clip);
+  });
+  return clips;
+}
+
+absl::Status DeckUpdate::Save(std::vector<Change> changes) {
+  std::vector<absl::StatusOr<std::string>> clips = ClipsFor(changes);
+  absl::Status outage;
   v1::EditSongsRequest request;
   for (size_t index = 0; index < changes.size(); ++index) {
-    auto& [source, checked, edit, key] = changes[index];
-    const std::string& name = source.file.name;
+    auto& [source, checked, edit, key, needs_clip] = changes[index];
+    const std::string& name = source.track.name;
+    if (absl::IsUnavailable(clips[index].status())) outage = clips[index].status();
     if (!clips[index].ok()) {
       RETURN_IF_ERROR(report_.skipped.Add(name, clips[index].status().message()));
       continue;
@@ -218,11 +273,20 @@ absl::Status DeckUpdate::Save(std::vector<Change> changes) {
     }
     // A dry run leaves the song under its old name.
     if (options_.dry_run && edit.has_update()) repeated_.insert(KeyOf(checked.same_path()));
-    edit.mutable_clip()->set_audio(*std::move(clips[index]));
-    *edit.mutable_clip()->mutable_source() = source.tagged.audio.fingerprint();
+    if (source.tagged.audio.encoding_is_assumed() &&
+        !std::ranges::all_of(song.title() + song.artist(), absl::ascii_isascii)) {
+      report_.assumed_name = SongName(song.title(), song.artist());
+    }
+    if (needs_clip) {
+      edit.mutable_clip()->set_audio(*std::move(clips[index]));
+      *edit.mutable_clip()->mutable_source() = source.tagged.audio.fingerprint();
+    }
     *request.add_edits() = std::move(edit);
+    if (request.ByteSizeLong() > kFullRequestBytes)
+      RETURN_IF_ERROR(Send(std::exchange(request, {})));
   }
-  return Send(std::move(request));
+  RETURN_IF_ERROR(Send(std::move(request)));
+  return outage;
 }
 
 absl::Status DeckUpdate::Send(v1::EditSongsRequest request) {
@@ -237,6 +301,7 @@ absl::Status DeckUpdate::Send(v1::EditSongsRequest request) {
 }
 
 absl::Status DeckUpdate::Finish(bool remove_others) {
+  RETURN_IF_ERROR(ReadTagsOfUnread());
   while (!waiting_.empty()) RETURN_IF_ERROR(SaveBatch());
   // An empty folder is more often a drive that is not mounted than a wish for an empty deck.
   if (!options_.deck_exists || report_.usable() == 0) return absl::OkStatus();

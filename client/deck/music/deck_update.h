@@ -11,9 +11,8 @@
 #include "absl/status/statusor.h"
 #include "client/deck/deck_client.h"
 #include "client/deck/music/clip_cutter.h"
-#include "client/deck/music/file_list.h"
 #include "client/deck/music/report.h"
-#include "client/deck/music/tags.h"
+#include "client/deck/music/track.h"
 
 namespace yearworm::client {
 
@@ -37,7 +36,7 @@ class DeckUpdate {
   DeckUpdate(const DeckClient& decks, UpdateOptions options, MusicReport& report);
 
   // The file is in the report by the end of Finish() at the latest.
-  absl::Status Add(ListedFile file);
+  absl::Status Add(Track track);
 
   // Saves the last batch. Then counts the deck's songs that no file gave or, with `remove_others`,
   // takes them out.
@@ -45,21 +44,24 @@ class DeckUpdate {
 
  private:
   struct WaitingFile {
-    ListedFile file;
+    Track track;
     TaggedFile tagged;
     // The report's reason, if the song stays without a year.
     std::string no_year = "Its tags have no year. --look-up asks the music services for one.";
     bool looked_up = false;
   };
-  // An edit that still needs its clip.
+  // An edit, which may still need its clip.
   struct Change {
     WaitingFile source;
     deck::v1::CheckedAudioFile checked;
     deck::v1::SongEdit edit;
     // The key that the song will have.
     uint64_t key;
+    bool needs_clip;
   };
 
+  // Moves `unread_` to `waiting_`, or to the report.
+  absl::Status ReadTagsOfUnread();
   // Deals with at least the first of `waiting_`.
   absl::Status SaveBatch();
   absl::StatusOr<deck::v1::CheckAudioFilesResponse> CheckWaiting();
@@ -67,12 +69,14 @@ class DeckUpdate {
   // Reports the file, or adds to `changes` what it needs.
   absl::Status Decide(WaitingFile waiting, const deck::v1::CheckedAudioFile& checked,
                       std::vector<Change>& changes);
+  std::vector<absl::StatusOr<std::string>> ClipsFor(const std::vector<Change>& changes) const;
   absl::Status Save(std::vector<Change> changes);
   absl::Status Send(deck::v1::EditSongsRequest request);
 
   const DeckClient& decks_;
   UpdateOptions options_;
   MusicReport& report_;
+  std::vector<Track> unread_;
   std::deque<WaitingFile> waiting_;
   // The keys of the songs that have their file in this run, and of those that a duplicate repeats.
   absl::flat_hash_set<uint64_t> owned_;

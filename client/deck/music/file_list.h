@@ -3,30 +3,31 @@
 #define YEARWORM_CLIENT_DECK_MUSIC_FILE_LIST_H_
 
 #include <filesystem>
-#include <functional>
 #include <string>
+
+#include "absl/status/status.h"
+#include "client/deck/music/track.h"
 
 namespace yearworm::client {
 
-struct ListedFile {
-  // Absolute.
-  std::filesystem::path path;
-  // For a report: the path within the folder, or the playlist's line. Any bytes.
-  std::string name;
-  // Why it cannot be read, as a sentence. Empty: it is an ordinary file.
-  std::string problem;
-};
-
-// By its extension.
-bool IsAudioFile(const std::filesystem::path& path);
+inline constexpr char kCueAlbum[] =
+    "It is a whole album in one file, with a CUE sheet, which is not read. Split it into songs "
+    "first, with a program such as shnsplit or Flacon.";
 
 // Whether `source` is a folder, an M3U playlist or one audio file on this computer.
 bool IsMusicSource(const std::string& source);
 
+// Refuses the name of an encoding that is unknown. It may be empty.
+absl::Status CheckEncoding(const std::string& encoding);
+
+// `bytes` if they are UTF-8, and otherwise what they say in `encoding`, or in Windows-1252 if that
+// is empty.
+std::string Utf8OrElse(absl::string_view bytes, const std::string& encoding);
+
 // Calls `visit` for each file of such a source, until that fails. A folder is read to any depth, in
 // the order of the disk, and its names are not kept. `encoding` is a playlist's, or empty.
 absl::Status ForEachFile(const std::filesystem::path& source, const std::string& encoding,
-                         const std::function<absl::Status(ListedFile)>& visit);
+                         const VisitTrack& visit);
 
 }  // namespace yearworm::client
 

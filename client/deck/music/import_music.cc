@@ -7,6 +7,8 @@
 #include "api/refusal.h"
 #include "client/deck/deck_text.h"
 #include "client/deck/music/deck_update.h"
+#include "client/deck/music/file_list.h"
+#include "client/deck/music/subsonic.h"
 #include "client/deck/music/tags.h"
 #include "client/deck/progress.h"
 #include "client/text/safe_text.h"
@@ -50,20 +52,58 @@ UpdateOptions UpdateOptionsFrom(const Arguments& arguments) {
   return options;
 }
 
-absl::Status ReadAll(const Arguments& arguments, DeckUpdate& update, const MusicReport& report) {
+// Where the tracks come from.
+struct Library {
+  int size = 0;
+  std::function<absl::Status(const VisitTrack&)> for_each;
+};
+
+absl::StatusOr<Library> OpenLibrary(const Arguments& arguments) {
   const std::string source = arguments.Text("SOURCE");
+  if (IsSubsonicSource(source)) {
+    const std::string playlist = arguments.Text("--playlist");
+    ASSIGN_OR_RETURN(const SubsonicServer opened, SubsonicServer::Open(source));
+    ASSIGN_OR_RETURN(const int size, opened.CountSongs(playlist));
+    return Library{size, [server = opened, playlist](const VisitTrack& visit) {
+                     return server.ForEachSong(playlist, visit);
+                   }};
+  }
+  if (arguments.Has("--playlist"))
+    return UsageError("--playlist is for a music server. Name an M3U file as the source instead.");
   const std::string encoding = arguments.Text("--encoding");
-  int total = 0;
-  RETURN_IF_ERROR(ForEachFile(source, encoding, [&](const ListedFile& /*file*/) {
-    ++total;
+  RETURN_IF_ERROR(CheckEncoding(encoding));
+  SetEncodingOfOldTags(encoding);
+  Library library{0, [source, encoding](const VisitTrack& visit) {
+                    return ForEachFile(source, encoding, visit);
+                  }};
+  RETURN_IF_ERROR(library.for_each([&](const Track& /*track*/) {
+    ++library.size;
     return absl::OkStatus();
   }));
-  Progress progress("Read", total, "file");
-  RETURN_IF_ERROR(ForEachFile(source, encoding, [&](ListedFile file) {
+  return library;
+}
+
+absl::Status ReadAll(const Library& library, bool is_new, bool replace, DeckUpdate& update,
+                     const MusicReport& report) {
+  // A new deck begins with songs from all over its library, since people may play it at once.
+  constexpr int kFirstSongs = 300;
+  const int stride = is_new ? library.size / kFirstSongs : 0;
+  Progress progress("Read", library.size, "file");
+  const auto add = [&](Track track) {
     progress.Show(report.files(), report.imported + report.updated);
-    return update.Add(std::move(file));
+    return update.Add(std::move(track));
+  };
+  absl::flat_hash_set<std::string> first;
+  if (int count = 0; stride > 1) {
+    RETURN_IF_ERROR(library.for_each([&](Track track) {
+      return count++ % stride == 0 && first.insert(track.name).second ? add(std::move(track))
+                                                                      : absl::OkStatus();
+    }));
+  }
+  RETURN_IF_ERROR(library.for_each([&](Track track) {
+    return first.erase(track.name) > 0 ? absl::OkStatus() : add(std::move(track));
   }));
-  RETURN_IF_ERROR(update.Finish(/*remove_others=*/arguments.Has("--replace")));
+  RETURN_IF_ERROR(update.Finish(/*remove_others=*/replace));
   progress.Show(report.files(), 0);
   return absl::OkStatus();
 }
@@ -82,6 +122,9 @@ std::vector<Parameter> MusicParameters() {
   return {{.name = "--add",
            .help = "Music files: add them to a deck that was not made from such files",
            .type = Type::kSwitch},
+          {.name = "--playlist",
+           .help = "A music server: only this playlist, by name or id",
+           .value_name = "NAME"},
           {.name = "--clip-seconds",
            .help = "Music files: the length of a clip, up to 120. Default: 30",
            .type = Type::kNumber,
@@ -101,6 +144,7 @@ absl::Status ImportMusic(const Arguments& arguments, Environment& environment) {
   if (options.deck.empty() && !options.dry_run) {
     return UsageError("Give the deck a name with --name, or try the files with --dry-run.");
   }
+  ASSIGN_OR_RETURN(const Library library, OpenLibrary(arguments));
   if (!options.dry_run) RETURN_IF_ERROR(CheckFfmpeg());
   ASSIGN_OR_RETURN(const DeckClient decks, DeckClient::Open(environment));
   ASSIGN_OR_RETURN(const Existing existing, ExistingDeck(decks, options.deck));
@@ -115,11 +159,14 @@ absl::Status ImportMusic(const Arguments& arguments, Environment& environment) {
 
   const Output& output = environment.output();
   if (!options.dry_run) {
-    output.Note("Songs are saved as they are read. If this is stopped, the same command goes on.");
+    output.Note(
+        "Songs are saved as they are read, and can be played at once. If this is stopped, the same "
+        "command goes on.");
   }
   MusicReport report(output.json());
   DeckUpdate update(decks, options, report);
-  RETURN_IF_ERROR(ReadAll(arguments, update, report));
+  RETURN_IF_ERROR(ReadAll(library, !options.deck_exists && !options.dry_run,
+                          arguments.Has("--replace"), update, report));
   report.Print(output, arguments.Has("--full"));
   if (report.usable() == 0) return NoSongs(report);
   if (output.json()) return absl::OkStatus();

@@ -1,4 +1,4 @@
-// `yearworm deck import`, when its source is a folder of music or an M3U playlist.
+// `yearworm deck import`, when its source is a folder of music, an M3U playlist or a music server.
 #ifndef YEARWORM_CLIENT_DECK_MUSIC_IMPORT_MUSIC_H_
 #define YEARWORM_CLIENT_DECK_MUSIC_IMPORT_MUSIC_H_
 

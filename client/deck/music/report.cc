@@ -49,6 +49,10 @@ void FileNotes::Print(int limit) const {
 }
 
 void MusicReport::Print(const Output& output, bool full) const {
+  if (!assumed_name.empty()) {
+    output.Note(absl::StrCat("Tags in an old encoding were read as windows-1252. If ", assumed_name,
+                             " looks wrong, run this again with another --encoding."));
+  }
   if (output.json()) {
     absl::PrintF(R"({"files":%d,"imported":%d,"updated":%d,"unchanged":%d,"duplicates":%d,)"
                  R"("songs_without_file":%d,"songs_removed":%d)",

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <memory>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -54,6 +55,8 @@ struct MusicReport {
   // The deck's songs that none of the files gave: those with clips that stay, and those taken out.
   int songs_without_file = 0;
   int songs_removed = 0;
+  // A song whose tags did not say their encoding, if there was one.
+  std::string assumed_name;
 };
 
 }  // namespace yearworm::client

@@ -1,11 +1,15 @@
 #include "client/deck/music/tags.h"
 
 #include <fileref.h>
+#include <id3v1tag.h>
+#include <id3v2tag.h>
+#include <infotag.h>
 #include <mp4file.h>
-#include <sodium.h>
+#include <mpegfile.h>
 #include <tbytevectorstream.h>
 #include <tfilestream.h>
 #include <tpropertymap.h>
+#include <unknownframe.h>
 
 #include <algorithm>
 #include <map>
@@ -17,7 +21,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
+#include "client/deck/music/file_list.h"
 #include "client/text/safe_text.h"
 
 namespace yearworm::client {
@@ -29,7 +33,6 @@ namespace v1 = deck::v1;
 // These two keep a request small. A name that is cut here is still too long for a song.
 constexpr size_t kMaxValueCharacters = 500;
 constexpr size_t kMaxValues = 10;
-constexpr size_t kMaxGenreBytes = 60;
 constexpr int64_t kSampleBytes = 64 << 10;
 
 // Taggers spell a tag's name in many ways: "ORIGINAL YEAR", "original_year", "OriginalYear".
@@ -38,15 +41,33 @@ std::string LettersAndDigits(std::string text) {
   return absl::AsciiStrToUpper(text);
 }
 
+std::string old_tags_encoding;
+// Whether the file that this thread is reading has had text beyond ASCII in an old tag.
+thread_local bool met_old_text = false;
+
+// TagLib has a handler for each kind of tag that claims to be in Latin-1.
+template <typename Handler>
+class OldText final : public Handler {
+ public:
+  TagLib::String parse(const TagLib::ByteVector& data) const override {
+    const std::string bytes(data.begin(), std::find(data.begin(), data.end(), '\0'));
+    met_old_text |= !IsUtf8(bytes);
+    return TagLib::String(Utf8OrElse(bytes, old_tags_encoding), TagLib::String::UTF8)
+        .stripWhiteSpace();
+  }
+};
+
 class Tags {
  public:
-  explicit Tags(const TagLib::File& file) {
+  explicit Tags(TagLib::File& file) {
     for (const auto& [name, values] : file.properties()) Add(name, values);
+    if (auto* mp3 = dynamic_cast<TagLib::MPEG::File*>(&file)) AddHiddenTags(*mp3);
     const auto* mp4 = dynamic_cast<const TagLib::MP4::File*>(&file);
     if (mp4 == nullptr || mp4->tag() == nullptr) return;
     // Of MP4's free-form tags, TagLib's properties have only those that it knows by name.
     for (const auto& [name, item] : mp4->tag()->itemMap()) {
       if (name.startsWith("----:")) Add(name.substr(name.rfind(":")), item.toStringList());
+      if (name == "stik") Add("MEDIAKIND", TagLib::String::number(item.toByte()));
       if (name == "rtng") Add("ITUNESADVISORY", TagLib::String::number(item.toByte()));
     }
   }
@@ -66,15 +87,29 @@ class Tags {
 
   // From the first of these tags that has one. 0 if none has.
   int Year(std::initializer_list<const char*> names) const {
-    static const std::regex kYear("[12][0-9]{3}");
     for (const char* name : names) {
-      const std::string date = First({name});
-      if (std::smatch year; std::regex_search(date, year, kYear)) return std::stoi(year.str());
+      if (const int year = YearIn(First({name}))) return year;
     }
     return 0;
   }
 
  private:
+  // TagLib's properties have neither ID3v2.3's original date, nor ID3v1 beside a newer tag.
+  void AddHiddenTags(TagLib::MPEG::File& mp3) {
+    if (mp3.hasID3v2Tag()) {
+      for (const TagLib::ID3v2::Frame* frame : mp3.ID3v2Tag()->frameList("XDOR")) {
+        const auto* unknown = dynamic_cast<const TagLib::ID3v2::UnknownFrame*>(frame);
+        if (unknown == nullptr) continue;
+        std::string digits(unknown->data().data(), unknown->data().size());
+        std::erase_if(digits, [](unsigned char c) { return !absl::ascii_isdigit(c); });
+        Add("XDOR", TagLib::String(digits));
+      }
+      if (!mp3.ID3v2Tag()->frameList("PCST").isEmpty()) Add("PODCAST", TagLib::String("1"));
+    }
+    if (!mp3.hasID3v1Tag()) return;
+    for (const auto& [name, values] : mp3.ID3v1Tag()->properties()) Add(name, values);
+  }
+
   void Add(const TagLib::String& name, const TagLib::StringList& values) {
     std::vector<std::string> kept;
     for (const TagLib::String& value : values) {
@@ -97,24 +132,31 @@ v1::AudioFile SongFrom(const Tags& tags) {
     artists = tags.All({"ALBUMARTIST"});
   }
   song.set_artist(absl::StrJoin(artists, ", "));
-  if (artists.size() > 1) song.set_main_artist(artists.front());
+  song.set_main_artist(tags.First({"ARTISTS"}));
+  if (song.main_artist().empty() && artists.size() > 1) song.set_main_artist(artists.front());
+  audio.set_encoding_is_assumed(met_old_text && old_tags_encoding.empty());
 
-  const int album_year = tags.Year({"DATE", "YEAR", "RELEASEDATE"});
-  const int original_year = tags.Year({"ORIGINALDATE", "ORIGINALYEAR", "ORIGINALRELEASEDATE",
-                                       "ORIGINALRELEASEYEAR", "ORIGYEAR", "TDOR", "TORY"});
-  song.set_year(original_year != 0 ? original_year : album_year);
-  if (song.year() == album_year) {
-    audio.set_album(tags.First({"ALBUM"}));
-    audio.set_album_artist(album_artist);
-    audio.set_album_type(tags.First({"COMPILATION"}) == "1" ? "compilation" : "");
+  int original_year = tags.Year({"ORIGINALDATE", "ORIGINALYEAR", "ORIGINALRELEASEDATE",
+                                 "ORIGINALRELEASEYEAR", "ORIGYEAR", "TDOR", "TORY", "XDOR"});
+  audio.set_album(tags.First({"ALBUM"}));
+  audio.set_album_artist(album_artist);
+  audio.set_album_type(tags.First({"COMPILATION"}) == "1"
+                           ? "compilation"
+                           : absl::StrJoin(tags.All({"RELEASETYPE", "MUSICBRAINZALBUMTYPE"}), ";"));
+  // Downloaders keep the video's address, and its description.
+  const std::string origin = tags.First({"PURL"}) + tags.First({"COMMENT"});
+  if (original_year == 0 &&
+      (absl::StrContains(origin, "youtube.com/watch") || absl::StrContains(origin, "youtu.be/"))) {
+    audio.set_album_type("video");
+    const std::string about = tags.First({"SYNOPSIS", "DESCRIPTION", "COMMENT"});
+    original_year = YearIn(about.substr(std::min(about.find("Released on:"), about.size())));
   }
+  SetYears(tags.Year({"DATE", "YEAR", "RELEASEDATE"}), original_year, audio);
 
-  const std::string genres = absl::StrJoin(tags.All({"GENRE"}), ";");
-  for (const absl::string_view genre : absl::StrSplit(genres, ';', absl::SkipWhitespace())) {
-    if (genre.size() <= kMaxGenreBytes && song.tags_size() < static_cast<int>(kMaxValues)) {
-      song.add_tags(std::string(genre));
-    }
-  }
+  // In MP4, kind 2 is an audiobook, and 21 a podcast.
+  const std::string kind = tags.First({"MEDIAKIND"});
+  if (tags.First({"PODCAST"}) == "1" || kind == "2" || kind == "21") song.add_tags("podcast");
+  AddGenres(absl::StrJoin(tags.All({"GENRE"}), ";"), song);
   static const std::regex kIsrc("[A-Z]{2}[A-Z0-9]{3}[0-9]{7}");
   const std::string isrc = LettersAndDigits(tags.First({"ISRC", "TSRC"}));
   if (std::regex_match(isrc, kIsrc)) song.set_isrc(isrc);
@@ -123,14 +165,6 @@ v1::AudioFile SongFrom(const Tags& tags) {
   song.set_explicit_lyrics(advisory == "1" || advisory == "4");
   song.set_clean_lyrics(advisory == "0" || advisory == "2");
   return audio;
-}
-
-std::string Hash(const std::string& bytes) {
-  std::string hash(crypto_generichash_BYTES_MIN, '\0');
-  crypto_generichash(reinterpret_cast<unsigned char*>(hash.data()), hash.size(),
-                     reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), nullptr,
-                     0);
-  return hash;
 }
 
 // Covers the names and the year, the size, and the start, the middle and the end of the file. So a
@@ -144,7 +178,7 @@ std::string ContentHash(TagLib::IOStream& stream, const v1::Song& song) {
     const TagLib::ByteVector block = stream.readBlock(kSampleBytes);
     sample.append(block.begin(), block.end());
   }
-  return Hash(sample);
+  return FingerprintOf(sample);
 }
 
 // Without a name, TagLib goes by what a file holds.
@@ -156,13 +190,16 @@ class NamelessStream final : public TagLib::FileStream {
 
 absl::StatusOr<TaggedFile> ReadFrom(TagLib::FileStream&& stream) {
   if (!stream.isOpen()) return absl::PermissionDeniedError("It cannot be opened for reading.");
+  met_old_text = false;
   const TagLib::FileRef file(&stream);
   const TagLib::AudioProperties* sound = file.isNull() ? nullptr : file.audioProperties();
   if (sound == nullptr || sound->lengthInMilliseconds() <= 0) {
     return absl::DataLossError("It is damaged, or is not audio.");
   }
-  TaggedFile tagged{SongFrom(Tags(*file.file())),
-                    absl::Milliseconds(sound->lengthInMilliseconds())};
+  const Tags tags(*file.file());
+  if (absl::StrContains(tags.First({"CUESHEET"}), "TRACK 02"))
+    return absl::UnimplementedError(kCueAlbum);
+  TaggedFile tagged{SongFrom(tags), absl::Milliseconds(sound->lengthInMilliseconds())};
   const v1::Song& song = tagged.audio.song();
   if (song.title().empty() || song.artist().empty()) {
     return absl::NotFoundError(absl::StrCat("Its tags have no ",
@@ -177,6 +214,16 @@ absl::StatusOr<TaggedFile> ReadFrom(TagLib::FileStream&& stream) {
 
 absl::Status CheckTagLib() { return absl::OkStatus(); }
 
+void SetEncodingOfOldTags(const std::string& encoding) {
+  static const OldText<TagLib::ID3v1::StringHandler> kId3v1;
+  static const OldText<TagLib::ID3v2::Latin1StringHandler> kId3v2;
+  static const OldText<TagLib::RIFF::Info::StringHandler> kRiff;
+  old_tags_encoding = encoding;
+  TagLib::ID3v1::Tag::setStringHandler(&kId3v1);
+  TagLib::ID3v2::Tag::setLatin1StringHandler(&kId3v2);
+  TagLib::RIFF::Info::Tag::setStringHandler(&kRiff);
+}
+
 absl::StatusOr<TaggedFile> ReadTags(const fs::path& path) {
   absl::StatusOr<TaggedFile> tagged = ReadFrom(TagLib::FileStream(path.c_str(), true));
   if (!tagged.ok()) {
@@ -186,7 +233,7 @@ absl::StatusOr<TaggedFile> ReadTags(const fs::path& path) {
     tagged = std::move(by_content);
   }
   std::error_code error;
-  tagged->audio.mutable_fingerprint()->set_path(Hash(fs::weakly_canonical(path, error)));
+  tagged->audio.mutable_fingerprint()->set_path(FingerprintOf(fs::weakly_canonical(path, error)));
   return tagged;
 }
 

@@ -7,20 +7,19 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "yearworm/deck/v1/deck_service.pb.h"
+#include "client/deck/music/track.h"
 
 namespace yearworm::client {
-
-struct TaggedFile {
-  // Its song has year 0 if the tags give none. Its fingerprint has no `cut`.
-  deck::v1::AudioFile audio;
-  absl::Duration length;
-};
 
 // Fails, with what to do about it, if this program was built without TagLib.
 absl::Status CheckTagLib();
 
-// Fails with a sentence for the report if the file is damaged, or has no title or no artist.
+// Old tags do not say their encoding. Those that are not UTF-8 are read in this one, or as
+// Windows-1252 if it is empty. Call it before any thread reads tags.
+void SetEncodingOfOldTags(const std::string& encoding);
+
+// Thread-safe. Fails with a sentence for the report if the file is damaged, or has no title or no
+// artist.
 absl::StatusOr<TaggedFile> ReadTags(const std::filesystem::path& path);
 
 // How long an MP4 file plays. Zero if it cannot be read.

@@ -12,6 +12,8 @@ absl::Status CheckTagLib() {
                  "build again. Playlists and packs need no TagLib.");
 }
 
+void SetEncodingOfOldTags(const std::string& /*encoding*/) {}
+
 absl::StatusOr<TaggedFile> ReadTags(const std::filesystem::path& /*path*/) { return CheckTagLib(); }
 
 absl::Duration LengthOfClip(const std::string& /*clip*/) { return absl::ZeroDuration(); }

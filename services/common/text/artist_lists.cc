@@ -111,6 +111,13 @@ absl::string_view FirstListedArtist(absl::string_view credit) {
   return credit.substr(0, parts[taken - 1].data() + parts[taken - 1].size() - credit.data());
 }
 
+bool IsListOfPeople(absl::string_view credit) {
+  const absl::string_view first = FirstListedArtist(credit);
+  return first.size() < credit.size() && WordsOf(first).size() > 1 &&
+         std::ranges::none_of(WordsOf(first), MeansAnd) &&
+         std::ranges::any_of(WordsOf(credit.substr(first.size())), MeansAnd);
+}
+
 std::string WithArticleInFront(absl::string_view name) {
   const size_t comma = name.rfind(", ");
   if (comma == absl::string_view::npos || comma == 0 || !IsArticle(name.substr(comma + 2))) {

@@ -18,6 +18,10 @@ std::vector<absl::string_view> SplitAtCommas(absl::string_view credit);
 // A band that is shaped like a list ("Black Country, New Road") cannot be told from one.
 absl::string_view FirstListedArtist(absl::string_view credit);
 
+// Whether `credit` lists people as a person would, "Ann Lee, Bo Ray & Cy Fox", and is no band's
+// name.
+bool IsListOfPeople(absl::string_view credit);
+
 // "The Beatles" for "Beatles, The", as libraries write it for sorting. Any other name as it is.
 std::string WithArticleInFront(absl::string_view name);
 

@@ -152,6 +152,17 @@ std::string WithoutVersionSuffix(absl::string_view title) {
   }
 }
 
+std::string CoreTitleKey(absl::string_view title) {
+  const std::string base = WithoutVersionSuffix(title);
+  std::string core = base;
+  const std::vector<absl::string_view> brackets = BracketedParts(base);
+  for (auto part = brackets.rbegin(); part != brackets.rend(); ++part) {
+    core.erase(part->data() - base.data(), part->size());
+  }
+  const std::string key = FoldName(core.substr(0, core.find(" - ")));
+  return key.empty() ? FoldName(base) : key;
+}
+
 std::string WithoutGuests(absl::string_view credit) {
   const std::string spaced = WithPlainSpaces(credit);
   absl::string_view main = BeforeGuests(absl::StripAsciiWhitespace(spaced));

@@ -24,6 +24,10 @@ std::string CensoredKey(absl::string_view name);
 // belong to the title stay.
 std::string WithoutVersionSuffix(absl::string_view title);
 
+// The key of a title without its version, its brackets and whatever follows a dash. Different songs
+// can share it, as two parts of one work do.
+std::string CoreTitleKey(absl::string_view title);
+
 // The credit up to "feat.", "ft." and the like. Never splits at a comma or "&", which bands have in
 // their names.
 std::string WithoutGuests(absl::string_view credit);

@@ -1,75 +1,60 @@
 #include "services/deck/clips/audio_files.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <vector>
 
 #include "absl/time/clock.h"
 #include "api/refusal.h"
-#include "services/deck/import/doubts.h"
+#include "services/deck/clips/tagged_song.h"
 #include "services/deck/postgres/clips.h"
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/known_years.h"
 #include "services/deck/postgres/songs.h"
-#include "services/deck/song/plain_text.h"
-#include "services/deck/song/song.h"
 
 namespace yearworm::deck {
 namespace {
 
 constexpr int kMaxFiles = 100;
 
-v1::CheckedAudioFile CheckSong(const v1::AudioFile& file) {
-  v1::CheckedAudioFile checked;
-  absl::StatusOr<v1::Song> song = NormalizeSong(file.song());
-  if (!song.ok()) {
-    checked.set_problem(MessageOf(song.status()));
-    return checked;
-  }
-  song->clear_song_id();
-  song->clear_clip_id();
-  song->set_song_key(SongKey(SongHash(*song)));
-  const int this_year =
-      static_cast<int>(absl::ToCivilYear(absl::Now(), absl::UTCTimeZone()).year());
-  song->set_year_doubt(DoubtAbout({.title = song->title(),
-                                   .album = TidyText(file.album()),
-                                   .album_artist = TidyText(file.album_artist()),
-                                   .album_type = TidyText(file.album_type()),
-                                   .year = song->year()},
-                                  this_year));
-  *checked.mutable_song() = *std::move(song);
-  return checked;
-}
-
 absl::Status FindInDeck(Connection& connection, const Revision& revision,
-                        const v1::FileFingerprint& file, v1::CheckedAudioFile& checked) {
-  ASSIGN_OR_RETURN(const ClipsOfFile clips, FindClipsOfFile(connection, revision, file));
-  std::vector<SongPlace> places;
-  std::vector<v1::Song*> fields;
+                        const v1::CheckAudioFilesRequest& request,
+                        v1::CheckAudioFilesResponse& response) {
+  ASSIGN_OR_RETURN(const std::vector<ClipsOfFile> clips,
+                   FindClipsOfFiles(connection, revision, request.files()));
+  std::vector<int64_t> hashes;
+  for (const v1::CheckedAudioFile& checked : response.files())
+    hashes.push_back(SongHash(checked.song()));
+  ASSIGN_OR_RETURN(const auto by_hash, PositionsByHash(connection, revision, hashes));
+
+  // The fields that get the song at each position. Mostly, all three of a file get the same.
+  std::map<int, std::vector<v1::Song*>> fields;
   // A stored deck may have a clip whose song is gone.
   const auto has_song = [&](std::optional<int> position) {
     return position && !std::binary_search(revision.gaps.begin(), revision.gaps.end(), *position);
   };
-  if (has_song(clips.same_content)) {
-    places.push_back({&revision, *clips.same_content});
-    fields.push_back(checked.mutable_same_content());
-    checked.set_same_cut(clips.same_cut);
-  }
-  if (has_song(clips.same_path)) {
-    places.push_back({&revision, *clips.same_path});
-    fields.push_back(checked.mutable_same_path());
-  }
-  if (checked.has_song()) {
-    ASSIGN_OR_RETURN(const auto same,
-                     PositionsByHash(connection, revision, {SongHash(checked.song())}));
-    if (!same.empty()) {
-      places.push_back({&revision, same.begin()->second});
-      fields.push_back(checked.mutable_same_song());
+  for (int index = 0; index < response.files_size(); ++index) {
+    v1::CheckedAudioFile& checked = *response.mutable_files(index);
+    const ClipsOfFile& clip = clips[index];
+    if (has_song(clip.same_content)) {
+      fields[*clip.same_content].push_back(checked.mutable_same_content());
+      checked.set_same_cut(clip.same_cut);
+    }
+    if (has_song(clip.same_path)) fields[*clip.same_path].push_back(checked.mutable_same_path());
+    if (const auto same = by_hash.find(hashes[index]);
+        checked.has_song() && same != by_hash.end()) {
+      fields[same->second].push_back(checked.mutable_same_song());
     }
   }
-  if (places.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(std::vector<StoredSong> songs, SongsAt(connection, places));
-  for (size_t index = 0; index < songs.size(); ++index) fields[index]->Swap(&songs[index].song);
+  if (fields.empty()) return absl::OkStatus();
+  std::vector<SongPlace> places;
+  places.reserve(fields.size());
+  for (const auto& entry : fields) places.push_back({&revision, entry.first});
+  ASSIGN_OR_RETURN(const std::vector<StoredSong> songs, SongsAt(connection, places));
+  for (const StoredSong& stored : songs) {
+    for (v1::Song* field : fields[stored.position]) *field = stored.song;
+  }
   return absl::OkStatus();
 }
 
@@ -86,13 +71,15 @@ absl::StatusOr<v1::CheckAudioFilesResponse> CheckAudioFiles(
     ASSIGN_OR_RETURN(revision, LoadRevision(connection, current));
   }
   v1::CheckAudioFilesResponse response;
+  const int this_year =
+      static_cast<int>(absl::ToCivilYear(absl::Now(), absl::UTCTimeZone()).year());
   std::vector<v1::Song*> doubtful;
   for (const v1::AudioFile& file : request.files()) {
     RETURN_IF_ERROR(CheckFingerprint(file.fingerprint()));
-    v1::CheckedAudioFile& checked = *response.add_files() = CheckSong(file);
-    if (revision) RETURN_IF_ERROR(FindInDeck(connection, *revision, file.fingerprint(), checked));
+    v1::CheckedAudioFile& checked = *response.add_files() = SongOfFile(file, this_year);
     if (!checked.song().year_doubt().empty()) doubtful.push_back(checked.mutable_song());
   }
+  if (revision) RETURN_IF_ERROR(FindInDeck(connection, *revision, request, response));
   RETURN_IF_ERROR(MendYears(connection, app, request.deck(), doubtful));
   for (v1::CheckedAudioFile& checked : *response.mutable_files()) {
     checked.set_doubt(checked.song().year_doubt());

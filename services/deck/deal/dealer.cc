@@ -8,6 +8,7 @@
 #include "services/deck/deal/shuffle.h"
 #include "services/deck/postgres/decks.h"
 #include "services/deck/postgres/leases.h"
+#include "services/deck/postgres/names.h"
 #include "services/deck/postgres/songs.h"
 
 namespace yearworm::deck {
@@ -102,6 +103,19 @@ std::string SelectionKey(const std::vector<std::shared_ptr<const Revision>>& rev
   return key;
 }
 
+template <typename T>
+std::vector<const T*> Borrowed(const std::vector<std::shared_ptr<const T>>& held) {
+  std::vector<const T*> pointers(held.size());
+  std::ranges::transform(held, pointers.begin(), &std::shared_ptr<const T>::get);
+  return pointers;
+}
+
+std::vector<int64_t> IdsOf(const std::vector<std::shared_ptr<const Revision>>& revisions) {
+  std::vector<int64_t> ids(revisions.size());
+  std::ranges::transform(revisions, ids.begin(), &Revision::id);
+  return ids;
+}
+
 SongIdentity IdentityOf(const Catalogue::Entry& entry) {
   return {.key = static_cast<uint64_t>(entry.hash), .song_id = entry.song_id};
 }
@@ -158,6 +172,7 @@ Dealer::Dealer(absl::Duration revision_keep, std::shared_ptr<ClipAddresses> clip
       clips_(std::move(clips)),
       revisions_(8 * kMebibyte, RevisionBytes),
       catalogues_(48 * kMebibyte, CatalogueBytes),
+      names_(48 * kMebibyte, [](const DeckNames& names) { return names.bytes(); }),
       selections_(32 * kMebibyte, SelectionBytes),
       identities_(32 * kMebibyte, IdentitiesBytes),
       summaries_(8 * kMebibyte, SummaryBytes),
@@ -202,6 +217,11 @@ absl::StatusOr<v1::DealResponse> Dealer::Deal(Connection& connection,
     hand.push_back(selection ? selection->picks[index] : Pick{0, revisions[0]->PositionOf(index)});
   }
   RETURN_IF_ERROR(AddSongs(connection, revisions, hand, response));
+  if (request.with_lookalikes() && !hand.empty()) {
+    ASSIGN_OR_RETURN(const auto names, NamesOf(connection, revisions));
+    for (const v1::Song& song : response.songs())
+      *response.add_lookalikes() = LookalikesOf(song, Borrowed(names));
+  }
   deals_.Increment();
   songs_dealt_.Increment(hand.size());
   return response;
@@ -276,13 +296,28 @@ absl::StatusOr<Dealer::Revisions> Dealer::CachedRevisions(Connection& connection
 
 absl::StatusOr<std::vector<std::shared_ptr<const Catalogue>>> Dealer::CataloguesOf(
     Connection& connection, const Revisions& revisions) {
-  std::vector<int64_t> ids(revisions.size());
-  std::ranges::transform(revisions, ids.begin(), &Revision::id);
   return catalogues_.FindOrLoadAll(
-      ids, [&](const std::vector<int64_t>& missing) -> absl::StatusOr<std::vector<Catalogue>> {
+      IdsOf(revisions),
+      [&](const std::vector<int64_t>& missing) -> absl::StatusOr<std::vector<Catalogue>> {
         // Loaded anew, since a restore may have given a cached revision's number to another.
         ASSIGN_OR_RETURN(const std::vector<Revision> fresh, LoadRevisions(connection, missing));
         return LoadCatalogues(connection, fresh);
+      });
+}
+
+absl::StatusOr<std::vector<std::shared_ptr<const DeckNames>>> Dealer::NamesOf(
+    Connection& connection, const Revisions& revisions) {
+  return names_.FindOrLoadAll(
+      IdsOf(revisions),
+      [&](const std::vector<int64_t>& missing) -> absl::StatusOr<std::vector<DeckNames>> {
+        std::vector<Revision> wanted;
+        wanted.reserve(missing.size());
+        for (const int64_t id : missing)
+          wanted.push_back(**std::ranges::find(revisions, id, &Revision::id));
+        ASSIGN_OR_RETURN(std::vector<DeckNames> names, LoadNames(connection, wanted));
+        // A purge or a restore may have taken their songs, or given their numbers to others.
+        RETURN_IF_ERROR(LoadRevisions(connection, missing).status());
+        return names;
       });
 }
 
@@ -293,11 +328,10 @@ absl::StatusOr<std::shared_ptr<const Selection>> Dealer::SelectionOf(Connection&
   const std::string key = SelectionKey(revisions, filter, version);
   return selections_.FindOrLoad(key, [&]() -> absl::StatusOr<Selection> {
     ASSIGN_OR_RETURN(const auto held, CataloguesOf(connection, revisions));
-    std::vector<const Catalogue*> decks(held.size());
-    std::ranges::transform(held, decks.begin(),
-                           [](const auto& catalogue) { return catalogue.get(); });
-    return version < kPlainShuffleVersion ? SelectByOldestYear(decks, filter)
-                                          : Select(decks, filter);
+    if (version < kPlainShuffleVersion) return SelectByOldestYear(Borrowed(held), filter);
+    if (held.size() == 1) return Select(Borrowed(held), filter);
+    ASSIGN_OR_RETURN(const auto names, NamesOf(connection, revisions));
+    return Select(Borrowed(held), filter, Borrowed(names));
   });
 }
 

@@ -30,7 +30,8 @@ absl::StatusOr<v1::CheckDecksResponse> CheckDecks(Connection& connection,
 // are still there. Everything cached belongs to a revision, which never changes, whose id is random
 // and so never reused, and which was durable when it was loaded. A whole deck is dealt without
 // reading more than the hand. A filter, a mix or a history first reads a catalogue of each
-// revision, once. Each of these steps is one statement, however many decks there are.
+// revision, once, and a mix or a search for lookalikes its names. Each of these steps is one
+// statement, however many decks there are.
 class Dealer {
  public:
   // postgres/leases.h says what `revision_keep` means.
@@ -58,6 +59,8 @@ class Dealer {
                                             const std::vector<int64_t>& gone = {});
   absl::StatusOr<std::vector<std::shared_ptr<const Catalogue>>> CataloguesOf(
       Connection& connection, const Revisions& revisions);
+  absl::StatusOr<std::vector<std::shared_ptr<const DeckNames>>> NamesOf(Connection& connection,
+                                                                        const Revisions& revisions);
   absl::StatusOr<std::shared_ptr<const Selection>> SelectionOf(Connection& connection,
                                                                const Revisions& revisions,
                                                                const Filter& filter, int version);
@@ -75,6 +78,7 @@ class Dealer {
   std::atomic<int> renewals_ = 0;
   LruCache<int64_t, Revision> revisions_;
   LruCache<int64_t, Catalogue> catalogues_;
+  LruCache<int64_t, DeckNames> names_;
   LruCache<std::string, Selection> selections_;
   LruCache<std::string, std::vector<SongIdentity>> identities_;
   // What Describe() tells of a revision, without the deck.

@@ -37,8 +37,9 @@ struct Mention {
   bool explicit_lyrics = false;
   bool clean_lyrics = false;
 
-  void Add(const Catalogue::Entry& entry, int deck, bool has_tag) {
-    claims.push_back({entry.year, entry.weight});
+  void Add(const Catalogue::Entry& entry, int deck, bool has_tag, bool track_is_disputed = false) {
+    const bool doubtful = track_is_disputed && entry.weight != YearClaim::kCorrected;
+    claims.push_back({entry.year, doubtful ? YearClaim::kDoubtful : entry.weight});
     picks.push_back({deck, entry.position});
     tagged |= has_tag;
     explicit_lyrics |= entry.explicit_lyrics;
@@ -59,17 +60,75 @@ void Consider(const Mention& song, const Filter& filter, Selection& selection) {
   } else if (!year) {
     ++selection.held_back;
   } else {
-    const auto winner = std::ranges::find(song.claims, *year, &YearClaim::year);
+    const auto winner = std::ranges::find_if(song.claims, [&](const YearClaim& claim) {
+      return claim.year == *year && claim.weight != YearClaim::kDoubtful;
+    });
     selection.picks.push_back(song.picks[winner - song.claims.begin()]);
   }
 }
 
+// The songs of several decks, each once.
+class Mix {
+ public:
+  explicit Mix(const std::vector<const DeckNames*>& names) : names_(names) {
+    absl::flat_hash_map<int64_t, int64_t> titles;
+    for (const DeckNames* deck : names) {
+      for (const DeckNames::Kinship& song : deck->by_position) {
+        if (song.track != 0 &&
+            titles.try_emplace(song.track, song.title).first->second != song.title) {
+          disputed_tracks_.insert(song.track);
+        }
+      }
+    }
+  }
+
+  void Add(const Catalogue::Entry& entry, int deck, bool has_tag) {
+    const auto kin =
+        names_.empty() ? DeckNames::Kinship() : names_[deck]->KinshipAt(entry.position);
+    const bool disputed = disputed_tracks_.contains(kin.track);
+    const int64_t track = disputed ? 0 : kin.track;
+    int index = Find(by_hash_, entry.hash);
+    if (index < 0) index = Find(by_track_, track);
+    if (const int alike = Find(by_names_, kin.title_and_artist); index < 0 && alike >= 0) {
+      // One deck's two songs are two songs, as it would deal them alone.
+      const Mention& other = songs_[alike];
+      if (other.picks.back().deck != deck && std::abs(other.claims[0].year - entry.year) <= 1)
+        index = alike;
+    }
+    if (index < 0) {
+      index = static_cast<int>(songs_.size());
+      songs_.emplace_back();
+    }
+    songs_[index].Add(entry, deck, has_tag, disputed);
+    by_hash_.try_emplace(entry.hash, index);
+    if (track != 0) by_track_.try_emplace(track, index);
+    if (kin.title_and_artist != 0) by_names_.try_emplace(kin.title_and_artist, index);
+  }
+
+  const std::vector<Mention>& songs() const { return songs_; }
+
+ private:
+  using Indexes = absl::flat_hash_map<int64_t, int>;
+
+  static int Find(const Indexes& indexes, int64_t key) {
+    const auto found = indexes.find(key);
+    return found == indexes.end() ? -1 : found->second;
+  }
+
+  const std::vector<const DeckNames*>& names_;
+  absl::flat_hash_set<int64_t> disputed_tracks_;
+  std::vector<Mention> songs_;
+  Indexes by_hash_;
+  Indexes by_track_;
+  Indexes by_names_;
+};
+
 }  // namespace
 
-Selection Select(const std::vector<const Catalogue*>& decks, const Filter& filter) {
+Selection Select(const std::vector<const Catalogue*>& decks, const Filter& filter,
+                 const std::vector<const DeckNames*>& names) {
   Selection selection;
-  std::vector<Mention> songs;
-  absl::flat_hash_map<int64_t, int> indexes;
+  Mix mix(names);
   for (int deck = 0; deck < std::ssize(decks); ++deck) {
     // A deck that is named twice has one vote.
     if (std::find(decks.begin(), decks.begin() + deck, decks[deck]) != decks.begin() + deck)
@@ -83,11 +142,10 @@ Selection Select(const std::vector<const Catalogue*>& decks, const Filter& filte
         Consider(only, filter, selection);
         continue;
       }
-      const auto [known, is_new] = indexes.try_emplace(entry.hash, songs.size());
-      (is_new ? songs.emplace_back() : songs[known->second]).Add(entry, deck, tagged[index]);
+      mix.Add(entry, deck, tagged[index]);
     }
   }
-  for (const Mention& song : songs) Consider(song, filter, selection);
+  for (const Mention& song : mix.songs()) Consider(song, filter, selection);
   selection.picks.shrink_to_fit();
   return selection;
 }

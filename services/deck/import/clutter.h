@@ -19,6 +19,11 @@ std::string PlainTitle(absl::string_view title);
 // A tidied artist without footnote marks or YouTube's " - Topic", and with its article in front.
 std::string PlainArtist(absl::string_view artist);
 
+// Whether the name looks as if it lost letters, or was read in a wrong encoding, before the file
+// was saved: "Caf�", "Mot?rhead", "BeyoncÃ©", "Êèíî". It can only be a guess, so such a name is
+// never changed.
+bool IsDamaged(absl::string_view name);
+
 }  // namespace yearworm::deck
 
 #endif  // YEARWORM_SERVICES_DECK_IMPORT_CLUTTER_H_

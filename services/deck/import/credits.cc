@@ -45,10 +45,14 @@ std::vector<std::string> SplitCommaList(absl::string_view credit, size_t artists
   return names;
 }
 
-// Data sets have lists as Python prints them: ['Queen', 'David Bowie'].
-bool IsPrintedList(absl::string_view credit) {
-  return credit.size() > 4 && ContainsAny(credit.substr(0, 2), {"['", "[\""}) &&
-         credit.back() == ']';
+// Data sets have lists as Python prints them, ['Queen', 'David Bowie'], or without the brackets.
+// Returns what is between the outer quotes, or nothing.
+absl::string_view InsidePrintedList(absl::string_view credit) {
+  if (credit.size() < 3) return {};
+  if (credit.front() == '\'' && credit.back() == '\'') return credit.substr(1, credit.size() - 2);
+  const bool bracketed =
+      credit.size() > 4 && ContainsAny(credit.substr(0, 2), {"['", "[\""}) && credit.back() == ']';
+  return bracketed ? credit.substr(2, credit.size() - 4) : "";
 }
 
 }  // namespace
@@ -82,13 +86,13 @@ ArtistSeparator FindArtistSeparator(const Columns& columns, size_t artists, bool
 std::vector<std::string> SplitCredit(absl::string_view credit, ArtistSeparator separator,
                                      absl::string_view uris) {
   if (absl::StrContains(credit, kListSeparator)) return absl::StrSplit(credit, kListSeparator);
-  if (IsPrintedList(credit)) {
+  if (const absl::string_view inside = InsidePrintedList(credit); !inside.empty()) {
     const std::string list = absl::StrReplaceAll(
-        credit.substr(2, credit.size() - 4),
+        inside,
         {{"', '", "\n"}, {"\", '", "\n"}, {"', \"", "\n"}, {"\", \"", "\n"}, {"\",\"", "\n"}});
     return absl::StrSplit(list, '\n');
   }
-  if (separator == ArtistSeparator::kNone) return {std::string{credit}};
+  if (separator == ArtistSeparator::kNone && !IsListOfPeople(credit)) return {std::string{credit}};
   if (separator == ArtistSeparator::kSemicolon || absl::StrContains(credit, ';')) {
     return absl::StrSplit(credit, ';');
   }

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "api/year_vote.h"
+#include "services/common/text/song_names.h"
 #include "services/deck/import/doubts.h"
 #include "services/deck/song/plain_text.h"
 #include "services/deck/song/song.h"
@@ -74,7 +76,18 @@ void DeckBuilder::Add(int number, RowReading row) {
   }
 
   for (std::string& warning : row.warnings) Warn(number, std::move(warning), report);
-  const auto [known, added] = index_by_key_.try_emplace(DuplicateKey(song), origins_.size());
+  std::string key = DuplicateKey(song);
+  if (!TrackOf(song).empty() && !index_by_key_.contains(key)) {
+    // One track with one title is one song, whatever its subtitle and its credit.
+    const auto [same, is_new] = index_by_track_.try_emplace(
+        absl::StrCat(TrackOf(song), " ", CoreTitleKey(song.title())), origins_.size());
+    if (!is_new) {
+      index_by_key_[std::move(key)] = same->second;
+      Merge(same->second, number, std::move(row));
+      return;
+    }
+  }
+  const auto [known, added] = index_by_key_.try_emplace(std::move(key), origins_.size());
   if (added) return AddCard(number, std::move(row));
   AddNamesake(known->second, number, std::move(row));
 }
@@ -171,12 +184,21 @@ bool DeckBuilder::Merge(size_t index, int number, RowReading row) {
   return replaces;
 }
 
-void DeckBuilder::WarnOfSharedLinks() {
+void DeckBuilder::CheckSharedLinks() {
   absl::flat_hash_map<absl::string_view, size_t> owners;
   for (size_t index = 0; index < origins_.size(); ++index) {
     for (const std::string& link : playlist_.songs[index].links()) {
       const auto [owner, added] = owners.try_emplace(link, index);
       if (added) continue;
+      if (link == TrackOf(playlist_.songs[index]) &&
+          link == TrackOf(playlist_.songs[owner->second])) {
+        for (const auto& [one, other] : {std::pair{index, owner->second}, {owner->second, index}}) {
+          origins_[one].doubt =
+              absl::StrCat(kSharedLinkDoubt, Quoted(playlist_.songs[other].title()), " in row ",
+                           origins_[other].row, ", so it may open the wrong song.");
+        }
+        break;
+      }
       Warn(origins_[index].row,
            absl::StrCat(Quoted(playlist_.songs[index].title()), " has the same link as ",
                         Quoted(playlist_.songs[owner->second].title()), " in row ",
@@ -210,7 +232,7 @@ ImportedPlaylist DeckBuilder::Finish(std::vector<std::string> warnings) && {
   }
   DisambiguateSiblings();
   for (std::string& warning : warnings) Warn(0, std::move(warning), report);
-  WarnOfSharedLinks();
+  CheckSharedLinks();
 
   for (size_t index = 0; index < origins_.size(); ++index) {
     v1::Song& song = playlist_.songs[index];

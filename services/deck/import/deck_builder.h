@@ -49,7 +49,8 @@ class DeckBuilder {
   bool Merge(size_t index, int number, RowReading row);
   // Gives the cards that share a title and a main artist keys of their own.
   void DisambiguateSiblings();
-  void WarnOfSharedLinks();
+  // Songs that share the track of their QR codes are held back. Any other link gets a warning.
+  void CheckSharedLinks();
   bool YearsLookLikeCharts() const;
 
   const v1::ImportOptions& options_;
@@ -57,6 +58,7 @@ class DeckBuilder {
   ImportedPlaylist playlist_;
   std::vector<Origin> origins_;
   absl::flat_hash_map<std::string, size_t> index_by_key_;
+  absl::flat_hash_map<std::string, size_t> index_by_track_;
   // By the index of the first card, for the keys that several rows have.
   std::map<size_t, std::vector<Sibling>> siblings_;
   int repeats_in_other_years_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -92,10 +93,28 @@ void TakeRecord(absl::string_view& text, char separator, Table& table) {
   SkipLineEnd(text);
 }
 
+// A spreadsheet that was given a row in one cell saves it as one quoted cell, and then blank ones.
+// If `text` starts with such a row, takes it off and returns what the cell holds.
+std::optional<std::string> TakeWrappedRow(absl::string_view& text, char separator) {
+  const size_t quoted = QuotedSize(text, separator);
+  if (quoted == std::string::npos) return std::nullopt;
+  const size_t end = std::min(text.find_first_not_of(separator, quoted), text.size());
+  const absl::string_view inner = text.substr(1, quoted - 2);
+  if ((end < text.size() && !EndsLine(text[end])) || std::ranges::count(inner, separator) < 2 ||
+      std::ranges::any_of(inner, EndsLine)) {
+    return std::nullopt;
+  }
+  text.remove_prefix(end);
+  SkipLineEnd(text);
+  return absl::StrReplaceAll(inner, {{"\"\"", "\""}});
+}
+
 Table Split(absl::string_view text, char separator) {
   Table table;
   for (int number = 1; !text.empty() && table.status().ok(); ++number) {
-    TakeRecord(text, separator, table);
+    const auto wrapped = table.columns() > 2 ? TakeWrappedRow(text, separator) : std::nullopt;
+    absl::string_view inner = wrapped ? absl::string_view(*wrapped) : "";
+    TakeRecord(wrapped ? inner : text, separator, table);
     table.EndRow(number);
   }
   return table;

@@ -31,7 +31,7 @@ bool IsDatedAsReissue(absl::string_view name, int year, int this_year) {
 }
 
 bool IsCompilation(const Release& release) {
-  if (absl::EqualsIgnoreCase(release.album_type, "compilation")) return true;
+  if (ContainsAny(SpacedWords(release.album_type), {" compilation "})) return true;
   if (ContainsAny(SpacedWords(release.album_artist),
                   {" various ", " verschiedene ", " varios artistas ", " vários ", " artisti vari ",
                    " multi interprètes ", " artistes divers ", " diverse artiesten "})) {
@@ -62,7 +62,9 @@ std::string DoubtAbout(const Release& release, int this_year) {
            "spreadsheet makes 1905 of a year that it takes for a date.";
   }
   const absl::string_view remarks = Remarks(release.title);
-  if (IsDatedAsReissue(remarks, release.year, this_year)) {
+  if (release.album_type == "video")
+    return "It is from a video site, and the year may be that of the upload.";
+  if (!release.year_is_original && IsDatedAsReissue(remarks, release.year, this_year)) {
     return "It is a remaster or a new recording, and the year may be that one's.";
   }
   if (IsCompilation(release)) {
@@ -70,13 +72,14 @@ std::string DoubtAbout(const Release& release, int this_year) {
                         release.album.empty() ? "" : absl::StrCat(", ", Quoted(release.album)),
                         ", and the year may be that one's.");
   }
-  if (IsDatedAsReissue(release.album, release.year, this_year)) {
+  if (!release.year_is_original && IsDatedAsReissue(release.album, release.year, this_year)) {
     return absl::StrCat("It is from a reissue, ", Quoted(release.album),
                         ", and the year may be that one's.");
   }
-  if (!remarks.empty() && WithoutVersionSuffix(release.title) != release.title &&
-      (absl::EndsWith(SpacedWords(remarks), " live ") ||
-       ContainsAny(SpacedWords(remarks), {" live at ", " live in ", " live from "}))) {
+  if (ContainsAny(SpacedWords(release.album_type), {" live "}) ||
+      (!remarks.empty() && WithoutVersionSuffix(release.title) != release.title &&
+       (absl::EndsWith(SpacedWords(remarks), " live ") ||
+        ContainsAny(SpacedWords(remarks), {" live at ", " live in ", " live from "})))) {
     return "It is a live recording, and the year may be the concert's.";
   }
   return "";

@@ -18,6 +18,8 @@ struct Release {
   absl::string_view album_artist;
   absl::string_view album_type;
   int year;
+  // Whether that is the album's first release.
+  bool year_is_original = false;
 };
 
 // A sentence that says why the year may not be the song's first, or else nothing.

@@ -55,11 +55,19 @@ absl::Status CheckKindOfText(absl::string_view start) {
     return UnreadableFile(
         "The file is a web page. Download the list itself, as CSV, xlsx or JSON, and import that.");
   }
-  if (absl::StartsWith(start, "#extm3u") ||
-      (absl::StartsWith(start, "<?xml") && !absl::StrContains(start, "<plist"))) {
+  if (absl::StartsWith(start, "#extm3u")) {
     return UnreadableFile(
-        "M3U playlists, and XML other than that of iTunes and Apple Music, cannot be read. Export "
-        "the playlist as CSV or text.");
+        "The file is an M3U playlist, which names music files. Give it the ending .m3u8, and run "
+        "`yearworm deck import` on the computer that has those files.");
+  }
+  if (absl::StartsWith(start, "<") && absl::StrContains(start, "xspf.org")) {
+    return UnreadableFile(
+        "The file is an XSPF playlist, which cannot be read. Save it as M3U, which can.");
+  }
+  if (absl::StartsWith(start, "<?xml") && !absl::StrContains(start, "<plist")) {
+    return UnreadableFile(
+        "XML other than that of iTunes and Apple Music cannot be read. Export the playlist as M3U, "
+        "CSV or text.");
   }
   return absl::OkStatus();
 }

@@ -15,6 +15,7 @@
 #include "services/deck/import/limits.h"
 #include "services/deck/import/refusals.h"
 #include "services/deck/import/xml.h"
+#include "services/deck/song/links.h"
 #include "services/deck/song/plain_text.h"
 
 namespace yearworm::deck {
@@ -154,6 +155,8 @@ Fields FieldsOf(const Json& record) {
 // The lists of one file that sit at the same path, such as the pages of a reply.
 struct Lists {
   std::vector<const Json*> records;
+  // For each record, the Spotify track that its key names, or nothing.
+  std::vector<std::string> links;
   int64_t stated_tracks = 0;
   bool has_songs = false;
 };
@@ -162,7 +165,7 @@ class ListFinder {
  public:
   // By path, the lists of records in `root`. A lone song counts as a list.
   std::map<std::string, Lists> Find(const Json& root) && {
-    if (IsSong(root)) return {{"", {{&root}, 0, true}}};
+    if (IsSong(root)) return {{"", {{&root}, {""}, 0, true}}};
     Visit(root, "", 0);
     return std::move(found_);
   }
@@ -209,7 +212,13 @@ class ListFinder {
     const bool has_songs = value.is_array() ? songs > 0 : 2 * songs > value.size();
     if (has_songs || (value.is_array() && !value.empty() && value.front().is_structured())) {
       Lists& lists = found_[path];
-      for (const Json& record : value) lists.records.push_back(&record);
+      for (const auto& record : value.items()) {
+        lists.records.push_back(&record.value());
+        const std::string& key = record.key();
+        lists.links.push_back(IsSpotifyId(key) ? absl::StrCat(kSpotifyTrackPrefix, key)
+                              : absl::StrContains(key, "spotify") ? NormalizeLink(key).value_or("")
+                                                                  : "");
+      }
       lists.stated_tracks = std::max(lists.stated_tracks, stated);
       lists.has_songs = lists.has_songs || has_songs;
     }
@@ -249,10 +258,15 @@ const char* FaultOf(const Json& record) {
   return "The entry is empty: its track may have been removed.";
 }
 
-void AddRecords(const std::vector<const Json*>& records, Table& table) {
+void AddRecords(const Lists& lists, Table& table) {
+  const auto fields_at = [&](size_t index) {
+    Fields fields = FieldsOf(*lists.records[index]);
+    if (!lists.links[index].empty()) fields.emplace_back("spotify_url", lists.links[index]);
+    return fields;
+  };
   absl::flat_hash_map<std::string, size_t> columns;
-  for (const Json* record : records) {
-    for (const auto& field : FieldsOf(*record)) {
+  for (size_t index = 0; index < lists.records.size(); ++index) {
+    for (const auto& field : fields_at(index)) {
       if (columns.size() < kMaxImportColumns &&
           columns.try_emplace(field.first, columns.size()).second) {
         table.AddCell(columns.size() - 1, field.first);
@@ -261,9 +275,9 @@ void AddRecords(const std::vector<const Json*>& records, Table& table) {
   }
   table.EndRow(0, "The header.");
   int number = 0;
-  for (const Json* record : records) {
+  for (const Json* record : lists.records) {
     std::map<size_t, std::string> cells;
-    for (auto& field : FieldsOf(*record)) {
+    for (auto& field : fields_at(number)) {
       const auto column = columns.find(field.first);
       if (column != columns.end()) cells.try_emplace(column->second, std::move(field.second));
     }
@@ -273,9 +287,9 @@ void AddRecords(const std::vector<const Json*>& records, Table& table) {
   }
 }
 
-void AddArrays(const std::vector<const Json*>& rows, Table& table) {
+void AddArrays(const Lists& lists, Table& table) {
   int number = 0;
-  for (const Json* row : rows) {
+  for (const Json* row : lists.records) {
     size_t column = 0;
     for (const Json& cell : *row) table.AddCell(column++, TextOf(cell));
     table.EndRow(++number);
@@ -319,7 +333,7 @@ absl::StatusOr<Sheet> ReadJson(std::string text) {
   if (root.is_object() && root.contains("tags")) {
     sheet.tags = TextOf(root["tags"]).substr(0, kMaxTagsBytes);
   }
-  (sheet.starts_with_header ? AddRecords : AddArrays)(lists.records, sheet.table);
+  (sheet.starts_with_header ? AddRecords : AddArrays)(lists, sheet.table);
   RETURN_IF_ERROR(sheet.table.status());
   for (const auto& [path, other] : found) {
     if (!other.has_songs || &other == &lists) continue;

@@ -26,35 +26,6 @@ namespace {
 // More than any cell of a valid song, even a list of names in four-byte characters.
 constexpr size_t kMaxCellBytes = size_t{32} << 10;
 
-// Whether the name looks as if it lost letters, or was read in a wrong encoding, before the file
-// was saved: "Caf�", "Mot?rhead", "BeyoncÃ©". It can only be a guess, so such a name is never
-// changed.
-bool IsDamaged(absl::string_view name) {
-  if (ContainsAny(name, {"\uFFFD", "â€", "ï¿½", "‚Ä"}) ||
-      (absl::StrContains(name, "??") && name.find_first_not_of("? ") == absl::string_view::npos)) {
-    return true;
-  }
-  const auto at = [&](size_t i) { return i < name.size() ? static_cast<uint8_t>(name[i]) : 0; };
-  for (size_t i = 0; i + 1 < name.size(); ++i) {
-    const absl::string_view rest = name.substr(i);
-    const bool after_small_letter = i > 0 && absl::ascii_islower(at(i - 1));
-    // U+0080 to U+009F, which Latin-1 has where Windows-1252 has "š" and curly quotes.
-    if (at(i) == 0xC2 && at(i + 1) < 0xA0) return true;
-    if (at(i) == '?' && i > 0 && absl::ascii_isalpha(at(i - 1)) && absl::ascii_islower(at(i + 1))) {
-      return true;
-    }
-    // What UTF-8's accented letters begin with, when Windows or a Mac misreads them.
-    if (absl::StartsWith(rest, "√") && at(i + 3) >= 0x80) return true;
-    if (ContainsAny(rest.substr(0, 2), {"Ã", "Â"}) &&
-        (after_small_letter || (i == 0 && at(2) >= 0x80)))
-      return true;
-    if (ContainsAny(rest.substr(0, 2), {"Ã", "Ä", "Å", "Ð"}) &&
-        (at(i + 2) == 0xC2 || at(i + 2) == 0xC5))
-      return true;
-  }
-  return false;
-}
-
 // A spreadsheet writes "true" in its user's language.
 bool SaysYes(absl::string_view cell) {
   return !cell.empty() &&

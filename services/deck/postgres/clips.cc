@@ -32,30 +32,40 @@ absl::Status CheckClip(const v1::Clip& clip) {
   return CheckFingerprint(clip.source());
 }
 
-absl::StatusOr<ClipsOfFile> FindClipsOfFile(Connection& connection, const Revision& revision,
-                                            const v1::FileFingerprint& file) {
+absl::StatusOr<std::vector<ClipsOfFile>> FindClipsOfFiles(
+    Connection& connection, const Revision& revision,
+    const google::protobuf::RepeatedPtrField<v1::AudioFile>& files) {
   // Adding 0 keeps the planner from reading the whole lineage. Of several clips, the newest counts.
   constexpr char kFind[] = R"(
-    WITH found AS (
-      SELECT position, added_in, file_path, file_content, file_cut FROM deck.clips
-      WHERE (file_path = nullif($3::bytea, '') OR file_content = nullif($4::bytea, ''))
-        AND lineage_id + 0 = $1 AND added_in <= $2 AND $2 < removed_in)
-    SELECT content.position, content.file_cut = $5, path.position FROM (SELECT) AS always
-    LEFT JOIN (SELECT * FROM found WHERE file_content = nullif($4, '')
-               ORDER BY added_in DESC LIMIT 1) AS content ON true
-    LEFT JOIN (SELECT * FROM found WHERE file_path = nullif($3, '')
-               ORDER BY added_in DESC LIMIT 1) AS path ON true)";
+    SELECT same_content.position, same_content.file_cut = cut, same_path.position
+    FROM unnest($3::bytea[], $4::bytea[], $5::bytea[]) WITH ORDINALITY AS file (path, content, cut, place)
+    LEFT JOIN LATERAL (
+      SELECT position, file_cut FROM deck.clips WHERE file_content = nullif(content, '')
+        AND lineage_id + 0 = $1 AND added_in <= $2 AND $2 < removed_in
+      ORDER BY added_in DESC LIMIT 1) AS same_content ON true
+    LEFT JOIN LATERAL (
+      SELECT position FROM deck.clips WHERE file_path = nullif(path, '')
+        AND lineage_id + 0 = $1 AND added_in <= $2 AND $2 < removed_in
+      ORDER BY added_in DESC LIMIT 1) AS same_path ON true
+    ORDER BY place)";
+  ArrayParameter paths(kSqlBytea), contents(kSqlBytea), cuts(kSqlBytea);
+  for (const v1::AudioFile& file : files) {
+    paths.Add(file.fingerprint().path());
+    contents.Add(file.fingerprint().content());
+    cuts.Add(file.fingerprint().cut());
+  }
   ASSIGN_OR_RETURN(
       const Rows rows,
       connection.Query(kFind, {absl::StrCat(revision.lineage_id), absl::StrCat(revision.number),
-                               BytesParameter(file.path()), BytesParameter(file.content()),
-                               BytesParameter(file.cut())}));
-  ClipsOfFile clips;
-  if (!rows.IsNull(0, 0)) {
-    clips.same_content = static_cast<int>(rows.Int(0, 0));
-    clips.same_cut = rows.Bool(0, 1);
+                               paths.Finish(), contents.Finish(), cuts.Finish()}));
+  std::vector<ClipsOfFile> clips(rows.size());
+  for (int row = 0; row < rows.size(); ++row) {
+    if (!rows.IsNull(row, 0)) {
+      clips[row].same_content = static_cast<int>(rows.Int(row, 0));
+      clips[row].same_cut = rows.Bool(row, 1);
+    }
+    if (!rows.IsNull(row, 2)) clips[row].same_path = static_cast<int>(rows.Int(row, 2));
   }
-  if (!rows.IsNull(0, 2)) clips.same_path = static_cast<int>(rows.Int(0, 2));
   return clips;
 }
 

@@ -25,8 +25,10 @@ struct ClipsOfFile {
   bool same_cut = false;
   std::optional<int> same_path;
 };
-absl::StatusOr<ClipsOfFile> FindClipsOfFile(Connection& connection, const Revision& revision,
-                                            const v1::FileFingerprint& file);
+// One for each file, in order.
+absl::StatusOr<std::vector<ClipsOfFile>> FindClipsOfFiles(
+    Connection& connection, const Revision& revision,
+    const google::protobuf::RepeatedPtrField<v1::AudioFile>& files);
 
 // Reads only the bytes that `request` asks for. Nothing if the clip has been deleted.
 absl::StatusOr<std::optional<pages::Audio>> LoadClipAudio(Connection& connection, int64_t clip_id,

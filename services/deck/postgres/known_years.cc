@@ -37,6 +37,7 @@ absl::Status MendSome(Connection& connection, const std::string& app, absl::stri
     v1::Song& song = *songs[index];
     const std::optional<int> year = VoteOnYear(claims[hashes[index]]);
     // No reissue comes before its original, so then it is the other decks that are wrong.
+    if (song.year_doubt().starts_with(kSharedLinkDoubt)) continue;
     if (!year || (*year > song.year() + 1 && song.year() >= kFirstCredibleYear)) continue;
     song.set_year(*year);
     song.clear_year_doubt();

@@ -16,6 +16,13 @@ namespace {
 absl::Status Inherit(Connection& connection, const Revision& replaced, ImportedPlaylist& playlist) {
   absl::flat_hash_map<int64_t, v1::Song*> by_hash;
   for (v1::Song& song : playlist.songs) by_hash[SongHash(song)] = &song;
+  // An earlier import may have taken a whole list of artists for the main one.
+  for (v1::Song& song : playlist.songs) {
+    if (song.main_artist() == song.artist()) continue;
+    std::string main_artist = std::exchange(*song.mutable_main_artist(), "");
+    by_hash.try_emplace(SongHash(song), &song);
+    song.set_main_artist(std::move(main_artist));
+  }
 
   ASSIGN_OR_RETURN(std::vector<StoredSong> corrected, CorrectedSongs(connection, replaced));
   for (StoredSong& stored : corrected) {

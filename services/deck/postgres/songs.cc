@@ -1,6 +1,7 @@
 #include "services/deck/postgres/songs.h"
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -242,6 +243,25 @@ absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByHash(
   return positions;
 }
 
+std::vector<Parameter> SliceWalk::Next() {
+  ArrayParameter indexes(kSqlInt), lineages(kSqlBigint), numbers(kSqlInt), firsts(kSqlInt);
+  for (int positions = 0; !done() && positions < slice_;) {
+    const Revision& revision = revisions_[next_];
+    const int end = std::min(revision.positions, most_);
+    indexes.Add(static_cast<int64_t>(next_));
+    lineages.Add(revision.lineage_id);
+    numbers.Add(revision.number);
+    firsts.Add(first_);
+    positions += std::min(slice_, end - first_);
+    first_ += slice_;
+    if (first_ < end) continue;
+    first_ = 0;
+    ++next_;
+  }
+  return {indexes.Finish(), lineages.Finish(), numbers.Finish(), firsts.Finish(),
+          absl::StrCat(slice_)};
+}
+
 absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision) {
   ASSIGN_OR_RETURN(std::vector<Catalogue> catalogues, LoadCatalogues(connection, {revision}));
   return std::move(catalogues.front());
@@ -260,26 +280,10 @@ absl::StatusOr<std::vector<Catalogue>> LoadCatalogues(Connection& connection,
         AND position >= first AND position < first + $5 OFFSET 0) AS songs
     ORDER BY place, position)";
   std::vector<Catalogue> catalogues(revisions.size());
-  size_t next = 0;
-  for (int first = 0; next < revisions.size();) {
-    ArrayParameter indexes(kSqlInt), lineages(kSqlBigint), numbers(kSqlInt), firsts(kSqlInt);
-    for (int positions = 0; next < revisions.size() && positions < kPositionsPerSlice;) {
-      const Revision& revision = revisions[next];
-      catalogues[next].entries.reserve(revision.song_count());
-      indexes.Add(static_cast<int64_t>(next));
-      lineages.Add(revision.lineage_id);
-      numbers.Add(revision.number);
-      firsts.Add(first);
-      positions += std::min(kPositionsPerSlice, revision.positions - first);
-      first += kPositionsPerSlice;
-      if (first < revision.positions) continue;
-      first = 0;
-      ++next;
-    }
-    ASSIGN_OR_RETURN(
-        const Rows rows,
-        connection.Query(kSlices, {indexes.Finish(), lineages.Finish(), numbers.Finish(),
-                                   firsts.Finish(), absl::StrCat(kPositionsPerSlice)}));
+  for (size_t i = 0; i < revisions.size(); ++i)
+    catalogues[i].entries.reserve(revisions[i].song_count());
+  for (SliceWalk walk(revisions, kPositionsPerSlice, INT_MAX); !walk.done();) {
+    ASSIGN_OR_RETURN(const Rows rows, connection.Query(kSlices, walk.Next()));
     for (int row = 0; row < rows.size(); ++row) AddEntry(rows, row, catalogues[rows.Int(row, 9)]);
   }
   for (size_t i = 0; i < revisions.size(); ++i) {

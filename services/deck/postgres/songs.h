@@ -67,6 +67,25 @@ absl::StatusOr<v1::ExportDeckResponse> ExportDeck(Connection& connection, const 
 absl::StatusOr<std::vector<int64_t>> NewSongIds(Connection& connection, const std::string& app,
                                                 size_t count);
 
+// Goes through the first `most` positions of some revisions, about `slice` for each statement.
+class SliceWalk {
+ public:
+  SliceWalk(const std::vector<Revision>& revisions, int slice, int most)
+      : revisions_(revisions), slice_(slice), most_(most) {}
+
+  bool done() const { return next_ == revisions_.size(); }
+  // Four arrays, with each slice's index in `revisions`, its lineage, its revision's number and its
+  // first position. Then the length of a slice.
+  std::vector<Parameter> Next();
+
+ private:
+  const std::vector<Revision>& revisions_;
+  const int slice_;
+  const int most_;
+  size_t next_ = 0;
+  int first_ = 0;
+};
+
 }  // namespace yearworm::deck
 
 #endif  // YEARWORM_SERVICES_DECK_POSTGRES_SONGS_H_

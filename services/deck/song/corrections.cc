@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "api/year_vote.h"
 #include "services/deck/song/song.h"
 
 namespace yearworm::deck {
@@ -26,7 +27,8 @@ bool IsCorrected(const v1::Song& song, absl::string_view field) {
 }
 
 void NoteCorrection(absl::string_view field, v1::Song& song) {
-  if (field == "year") song.clear_year_doubt();
+  if (field == "year" || (field == "links" && song.year_doubt().starts_with(kSharedLinkDoubt)))
+    song.clear_year_doubt();
   if (ChangeableField(field) == nullptr || IsCorrected(song, field)) return;
   song.add_corrected_fields(std::string(field));
 }

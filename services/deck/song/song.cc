@@ -139,6 +139,13 @@ void SetQrPayload(v1::Song& song) {
   song.set_qr_payload(song.qr_payload_is_search() ? song.links(0) : *best);
 }
 
+absl::string_view TrackOf(const v1::Song& song) {
+  const std::string& link = song.qr_payload();
+  const bool is_track =
+      absl::StartsWith(link, kSpotifyTrackPrefix) || absl::StartsWith(link, kDeezerTrackPrefix);
+  return is_track && song.clip_id() == 0 ? absl::string_view(link) : "";
+}
+
 std::string DuplicateKey(const v1::Song& song) {
   return absl::StrCat(
       FoldName(WithoutVersionSuffix(song.title())), "\t",

@@ -28,6 +28,10 @@ absl::StatusOr<v1::Song> NormalizeSong(v1::Song song);
 // them.
 void SetQrPayload(v1::Song& song);
 
+// The link of the one recording that the song's QR code opens, at Spotify or Deezer. Empty if it
+// opens a clip or something else.
+absl::string_view TrackOf(const v1::Song& song);
+
 // The same for a song's original, remaster and compilation track, whatever their years, case,
 // accents and guests, unless their `disambiguation` differs. Valid UTF-8 without NUL, so fit for a
 // text column or a cache key.

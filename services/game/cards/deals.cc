@@ -54,6 +54,7 @@ DealRequest RequestFor(const std::string& app, const v1::Settings& settings,
     request.set_offset((shuffle->start() + wanted.dealt_before) % std::max(shuffle->size(), 1));
   }
   request.set_count(wanted.count);
+  request.set_with_lookalikes(settings.forgive_typos());
   deck::v1::SongFilter& filter = *request.mutable_filter();
   if (settings.has_min_year()) filter.set_min_year(settings.min_year());
   if (settings.has_max_year()) filter.set_max_year(settings.max_year());
@@ -63,7 +64,8 @@ DealRequest RequestFor(const std::string& app, const v1::Settings& settings,
 }
 
 void AddSongs(const DealResponse& response, rules::Supply& supply) {
-  for (const deck::v1::Song& song : response.songs()) {
+  for (int index = 0; index < response.songs_size(); ++index) {
+    const deck::v1::Song& song = response.songs(index);
     stored::Song& card = supply.songs.emplace_back();
     card.set_title(song.title());
     card.set_artist(song.artist());
@@ -75,6 +77,10 @@ void AddSongs(const DealResponse& response, rules::Supply& supply) {
     card.set_qr_payload_is_search(song.qr_payload_is_search());
     card.set_preview_source(song.preview_source());
     card.set_song_id(song.song_id());
+    if (index < response.lookalikes_size()) {
+      *card.mutable_lookalike_titles() = response.lookalikes(index).titles();
+      *card.mutable_lookalike_artists() = response.lookalikes(index).artists();
+    }
     if (uint64_t key = 0; absl::SimpleHexAtoi(song.song_key(), &key)) card.set_key(key);
   }
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
+#include "services/common/text/artist_lists.h"
 #include "services/common/text/song_names.h"
 #include "services/game/rules/name_words.h"
 #include "services/game/rules/title_forms.h"
@@ -79,7 +80,7 @@ void AddTokens(absl::string_view text, Tokens& tokens) {
 std::optional<Joint> PlainJoint(absl::string_view token) {
   if (token == ",") return Joint::kComma;
   if (token == ";") return Joint::kGuest;
-  if (IsAnyOf(token, {"&", "+", "/"})) return Joint::kAnd;
+  if (IsAnyOf(token, {"&", "+", "/", "//", "/\\", "|"})) return Joint::kAnd;
   if (token == "×") return Joint::kLeader;
   const std::string word = absl::AsciiStrToLower(absl::StripSuffix(token, "."));
   if (IntroducesGuests(word)) return Joint::kGuest;
@@ -167,10 +168,17 @@ Names NamesIn(absl::string_view text, bool follows_a_name) {
   return names;
 }
 
+// Unlike "The Mamas" and "Kool", which begin a band's name.
+bool MayBePerson(const Name& name) {
+  const std::string first = absl::AsciiStrToLower(name.text.substr(0, name.text.find(' ')));
+  return name.words > 1 && !IsDefiniteArticle(first) && !IsAnyOf(first, {"a", "of"});
+}
+
 // Adds the starts of a credit that its joints show to be the main artist.
-void AddLeaders(const Names& names, bool commas_may_list, std::vector<std::string>& forms) {
+void AddLeaders(const Names& names, bool commas_may_list, Credit& credit) {
   const auto add_before = [&](Names::const_iterator name) {
-    forms.emplace_back(Span(names.front().text, (name - 1)->text));
+    credit.forms.emplace_back(Span(names.front().text, (name - 1)->text));
+    credit.main_names = std::min<size_t>(credit.main_names, name - names.begin());
   };
   if (names.size() < 2) return;
   const auto next_with = [&](Names::const_iterator from, Joint joint) {
@@ -181,13 +189,17 @@ void AddLeaders(const Names& names, bool commas_may_list, std::vector<std::strin
   if (leader != names.end()) add_before(leader);
   // A program lists artists with commas alone. A person, or a band's name, ends with "and".
   const auto comma = next_with(names.begin() + 1, Joint::kComma);
-  if (commas_may_list && comma < leader && next_with(comma, Joint::kAnd) >= leader) {
+  if (commas_may_list && comma < leader &&
+      (next_with(comma, Joint::kAnd) >= leader ||
+       IsListOfPeople(Span(names.front().text, names.back().text)))) {
     add_before(comma);
   }
-  // "Bill Haley & His Comets".
-  const absl::string_view band = names[1].text;
-  if (names[1].joint == Joint::kAnd && names[0].words > 1 && names[1].words > 1 &&
-      IsAnyOf(FoldName(band.substr(0, band.find(' '))), {"her", "his"})) {
+  if (!MayBePerson(names[0])) return;
+  credit.first_name = std::string(names[0].text);
+  // "Bill Haley & His Comets", "Joan Jett & the Blackhearts".
+  const std::string next = absl::AsciiStrToLower(names[1].text.substr(0, names[1].text.find(' ')));
+  if (names[1].joint == Joint::kAnd && names[1].words > 1 &&
+      (IsDefiniteArticle(next) || IsAnyOf(next, {"her", "his"}))) {
     add_before(names.begin() + 1);
   }
 }
@@ -218,15 +230,15 @@ Credit CreditOf(const stored::Song& song) {
   absl::string_view rest = whole;
   const bool main_leads = absl::ConsumePrefix(&rest, main);
   const Names first = NamesIn(main_leads ? main : whole, /*follows_a_name=*/false);
+  credit.main_names = first.size();
   // A deck says that a name is not a list by repeating it among the other spellings.
   if (main == before_guests && std::find(others.begin(), others.end(), main) == others.end()) {
-    AddLeaders(first, /*commas_may_list=*/!absl::StrContains(whole, ';'), credit.forms);
+    AddLeaders(first, /*commas_may_list=*/!absl::StrContains(whole, ';'), credit);
   }
   for (const std::string& form : std::vector(credit.forms)) AddWithoutEnding(form, credit.forms);
   credit.forms.insert(credit.forms.end(), others.begin(), others.end());
 
   for (const Name& name : first) credit.names.emplace_back(name.text);
-  credit.main_names = first.size();
   if (main_leads) {
     for (const Name& name : NamesIn(rest, /*follows_a_name=*/true)) {
       credit.names.emplace_back(name.text);

@@ -12,9 +12,11 @@ namespace yearworm::game::rules {
 struct Credit {
   // Each is right on its own: the whole credit, the main artist, and the other spellings.
   std::vector<std::string> forms;
+  // A person's name that begins the credit, if that is not right on its own.
+  std::string first_name;
   // Right only all together, in any order. Two halves of a duo's name count as two.
   std::vector<std::string> names;
-  // How many of the first `names` come before the guests.
+  // How many of the first `names` make the main artist.
   size_t main_names = 0;
 };
 

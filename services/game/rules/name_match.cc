@@ -1,13 +1,13 @@
 #include "services/game/rules/name_match.h"
 
 #include <algorithm>
-#include <numeric>
 #include <string>
 #include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "services/common/text/song_names.h"
+#include "services/common/text/typos.h"
 #include "services/game/rules/credit.h"
 #include "services/game/rules/name_words.h"
 #include "services/game/rules/spoken_guess.h"
@@ -17,8 +17,6 @@ namespace yearworm::game::rules {
 namespace {
 
 using Spellings = std::vector<std::string>;
-// Each character of a key, as its bytes.
-using Characters = std::vector<absl::string_view>;
 
 // Real titles have few forms that are a slip away from one guess.
 constexpr int kMaxCloserLooks = 8;
@@ -33,52 +31,6 @@ bool FitsCensored(absl::string_view censored, absl::string_view key) {
     if (!in_run && !absl::StrContains("aeiou", key[i])) return false;
   }
   return true;
-}
-
-Characters CharactersOf(absl::string_view key) {
-  Characters characters;
-  characters.reserve(key.size());
-  for (size_t begin = 0, end = 0; begin < key.size(); begin = end) {
-    for (++end; end < key.size() && (key[end] & 0xC0) == 0x80;) ++end;
-    characters.push_back(key.substr(begin, end - begin));
-  }
-  return characters;
-}
-
-// The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`.
-int TypoDistance(const Characters& a, const Characters& b) {
-  std::vector<int> before_previous(b.size() + 1);
-  std::vector<int> previous(b.size() + 1);
-  std::vector<int> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (size_t i = 1; i <= a.size(); ++i) {
-    before_previous.swap(previous);
-    previous.swap(row);
-    row[0] = i;
-    for (size_t j = 1; j <= b.size(); ++j) {
-      const int change = a[i - 1] == b[j - 1] ? 0 : 1;
-      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + change});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        row[j] = std::min(row[j], before_previous[j - 2] + 1);
-      }
-    }
-  }
-  return row.back();
-}
-
-// `forgive_typos` makes a near miss right, so short names get no slack: one slip there
-// is usually another song.
-bool IsNearMiss(const std::string& name_key, const std::string& guess_key) {
-  const Characters name = CharactersOf(name_key);
-  const Characters guess = CharactersOf(guess_key);
-  const int length = name.size();
-  const int allowed = length >= 20 ? 3 : length >= 10 ? 2 : length >= 4 ? 1 : 0;
-  if (std::abs(length - static_cast<int>(guess.size())) > allowed) return false;
-  if (!HasWords(name_key)) return false;
-  if (length == 4 && !std::is_permutation(name.begin(), name.end(), guess.begin(), guess.end())) {
-    return false;
-  }
-  return TypoDistance(name, guess) <= allowed;
 }
 
 // N1 to N3: whether the guess is one of `forms`, but for case, accents and punctuation.
@@ -105,7 +57,7 @@ v1::Verdict JudgeAloud(const Spellings& forms, absl::string_view guess, SpokenGu
   for (const std::string& form : forms) {
     const std::string name_key = FoldName(form);
     for (const std::string& key : guess_keys) {
-      if (!IsNearMiss(name_key, key)) continue;
+      if (!HasWords(name_key) || !IsTypoOf(name_key, key)) continue;
       if (!spoken.HasOtherNumberThan(form)) return v1::VERDICT_NEAR_MISS;
       if (++closer_looks == kMaxCloserLooks) return v1::VERDICT_WRONG;
     }
@@ -118,17 +70,30 @@ v1::Verdict Better(v1::Verdict a, v1::Verdict b) {
   return a == v1::VERDICT_RIGHT || b == v1::VERDICT_WRONG ? a : b;
 }
 
-// Right for all the names of the credit. The main artist with only some of the others is a near
-// miss.
-v1::Verdict JudgeAsList(const Credit& credit, SpokenGuess& spoken) {
-  v1::Verdict verdict = v1::VERDICT_WRONG;
-  if (credit.names.size() < 2) return verdict;
-  for (const unsigned named : spoken.Lists(credit.names)) {
-    const unsigned main = (1U << credit.main_names) - 1;
-    if (named == main || named == (1U << credit.names.size()) - 1) return v1::VERDICT_RIGHT;
-    if ((named & main) == main) verdict = v1::VERDICT_NEAR_MISS;
-  }
-  return verdict;
+v1::Verdict Judge(const Spellings& forms, absl::string_view guess) {
+  if (IsSpelledLike(forms, guess)) return v1::VERDICT_RIGHT;
+  SpokenGuess spoken(guess);
+  return JudgeAloud(forms, guess, spoken);
+}
+
+bool IsRightFor(const std::string& form, absl::string_view guess) {
+  return !form.empty() && Judge({form}, guess) == v1::VERDICT_RIGHT;
+}
+
+// Whether the guess has the main artist and any of the others, in any order.
+bool ListsArtists(const Credit& credit, SpokenGuess& spoken) {
+  const unsigned main = (1U << std::min(credit.main_names, SpokenGuess::kMaxNames)) - 1;
+  return credit.names.size() > 1 &&
+         std::ranges::any_of(spoken.Lists(credit.names),
+                             [main](unsigned named) { return (named & main) == main; });
+}
+
+// N9: the name of another song or artist is no slip of the finger.
+v1::Verdict UnlessLookalike(v1::Verdict verdict, absl::string_view guess,
+                            const google::protobuf::RepeatedPtrField<std::string>& lookalikes) {
+  const bool is_other =
+      verdict == v1::VERDICT_NEAR_MISS && std::ranges::count(lookalikes, FoldName(guess)) > 0;
+  return is_other ? v1::VERDICT_WRONG : verdict;
 }
 
 }  // namespace
@@ -138,15 +103,18 @@ v1::Verdict JudgeTitle(const stored::Song& song, absl::string_view guess) {
   Spellings forms;
   AddTitleForms(song.title(), song.artist(), forms);
   for (const std::string& title : song.other_titles()) AddTitleForms(title, song.artist(), forms);
-  if (IsSpelledLike(forms, guess)) return v1::VERDICT_RIGHT;
-  SpokenGuess spoken(guess);
-  const v1::Verdict verdict = JudgeAloud(forms, guess, spoken);
+  v1::Verdict verdict = Judge(forms, guess);
+  if (verdict == v1::VERDICT_RIGHT) return verdict;
   // Naming another recording of the song still names the song.
   const std::string base = WithoutVersionSuffix(guess);
-  if (base == guess) return verdict;
-  if (IsSpelledLike(forms, base)) return v1::VERDICT_RIGHT;
-  SpokenGuess spoken_base(base);
-  return Better(verdict, JudgeAloud(forms, base, spoken_base));
+  if (base != guess) verdict = Better(verdict, Judge(forms, base));
+  // N8. A subtitle is added only to the whole title, so it never stands against the song's own.
+  if (const Subtitled said = SplitSubtitle(base); !said.subtitle.empty()) {
+    verdict = Better(verdict, Judge({WithoutVersionSuffix(song.title())}, said.title));
+  }
+  if (IsRightFor(SplitSubtitle(song.title()).subtitle, base))
+    verdict = Better(verdict, v1::VERDICT_NEAR_MISS);
+  return UnlessLookalike(verdict, base, song.lookalike_titles());
 }
 
 v1::Verdict JudgeArtist(const stored::Song& song, absl::string_view guess) {
@@ -154,8 +122,21 @@ v1::Verdict JudgeArtist(const stored::Song& song, absl::string_view guess) {
   const Credit credit = CreditOf(song);
   if (IsSpelledLike(credit.forms, guess)) return v1::VERDICT_RIGHT;
   SpokenGuess spoken(guess);
-  const v1::Verdict verdict = JudgeAloud(credit.forms, guess, spoken);
-  return Better(verdict, JudgeAsList(credit, spoken));
+  v1::Verdict verdict = JudgeAloud(credit.forms, guess, spoken);
+  if (verdict == v1::VERDICT_RIGHT || ListsArtists(credit, spoken)) return v1::VERDICT_RIGHT;
+
+  // N8. The guess is read as a credit too, whose main artist may be the song's.
+  stored::Song as_song;
+  as_song.set_artist(std::string(guess));
+  const Credit said = CreditOf(as_song);
+  for (size_t i = 1; i < said.forms.size(); ++i) {
+    if (IsSpelledLike(credit.forms, said.forms[i])) return v1::VERDICT_RIGHT;
+  }
+  if (IsRightFor(credit.first_name, guess) ||
+      (!said.first_name.empty() && IsSpelledLike(credit.forms, said.first_name))) {
+    verdict = v1::VERDICT_NEAR_MISS;
+  }
+  return UnlessLookalike(verdict, guess, song.lookalike_artists());
 }
 
 }  // namespace yearworm::game::rules

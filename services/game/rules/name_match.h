@@ -1,4 +1,4 @@
-// Compares a guess with a song (N1 to N7). It errs towards a wrong verdict, which an override
+// Compares a guess with a song (N1 to N9). It errs towards a wrong verdict, which an override
 // mends.
 #ifndef YEARWORM_SERVICES_GAME_RULES_NAME_MATCH_H_
 #define YEARWORM_SERVICES_GAME_RULES_NAME_MATCH_H_

@@ -24,6 +24,11 @@ constexpr std::pair<absl::string_view, absl::string_view> kAbbreviations[] = {
     {"pt", "part"},    {"pts", "parts"},  {"sr", "senior"},  {"st", "saint"},
     {"st", "sankt"},   {"st", "street"},  {"vol", "volume"}, {"vs", "versus"}};
 
+// As in "Nothing Compares 2 U". A name that is only such a word means just that.
+constexpr std::pair<absl::string_view, absl::string_view> kStandIns[] = {
+    {"2", "to"},          {"2", "too"}, {"4", "for"},
+    {"gonna", "goingto"}, {"u", "you"}, {"wanna", "wantto"}};
+
 // A word in lower case, with its accents, and the punctuation up to the next one.
 struct Token {
   std::string text;
@@ -132,6 +137,12 @@ Word WordAt(const std::vector<Token>& tokens, size_t index) {
   }
   for (const auto& [abbreviation, full] : kAbbreviations) {
     if (word.text == abbreviation) readings.emplace_back(full);
+  }
+  for (const auto& [stand_in, full] : kStandIns) {
+    // "U2" is not "You Too".
+    const bool spaced = !token.gap.empty() || (index > 0 && !tokens[index - 1].gap.empty());
+    if (word.text == stand_in && tokens.size() > 1 && (spaced || tokens.size() > 2))
+      readings.emplace_back(full);
   }
   const bool last = index + 1 == tokens.size();
   if (!last && IsDigits(tokens[index + 1].text) &&

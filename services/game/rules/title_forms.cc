@@ -82,6 +82,21 @@ void AddWithAndWithoutPart(const std::string& form, Forms& forms) {
   Add(form.substr(0, offset) + form.substr(offset + part->size()), forms);
 }
 
+// A remix may be named without brackets: "Night Ferry Mix '98", "Night Ferry 2001 Remix".
+void AddWithoutMix(const std::string& title, Forms& forms) {
+  Pieces words = WordsIn(title);
+  bool mix = false;
+  bool sure = false;
+  for (; words.size() > 1; words.pop_back()) {
+    const std::string word = FoldName(words.back());
+    const bool is_year = HasOnlyDigits(word) && (word.size() == 2 || word.size() == 4);
+    if (!(is_year && !sure) && !(IsAnyOf(word, {"mix", "remix"}) && !mix)) break;
+    mix |= !is_year;
+    sure |= is_year || word == "remix";
+  }
+  if (mix && sure) Add(title.substr(0, words.back().end() - title.data()), forms);
+}
+
 // With or without each part in brackets, the version suffix and the part number.
 void AddShorterForms(absl::string_view title, Forms& forms) {
   if (forms.size() >= kMaxForms || !HasWords(title)) return;
@@ -91,6 +106,7 @@ void AddShorterForms(absl::string_view title, Forms& forms) {
   Pieces brackets = OptionalBrackets(base);
   brackets.resize(std::min(brackets.size(), kMaxOptionalBrackets));
   AddWithAndWithoutPart(base, forms);
+  AddWithoutMix(base, forms);
   for (unsigned dropped = 1; dropped < 1U << brackets.size(); ++dropped) {
     std::string form = base;
     std::string outside_brackets = base;
@@ -207,6 +223,15 @@ void AddTitleForms(absl::string_view title, absl::string_view artist, Forms& for
   const bool translated = (before.other && after.latin && !after.other) ||
                           (before.latin && !before.other && after.other);
   if ((is_label || translated) && !IsRemark(second)) AddWithHalves(second, forms);
+}
+
+Subtitled SplitSubtitle(absl::string_view title) {
+  const std::string base = WithoutVersionSuffix(title);
+  const Pieces brackets = OptionalBrackets(base);
+  if (brackets.empty() || brackets.back().end() != absl::string_view(base).end()) return {base, ""};
+  const std::string before = base.substr(0, base.size() - brackets.back().size());
+  if (!HasWords(before)) return {base, ""};
+  return {before, IsRemark(brackets.back()) ? "" : std::string(brackets.back())};
 }
 
 std::vector<absl::string_view> OptionalBrackets(absl::string_view name) {

@@ -14,6 +14,14 @@ namespace yearworm::game::rules {
 void AddTitleForms(absl::string_view title, absl::string_view artist,
                    std::vector<std::string>& forms);
 
+// `title` without the brackets at its end, and what they hold. That is empty if there are none, or
+// if it is a remark such as "Reprise" or "Part 2".
+struct Subtitled {
+  std::string title;
+  std::string subtitle;
+};
+Subtitled SplitSubtitle(absl::string_view title);
+
 // The bracketed parts of a title or an artist that can be left out. Those inside a word cannot, as
 // in "f(x)" and "(Un)Lucky".
 std::vector<absl::string_view> OptionalBrackets(absl::string_view name);
