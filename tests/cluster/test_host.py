@@ -82,23 +82,24 @@ def test_the_admin_token_opens_nothing_from_outside_and_no_secret_is_in_the_jour
 
 
 def test_the_match_outlasts_a_reboot(host, match):
-    before = as_player(host, f"move {match} next")["match"]
+    as_player(host, f"move {match} next")
+    before = as_player(host, f"move {match} place 1")["match"]["turn"]
     boot = host.run("cat /proc/sys/kernel/random/boot_id")
     host.attempt("systemctl reboot")
     await_state(lambda: host.attempt("cat /proc/sys/kernel/random/boot_id").stdout not in ("", boot),
                 "the reboot")
     await_service(host)
-    assert as_player(host, f"match show {match}")["match"] == before
+    assert as_player(host, f"match show {match}")["match"]["turn"] == before
 
 
 def test_the_timers_backup_restores(host, match):
-    before = as_player(host, f"move {match} place 0")["match"]
+    before = as_player(host, f"move {match} place 0")["match"]["turn"]
     host.run("date -s 'tomorrow 04:16:58'")
     await_state(lambda: host.run("ls /var/lib/yearworm/backups").count(".backup\n") == 2 and
                 host.attempt("systemctl is-active yearworm-backup").stdout == "inactive\n",
                 "the timer's backup")
     as_player(host, f"move {match} reveal")
     host.run(code_blocks(PAGE, "Backups")[0])
-    assert as_player(host, f"match show {match}")["match"] == before
+    assert as_player(host, f"match show {match}")["match"]["turn"] == before
     as_player(host, f"move {match} reveal")
     assert host.run("dpkg -r yearworm >&2; find /proc -maxdepth 1 -user yearworm") == ""

@@ -110,7 +110,7 @@ def test_many_albums_come_in_pages_an_outage_is_resumed_and_the_password_stays_h
     name = unique()
     run = user.start("deck", "import", server.source, "--name", name, "--json")
     seen = set()
-    while not stack.query("SELECT FROM deck.decks WHERE name = %s", [name]):
+    while not stack.query("SELECT 1 FROM deck.decks WHERE name = %s", [name]):
         assert run.process.poll() is None, run.log()
         for child in children_of(run.process.pid):
             seen |= {subprocess.run(["cat", Path(f"/proc/{child}/{part}")],

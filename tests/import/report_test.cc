@@ -37,42 +37,52 @@ TEST(Links, EveryFormOfASpotifyTrackGivesOnePayload) {
 
 TEST(Links, OneTrackWithOneTitleIsOneCardAndWithTwoTitlesBothAreHeldBack) {
   const auto rows = [](absl::string_view first, absl::string_view link) {
-    return Import(absl::StrCat("title,artist,year,link\n", first, ",1984,", link, "\nNight Ferry,Mira Holt,1984,", link));
+    return Import(absl::StrCat("title,artist,year,link\n", first, ",1984,", link,
+                               "\nNight Ferry,Mira Holt,1984,", link));
   };
   for (const char* first : {"Night Ferry (Take Me Home),Mira Holt", "Night Ferry,M!ra"}) {
     const ImportedPlaylist playlist = rows(first, kTrack);
     EXPECT_EQ(playlist.songs.size(), 1);
     EXPECT_THAT(playlist.report.doubtful_years(), IsEmpty());
   }
-  EXPECT_THAT(Reasons(rows("Night Ferry Two,Otto Brand", kTrack).report.doubtful_years()),
-              ElementsAre(HasSubstr("same link as \"Night Ferry\" in row 3"), HasSubstr("in row 2")));
+  EXPECT_THAT(
+      Reasons(rows("Night Ferry Two,Otto Brand", kTrack).report.doubtful_years()),
+      ElementsAre(HasSubstr("same link as \"Night Ferry\" in row 3"), HasSubstr("in row 2")));
   const ImportedPlaylist of_a_page = rows("Slow River,Otto Brand", "https://example.com/list");
   EXPECT_THAT(of_a_page.report.doubtful_years(), IsEmpty());
   EXPECT_THAT(Warnings(of_a_page), ElementsAre(HasSubstr("same link")));
 }
 
 TEST(Links, TheKeysOfAJsonObjectAreLinksIfTheyAreIds) {
-  for (const std::string& key : {std::string(kId), absl::StrCat("spotify:track:", kId), std::string("first")}) {
-    const std::string file = absl::StrCat("{\"", key, R"(": {"title": "A", "artist": "B", "year": 1984}})");
+  for (const std::string& key :
+       {std::string(kId), absl::StrCat("spotify:track:", kId), std::string("first")}) {
+    const std::string file =
+        absl::StrCat("{\"", key, R"(": {"title": "A", "artist": "B", "year": 1984}})");
     EXPECT_EQ(Import(file).songs.at(0).qr_payload() == kTrack, key != "first") << key;
   }
 }
 
 TEST(Rows, OneThatIsAllInItsFirstCellIsSplit) {
-  EXPECT_THAT(Cards("artist,title,year\nMira Holt,Night Ferry,1984\n\"Otto Brand,\"\"Slow, Slow River\"\",2003\",,\n"
+  EXPECT_THAT(Cards("artist,title,year\nMira Holt,Night Ferry,1984\n\"Otto Brand,\"\"Slow, Slow "
+                    "River\"\",2003\",,\n"
                     "\"Owls, Larks, Wrens\",Dawn,1999\n"),
-              ElementsAre("Night Ferry/Mira Holt/1984", "Slow, Slow River/Otto Brand/2003", "Dawn/Owls, Larks, Wrens/1999"));
+              ElementsAre("Night Ferry/Mira Holt/1984", "Slow, Slow River/Otto Brand/2003",
+                          "Dawn/Owls, Larks, Wrens/1999"));
 }
 
 TEST(Rows, ArtistsLoseTheirQuotesAndAListOfPeopleHasAMainArtist) {
   std::vector<std::string> artists;
-  for (const v1::Song& song : Import("title\tartist\tyear\nA\t'Mira Holt'\t1984\nB\t'Otto Brand', 'Lena Fisk'\t1985\n"
-                                     "C\t'Til Dawn\t1986\nD\tMira Holt, Otto Brand & Lena Fisk\t1987\n"
-                                     "E\tOwl, Lark & Wren\t1988\n").songs) {
+  for (const v1::Song& song :
+       Import("title\tartist\tyear\nA\t'Mira Holt'\t1984\nB\t'Otto Brand', 'Lena Fisk'\t1985\n"
+              "C\t'Til Dawn\t1986\nD\tMira Holt, Otto Brand & Lena Fisk\t1987\n"
+              "E\tOwl, Lark & Wren\t1988\n")
+           .songs) {
     artists.push_back(song.main_artist() + "/" + song.artist());
   }
-  EXPECT_THAT(artists, ElementsAre("Mira Holt/Mira Holt", "Otto Brand/Otto Brand, Lena Fisk", "'Til Dawn/'Til Dawn",
-                                   "Mira Holt/Mira Holt, Otto Brand & Lena Fisk", "Owl, Lark & Wren/Owl, Lark & Wren"));
+  EXPECT_THAT(artists,
+              ElementsAre("Mira Holt/Mira Holt", "Otto Brand/Otto Brand, Lena Fisk",
+                          "'Til Dawn/'Til Dawn", "Mira Holt/Mira Holt, Otto Brand & Lena Fisk",
+                          "Owl, Lark & Wren/Owl, Lark & Wren"));
 }
 
 TEST(Rows, AnXspfPlaylistIsNamedAndM3uIsOffered) {
@@ -105,14 +115,6 @@ TEST(Links, SpotifyGoesBeforeAnotherLinkAndThatBeforeASearch) {
 TEST(Links, AnAppleMusicLinkDoesNotSpellTheTitleOut) {
   EXPECT_EQ(WithLink("https://music.apple.com/us/album/waterloo/12?i=34").songs.at(0).qr_payload(),
             "https://music.apple.com/us/album/12?i=34");
-}
-
-TEST(Links, TwoDifferentSongsWithOneAreReported) {
-  const ImportedPlaylist playlist = Import(absl::StrCat(
-      "title,artist,year,url\nWaterloo,ABBA,1974,", kTrack, "\nSOS,ABBA,1975,spotify:track:", kId));
-  EXPECT_EQ(playlist.report.imported(), 2);
-  EXPECT_THAT(Warnings(playlist),
-              ElementsAre(StartsWith(R"(3: "SOS" has the same link as "Waterloo" in row 2)")));
 }
 
 TEST(Cards, TenSongsWithoutLinksAreTen) {

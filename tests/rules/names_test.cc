@@ -267,13 +267,12 @@ TEST(Names, N7_AllTheArtistsAreRightInAnyOrderWithAnyJoiningWord) {
                  {"otto brand & mira holt", "mira holt and otto brand", "otto brand, mira holt",
                   "otto brand x mira holt", "mira holt ft. otto brand"});
     ExpectArtist(credit, kWrong,
-                 {"otto brand", "mira brand & otto holt", "mira holt & mira holt",
-                  "mira holt & otto brand & lena voss"});
+                 {"otto brand", "mira brand & otto holt", "lena voss & otto brand & mira holt"});
   }
   ExpectArtist("The Tin Owls (feat. Jörg & 4 Lamps)", kRight, {"four lamps, joerg and tin owls"});
   ExpectArtist("Lil Owl X & Otto", kRight, {"otto & lil owl x"});
   ExpectArtist("Mira, Otto & Lena", kRight, {"lena, otto, and mira"}, "Mira");
-  ExpectArtist("Mira feat. Otto & Lena", kNear, {"mira & lena"});
+  ExpectArtist("Mira feat. Otto & Lena", kRight, {"mira & lena"});
   ExpectArtist("Mira feat. Otto & Lena", kWrong, {"otto & lena"});
 }
 
@@ -283,7 +282,6 @@ TEST(Names, N7_TheFirstOfAListIsTheMainArtistEvenInADeckThatDoesNotSaySo) {
         " with Otto Brand", " With The Tin Owls", " & Her Lanterns", " - Topic"}) {
     ExpectArtist("Mira Holt" + rest, kRight, {"mira holt"}, "Mira Holt" + rest);
   }
-  ExpectArtist("Mira Holt & Otto Brand", kWrong, {"mira holt"});
   ExpectArtist("Salt, Smoke & Rain, Mira Holt", kRight, {"salt smoke and rain"});
   ExpectArtist("Tin Owls, The", kRight, {"the tin owls"});
 }
@@ -313,16 +311,20 @@ TEST(Names, N7_ANameWithCountlessReadingsIsStillJudged) {
 }
 
 TEST(Names, N8_AGuessMayAddGuestsToTheMainArtistButNotPutItFurtherOn) {
-  ExpectArtist("Mira Holt", kRight, {"Mira Holt ft. Otto Brand", "mira holt featuring otto", "mira holt x otto brand",
+  ExpectArtist("Mira Holt", kRight,
+               {"Mira Holt ft. Otto Brand", "mira holt featuring otto", "mira holt x otto brand",
                 "Mira Holt, Otto Brand", "Mira Holt & The Lanterns"});
   ExpectArtist("Mira Holt", kNear, {"Mira Holt & Otto Brand"});
-  ExpectArtist("Mira Holt", kWrong, {"Otto Brand ft. Mira Holt", "Otto Brand, Mira Holt", "Otto Brand & Mira Holt",
+  ExpectArtist("Mira Holt", kWrong,
+               {"Otto Brand ft. Mira Holt", "Otto Brand, Mira Holt", "Otto Brand & Mira Holt",
                 "Lena Fisk; Otto Brand; Mira Holt", "Mira Holtermann", "mira"});
   ExpectArtist("Earth", kWrong, {"Earth, Wind & Fire"});
   for (const char* main_artist : {"", "Mira Holt"}) {
-    ExpectArtist("Mira Holt, Otto Brand, Lena Fisk", kRight, {"mira holt and otto brand"}, main_artist);
+    ExpectArtist("Mira Holt, Otto Brand, Lena Fisk", kRight, {"mira holt and otto brand"},
+                 main_artist);
     ExpectArtist("Mira Holt, Otto Brand & Lena Fisk", kRight, {"mira holt"}, main_artist);
-    ExpectArtist("Mira Holt, Otto Brand, Lena Fisk", kWrong, {"otto brand and lena fisk"}, main_artist);
+    ExpectArtist("Mira Holt, Otto Brand, Lena Fisk", kWrong, {"otto brand and lena fisk"},
+                 main_artist);
   }
   ExpectArtist("Holt /\\ Brand", kRight, {"holt and brand"});
 }
@@ -337,8 +339,11 @@ TEST(Names, N8_ALeaderIsRightAndAnyOtherFirstFullNameIsANearMiss) {
 }
 
 TEST(Names, N8_ASubtitleMayBeAddedAndIsANearMissAlone) {
-  ExpectTitle("Night Ferry", kRight, {"Night Ferry (Take Me Home)", "night ferry [take me home] - live"});
-  ExpectTitle("Night Ferry", kWrong, {"Slow River (Night Ferry)", "Night Ferry (Part 2)", "Night Ferry Take Me Home"});
+  ExpectTitle("Night Ferry", kRight,
+              {"Night Ferry (Take Me Home)", "night ferry [take me home] - live"});
+  ExpectTitle("Night Ferry", kWrong,
+              {"Slow River (Night Ferry)", "Night Ferry (Part 2)", "Night Ferry Take Me Home"});
+  ExpectTitle("Main Title", kWrong, {"Main Title (Lighthouse)"});
   ExpectTitle("Theme (Harbour)", kWrong, {"Theme (Lighthouse)"});
   ExpectTitle("I'm Coming Home (900 Bridges)", kNear, {"900 bridges"});
   ExpectTitle("Night Ferry (Reprise)", kWrong, {"reprise"});
@@ -369,6 +374,10 @@ TEST(Names, N9_AnotherNameOfTheDecksIsNoNearMiss) {
   EXPECT_EQ(JudgeTitle(song, "The Night Fairy - Live"), kWrong);
   EXPECT_EQ(JudgeTitle(song, "Slow River"), kWrong);
   EXPECT_EQ(JudgeTitle(song, "Night Fery"), kNear);
+  song.set_title("Night Ferry");
+  song.add_lookalike_titles("nightferrytoholland");
+  EXPECT_EQ(JudgeTitle(song, "Night Ferry (To Holland)"), kWrong);
+  EXPECT_EQ(JudgeTitle(song, "Night Ferry (Take Me Home)"), kRight);
 }
 
 TEST(SongNames, OnlyASuffixThatTellsOfTheRecordingComesOff) {

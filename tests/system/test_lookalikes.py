@@ -16,7 +16,7 @@ def test_forgiven_typos_do_not_include_another_song_of_the_decks(cli, mode):
 
     def verdicts(title, artist):
         match = cli.json("match", "create", "--players", "Ann", "--deck", played, "--deck", other,
-                         "--min-year", 1950, "--forgive-typos", *mode)["match_id"]
+                         "--years", "1950-", "--forgive-typos", *mode)["match_id"]
         started = cli.run("match", "start", match, "--json").stdout
         assert "dash" not in started.lower()
         cli.run("move", match, "guess", "--title", title, "--artist", artist)

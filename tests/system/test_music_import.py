@@ -176,22 +176,22 @@ def test_a_song_in_several_files_gets_one_card_with_the_oldest_year(stack, run, 
 
 
 def test_an_import_goes_on_after_ctrl_c(stack, cli, run, name, tmp_path):
-    make_folder(tmp_path, 9, "sine=duration=1")
-    # Long clips make small batches, here of eight files. The ninth clip is never finished.
-    flags = ("--clip-seconds", 120)
+    make_folder(tmp_path, 17, "sine=duration=1")
+    # On one core, a batch has 16 files and runs ffmpeg twice. The second is never finished.
+    cli.prefix = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
     slow = tmp_path.with_name(name) / "ffmpeg"
     slow.parent.mkdir()
     slow.write_text(f'#!/bin/sh\necho >>"$0.runs"\n'
-                    f'[ $(wc -l <"$0.runs") -gt 17 ] && exec sleep 60\n'
+                    f'[ $(wc -l <"$0.runs") -gt 3 ] && exec sleep 60\n'
                     f'exec {shutil.which("ffmpeg")} "$@"\n')
     slow.chmod(0o755)
-    first = cli.start("deck", "import", tmp_path, "--name", name, *flags,
+    first = cli.start("deck", "import", tmp_path, "--name", name,
                       env={"PATH": f"{slow.parent}:{os.environ['PATH']}"})
     runs = slow.with_suffix(".runs")
-    wait_until(lambda: runs.exists() and len(runs.read_text()) == 18, 60, "the ninth file")
+    wait_until(lambda: runs.exists() and len(runs.read_text()) == 4, 60, "the second batch")
     assert first.stop(signal.SIGINT) == -signal.SIGINT
-    assert len(years(stack, name)) == 8
-    assert counts(run(tmp_path, *flags)) == {"imported": 1, "unchanged": 8}
+    assert len(years(stack, name)) == 16
+    assert counts(run(tmp_path)) == {"imported": 1, "unchanged": 16}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -112,20 +112,23 @@ absl::Status DeckUpdate::SaveBatch() {
   ASSIGN_OR_RETURN(const v1::CheckAudioFilesResponse response, CheckWaiting());
   std::vector<Change> changes;
   // The keys of the songs that `changes` touch. What the server said of another file with one of
-  // them is out of date, so that file begins the next batch.
+  // them is out of date, so that file waits for the next batch.
   absl::flat_hash_set<uint64_t> touched;
   for (const v1::CheckedAudioFile& checked : response.files()) {
+    WaitingFile waiting = std::move(waiting_.front());
+    waiting_.pop_front();
     std::vector keys = {KeyOf(checked.song()), KeyOf(checked.same_content()),
                         KeyOf(checked.same_path())};
     std::erase(keys, 0);
-    if (std::any_of(keys.begin(), keys.end(),
-                    [&](uint64_t key) { return touched.contains(key); })) {
-      break;
-    }
+    const bool waits =
+        std::ranges::any_of(keys, [&](uint64_t key) { return touched.contains(key); });
     const size_t before = changes.size();
-    RETURN_IF_ERROR(Decide(std::move(waiting_.front()), checked, changes));
-    waiting_.pop_front();
-    if (changes.size() > before) touched.insert(keys.begin(), keys.end());
+    if (waits) {
+      waiting_.push_back(std::move(waiting));
+    } else {
+      RETURN_IF_ERROR(Decide(std::move(waiting), checked, changes));
+    }
+    if (waits || changes.size() > before) touched.insert(keys.begin(), keys.end());
   }
   return Save(std::move(changes));
 }
@@ -201,7 +204,11 @@ absl::Status DeckUpdate::Decide(WaitingFile waiting, const v1::CheckedAudioFile&
   if (checked.has_same_song()) {
     const v1::Song& stored = checked.same_song();
     if (stored.clip_id() == 0) return change(NewClipFor(stored), stored);
-    if ((song.year() < stored.year() && ClaimOf(stored).weight != YearClaim::kCorrected) ||
+    // As in a playlist, the oldest makes the card, and of equals the one without a version.
+    const bool is_plainer = song.year() == stored.year() && stored.corrected_fields().empty() &&
+                            song.title().size() < stored.title().size();
+    if (((song.year() < stored.year() || is_plainer) &&
+         ClaimOf(stored).weight != YearClaim::kCorrected) ||
         (was_edited && checked.same_path().song_id() == stored.song_id())) {
       return change(Replacement(stored, song), song);
     }
@@ -262,7 +269,7 @@ absl::Status DeckUpdate::Save(std::vector<Change> changes) {
     const v1::Song& song = checked.song();
     if (!owned_.insert(key).second) {
       RETURN_IF_ERROR(
-          report_.duplicates.Add(name, Repeats(song) + " This one is older, and is used."));
+          report_.duplicates.Add(name, Repeats(song) + " This one is the original, and is used."));
     } else {
       ++(edit.has_add() ? report_.imported : report_.updated);
     }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "api/refusal.h"
 #include "services/deck/deal/shuffle.h"
 #include "services/deck/postgres/decks.h"
@@ -177,6 +178,7 @@ Dealer::Dealer(absl::Duration revision_keep, std::shared_ptr<ClipAddresses> clip
       identities_(32 * kMebibyte, IdentitiesBytes),
       summaries_(8 * kMebibyte, SummaryBytes),
       songs_(32 * kMebibyte, [](const std::string& song) { return song.size(); }),
+      lookalikes_(8 * kMebibyte, [](const std::string& names) { return names.size(); }),
       deals_(metrics.Counter("yearworm_deck_deals_total", "Deals, with those that only count.")),
       songs_dealt_(metrics.Counter("yearworm_deck_songs_dealt_total", "Songs dealt.")),
       hits_(CacheLookups(metrics, "hit")),
@@ -217,11 +219,7 @@ absl::StatusOr<v1::DealResponse> Dealer::Deal(Connection& connection,
     hand.push_back(selection ? selection->picks[index] : Pick{0, revisions[0]->PositionOf(index)});
   }
   RETURN_IF_ERROR(AddSongs(connection, revisions, hand, response));
-  if (request.with_lookalikes() && !hand.empty()) {
-    ASSIGN_OR_RETURN(const auto names, NamesOf(connection, revisions));
-    for (const v1::Song& song : response.songs())
-      *response.add_lookalikes() = LookalikesOf(song, Borrowed(names));
-  }
+  RETURN_IF_ERROR(AddLookalikes(connection, revisions, response));
   deals_.Increment();
   songs_dealt_.Increment(hand.size());
   return response;
@@ -353,6 +351,25 @@ absl::StatusOr<std::shared_ptr<const std::vector<SongIdentity>>> Dealer::Identit
     }
     return songs;
   });
+}
+
+absl::Status Dealer::AddLookalikes(Connection& connection, const Revisions& revisions,
+                                   v1::DealResponse& response) {
+  const std::vector<int64_t> ids = IdsOf(revisions);
+  const int64_t mix = SongHash(absl::StrJoin(ids, " "));
+  std::vector<std::shared_ptr<const DeckNames>> names;
+  for (const v1::Song& song : response.songs()) {
+    const std::pair key(mix, song.song_id());
+    std::shared_ptr<const std::string> known = lookalikes_.Find(key);
+    if (!known && names.empty()) {
+      ASSIGN_OR_RETURN(names, NamesOf(connection, revisions));
+    }
+    if (!known)
+      known = lookalikes_.Insert(key, LookalikesOf(song, Borrowed(names)).SerializeAsString());
+    if (!response.add_lookalikes()->ParseFromString(*known))
+      return absl::InternalError("Cached names cannot be read.");
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Dealer::AddSongs(Connection& connection, const Revisions& revisions,

@@ -28,10 +28,9 @@ absl::StatusOr<v1::CheckDecksResponse> CheckDecks(Connection& connection,
 
 // Thread-safe. Each deal asks the database for its decks' revisions, or whether those that it names
 // are still there. Everything cached belongs to a revision, which never changes, whose id is random
-// and so never reused, and which was durable when it was loaded. A whole deck is dealt without
-// reading more than the hand. A filter, a mix or a history first reads a catalogue of each
-// revision, once, and a mix or a search for lookalikes its names. Each of these steps is one
-// statement, however many decks there are.
+// and so never reused, and which was durable when it was loaded. A deal reads the names in
+// each revision, once. A filter, a mix or a history also reads a catalogue of each, once. Each of
+// these steps is one statement, however many decks there are.
 class Dealer {
  public:
   // postgres/leases.h says what `revision_keep` means.
@@ -68,6 +67,8 @@ class Dealer {
   absl::StatusOr<std::shared_ptr<const std::vector<SongIdentity>>> IdentitiesOf(
       Connection& connection, const Revisions& revisions, const Filter& filter, int version,
       const Selection* selection);
+  absl::Status AddLookalikes(Connection& connection, const Revisions& revisions,
+                             v1::DealResponse& response);
   absl::Status AddSongs(Connection& connection, const Revisions& revisions,
                         const std::vector<Pick>& hand, v1::DealResponse& response);
 
@@ -85,6 +86,8 @@ class Dealer {
   LruCache<int64_t, v1::GetDeckResponse> summaries_;
   // Serialised, by revision and position.
   LruCache<std::pair<int64_t, int>, std::string> songs_;
+  // Serialised, by a hash of the revisions and by song id.
+  LruCache<std::pair<int64_t, int64_t>, std::string> lookalikes_;
   prometheus::Counter& deals_;
   prometheus::Counter& songs_dealt_;
   prometheus::Counter& hits_;

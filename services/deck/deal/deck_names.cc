@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "services/common/text/artist_lists.h"
 #include "services/common/text/song_names.h"
@@ -16,7 +15,7 @@ namespace yearworm::deck {
 namespace {
 
 constexpr int kMaxLookalikes = 20;
-constexpr size_t kShortestPart = 3;
+constexpr size_t kMapEntryBytes = 128;
 // A slip takes away at most one character and brings another, each of up to three bytes.
 constexpr int kBytesOfCharacter = 3;
 
@@ -33,6 +32,39 @@ absl::string_view BeforeAnd(absl::string_view credit) {
 
 std::vector<std::string> TitleKeys(const v1::Song& song) {
   return {CoreTitleKey(song.title()), FoldName(WithoutVersionSuffix(song.title()))};
+}
+
+std::string FirstNameKey(const v1::Song& song) {
+  return FoldName(BeforeAnd(FirstListedArtist(song.main_artist())));
+}
+
+DeckNames::Kinship KinshipOf(const v1::Song& song, const std::string& core_title,
+                             const std::string& first_name) {
+  return {.track = TrackOf(song).empty() ? 0 : SongHash(TrackOf(song)),
+          .title = SongHash(core_title),
+          .title_and_artist = song.disambiguation().empty()
+                                  ? SongHash(absl::StrCat(core_title, "\t", first_name))
+                                  : 0};
+}
+
+// Adds a name, unless it is the song's own.
+void AddLookalike(const std::string& key, const std::vector<std::string>& own,
+                  google::protobuf::RepeatedPtrField<std::string>& found) {
+  if (found.size() < kMaxLookalikes &&
+      std::ranges::count(own, key) + std::ranges::count(found, key) == 0)
+    *found.Add() = key;
+}
+
+// Adds those of `names` that are a typo of one of `own`, or that are `part`, which is a near miss
+// too.
+void AddNearMisses(const NameIndex& names, const std::vector<std::string>& own,
+                   const std::string& part,
+                   google::protobuf::RepeatedPtrField<std::string>& found) {
+  if (names.Has(part)) AddLookalike(part, own, found);
+  for (auto name = own.begin(); name != own.end(); ++name) {
+    if (std::find(own.begin(), name, *name) != name) continue;
+    for (const std::string& typo : names.TyposOf(*name)) AddLookalike(typo, own, found);
+  }
 }
 
 std::vector<std::string> ArtistKeys(const v1::Song& song) {
@@ -59,40 +91,33 @@ size_t NameIndex::bytes() const {
   return bytes;
 }
 
-void NameIndex::FindLookalikes(const std::vector<std::string>& own, bool longer,
-                               google::protobuf::RepeatedPtrField<std::string>& found) const {
-  for (auto name = own.begin(); name != own.end(); ++name) {
-    if (std::find(own.begin(), name, *name) != name) continue;
-    const uint64_t letters = LettersIn(*name);
-    const size_t reach = SlipsAllowedIn(name->size()) * (IsAscii(*name) ? 1 : kBytesOfCharacter);
-    for (size_t index = 0; index < keys_.size() && found.size() < kMaxLookalikes; ++index) {
-      const size_t lacks = std::popcount(letters & ~letters_[index]);
-      const size_t adds = std::popcount(letters_[index] & ~letters);
-      if (lacks > reach && adds > 0) continue;
-      const std::string& key = keys_[index];
-      const bool alike = (adds == 0 && key.size() >= kShortestPart &&
-                          (absl::StartsWith(*name, key) || absl::EndsWith(*name, key))) ||
-                         (longer && lacks == 0 && absl::StartsWith(key, *name)) ||
-                         (lacks <= reach && adds <= reach && key.size() <= name->size() + reach &&
-                          name->size() <= key.size() + reach && IsTypoOf(*name, key));
-      if (alike && std::ranges::count(own, key) + std::ranges::count(found, key) == 0)
-        *found.Add() = key;
+bool NameIndex::Has(const std::string& key) const { return std::ranges::binary_search(keys_, key); }
+
+std::vector<std::string> NameIndex::TyposOf(const std::string& key) const {
+  const uint64_t letters = LettersIn(key);
+  const int reach = SlipsAllowedIn(key.size()) * (IsAscii(key) ? 1 : kBytesOfCharacter);
+  std::vector<std::string> typos;
+  for (size_t index = 0; index < keys_.size() && typos.size() <= kMaxLookalikes; ++index) {
+    if (std::popcount(letters ^ letters_[index]) <= 2 * reach &&
+        std::abs(std::ssize(keys_[index]) - std::ssize(key)) <= reach &&
+        IsTypoOf(key, keys_[index])) {
+      typos.push_back(keys_[index]);
     }
   }
+  return typos;
 }
 
 void DeckNames::Add(int position, const v1::Song& song) {
   const std::vector<std::string> title_keys = TitleKeys(song);
+  const std::vector<std::string> artist_keys = ArtistKeys(song);
+  const std::string first_name = FirstNameKey(song);
   by_position.resize(std::max<size_t>(by_position.size(), position + 1));
-  Kinship& kinship = by_position[position];
-  kinship.title = SongHash(title_keys[0]);
-  if (!TrackOf(song).empty()) kinship.track = SongHash(TrackOf(song));
-  if (song.disambiguation().empty()) {
-    kinship.title_and_artist = SongHash(absl::StrCat(
-        title_keys[0], "\t", FoldName(BeforeAnd(FirstListedArtist(song.main_artist())))));
-  }
+  const Kinship& kinship = by_position[position] = KinshipOf(song, title_keys[0], first_name);
+  if (title_keys[1] != title_keys[0])
+    subtitled.insert({kinship.title, {kinship.title_and_artist, title_keys[1]}});
+  if (artist_keys[0] != first_name) joined.emplace(first_name, artist_keys[0]);
   for (const std::string& key : title_keys) titles.Add(key);
-  for (const std::string& key : ArtistKeys(song)) artists.Add(key);
+  for (const std::string& key : artist_keys) artists.Add(key);
 }
 
 DeckNames::Kinship DeckNames::KinshipAt(int position) const {
@@ -100,7 +125,8 @@ DeckNames::Kinship DeckNames::KinshipAt(int position) const {
 }
 
 size_t DeckNames::bytes() const {
-  return by_position.capacity() * sizeof(Kinship) + titles.bytes() + artists.bytes();
+  return by_position.capacity() * sizeof(Kinship) + titles.bytes() + artists.bytes() +
+         (subtitled.size() + joined.size()) * kMapEntryBytes;
 }
 
 v1::Lookalikes LookalikesOf(const v1::Song& song, const std::vector<const DeckNames*>& decks) {
@@ -108,10 +134,22 @@ v1::Lookalikes LookalikesOf(const v1::Song& song, const std::vector<const DeckNa
   std::vector<std::string> artists = ArtistKeys(song);
   for (const std::string& title : song.other_titles()) titles.push_back(FoldName(title));
   for (const std::string& artist : song.other_artists()) artists.push_back(FoldName(artist));
+  const std::string first_name = FirstNameKey(song);
+  const DeckNames::Kinship kinship = KinshipOf(song, titles[0], first_name);
+  const std::string base = WithoutVersionSuffix(song.title());
+  const std::vector<absl::string_view> brackets = BracketedParts(base);
   v1::Lookalikes lookalikes;
   for (const DeckNames* deck : decks) {
-    deck->titles.FindLookalikes(titles, /*longer=*/false, *lookalikes.mutable_titles());
-    deck->artists.FindLookalikes(artists, /*longer=*/true, *lookalikes.mutable_artists());
+    AddNearMisses(deck->titles, titles, brackets.empty() ? "" : FoldName(brackets.back()),
+                  *lookalikes.mutable_titles());
+    AddNearMisses(deck->artists, artists, first_name, *lookalikes.mutable_artists());
+    for (auto [other, end] = deck->subtitled.equal_range(kinship.title); other != end; ++other) {
+      if (other->second.first != kinship.title_and_artist)
+        AddLookalike(other->second.second, titles, *lookalikes.mutable_titles());
+    }
+    for (auto [other, end] = deck->joined.equal_range(first_name); other != end; ++other) {
+      AddLookalike(other->second, artists, *lookalikes.mutable_artists());
+    }
   }
   return lookalikes;
 }

@@ -4,6 +4,7 @@
 #define YEARWORM_SERVICES_DECK_DEAL_DECK_NAMES_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,9 @@ class NameIndex {
   void Seal();
   size_t bytes() const;
 
-  // Adds to `found` the names that are none of `own`, and that are a typo of one of them, or its
-  // start or end, or, with `longer`, begin with one.
-  void FindLookalikes(const std::vector<std::string>& own, bool longer,
-                      google::protobuf::RepeatedPtrField<std::string>& found) const;
+  bool Has(const std::string& key) const;
+  // Those that are a typo of `key`.
+  std::vector<std::string> TyposOf(const std::string& key) const;
 
  private:
   std::vector<std::string> keys_;
@@ -52,6 +52,10 @@ struct DeckNames {
   std::vector<Kinship> by_position;
   NameIndex titles;
   NameIndex artists;
+  // The keys of the titles that have a subtitle, by Kinship::title, each with its title_and_artist.
+  std::multimap<int64_t, std::pair<int64_t, std::string>> subtitled;
+  // The keys of the credits that go on with "and", by that of their first name.
+  std::multimap<std::string, std::string> joined;
 };
 
 v1::Lookalikes LookalikesOf(const v1::Song& song, const std::vector<const DeckNames*>& decks);

@@ -109,8 +109,10 @@ v1::Verdict JudgeTitle(const stored::Song& song, absl::string_view guess) {
   const std::string base = WithoutVersionSuffix(guess);
   if (base != guess) verdict = Better(verdict, Judge(forms, base));
   // N8. A subtitle is added only to the whole title, so it never stands against the song's own.
-  if (const Subtitled said = SplitSubtitle(base); !said.subtitle.empty()) {
-    verdict = Better(verdict, Judge({WithoutVersionSuffix(song.title())}, said.title));
+  if (const Subtitled said = SplitSubtitle(base);
+      !said.subtitle.empty() && IsRightFor(WithoutVersionSuffix(song.title()), said.title) &&
+      std::ranges::count(song.lookalike_titles(), FoldName(base)) == 0) {
+    return v1::VERDICT_RIGHT;
   }
   if (IsRightFor(SplitSubtitle(song.title()).subtitle, base))
     verdict = Better(verdict, v1::VERDICT_NEAR_MISS);

@@ -85,16 +85,20 @@ void AddWithAndWithoutPart(const std::string& form, Forms& forms) {
 // A remix may be named without brackets: "Night Ferry Mix '98", "Night Ferry 2001 Remix".
 void AddWithoutMix(const std::string& title, Forms& forms) {
   Pieces words = WordsIn(title);
-  bool mix = false;
-  bool sure = false;
+  std::string mix;
+  bool year = false;
   for (; words.size() > 1; words.pop_back()) {
     const std::string word = FoldName(words.back());
-    const bool is_year = HasOnlyDigits(word) && (word.size() == 2 || word.size() == 4);
-    if (!(is_year && !sure) && !(IsAnyOf(word, {"mix", "remix"}) && !mix)) break;
-    mix |= !is_year;
-    sure |= is_year || word == "remix";
+    if (mix.empty() && IsAnyOf(word, {"mix", "remix"})) {
+      mix = word;
+    } else if (!year && HasOnlyDigits(word) && (word.size() == 2 || word.size() == 4)) {
+      year = true;
+    } else {
+      break;
+    }
   }
-  if (mix && sure) Add(title.substr(0, words.back().end() - title.data()), forms);
+  if (mix == "remix" || (year && !mix.empty()))
+    Add(title.substr(0, words.back().end() - title.data()), forms);
 }
 
 // With or without each part in brackets, the version suffix and the part number.
@@ -230,7 +234,7 @@ Subtitled SplitSubtitle(absl::string_view title) {
   const Pieces brackets = OptionalBrackets(base);
   if (brackets.empty() || brackets.back().end() != absl::string_view(base).end()) return {base, ""};
   const std::string before = base.substr(0, base.size() - brackets.back().size());
-  if (!HasWords(before)) return {base, ""};
+  if (!HasWords(before) || IsGeneric(before)) return {base, ""};
   return {before, IsRemark(brackets.back()) ? "" : std::string(brackets.back())};
 }
 

@@ -15,7 +15,7 @@ void AddTitleForms(absl::string_view title, absl::string_view artist,
                    std::vector<std::string>& forms);
 
 // `title` without the brackets at its end, and what they hold. That is empty if there are none, or
-// if it is a remark such as "Reprise" or "Part 2".
+// if it is a remark such as "Part 2", or if it is all that tells one "Main Title" from another.
 struct Subtitled {
   std::string title;
   std::string subtitle;
