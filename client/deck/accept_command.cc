@@ -72,14 +72,20 @@ absl::Status Accept(const Arguments& arguments, Environment& environment) {
   EditsByDeck edits;
   for (const std::string& name : names) edits[name];
   absl::flat_hash_map<std::string, std::vector<Copy>> by_key;
+  int with_shared_links = 0;
   for (auto& entry : edits) {
     v1::ListSongsRequest request;
     request.set_deck(entry.first);
     request.set_page_size(1000);
     RETURN_IF_ERROR(decks.ForEachPage(request, [&](const v1::ListSongsResponse& page) {
       entry.second.revision_id = page.revision_id();
-      for (const v1::Song& song : page.songs())
-        by_key[song.song_key()].push_back({&entry.first, song.song_id(), ClaimOf(song)});
+      for (const v1::Song& song : page.songs()) {
+        if (song.year_doubt().starts_with(kSharedLinkDoubt)) {
+          ++with_shared_links;
+        } else {
+          by_key[song.song_key()].push_back({&entry.first, song.song_id(), ClaimOf(song)});
+        }
+      }
       return absl::OkStatus();
     }));
   }
@@ -88,9 +94,16 @@ absl::Status Accept(const Arguments& arguments, Environment& environment) {
   for (const auto& [name, deck] : edits)
     RETURN_IF_ERROR(decks.EditAll(name, deck.revision_id, deck.edits));
   const Output& output = environment.output();
-  output.Line(output.json() ? absl::StrCat(R"({"accepted":)", accepted, "}")
-                            : absl::StrCat("Accepted the years of ", CountOf(accepted, "song"),
-                                           ". None is held back now."));
+  output.Line(
+      output.json()
+          ? absl::StrCat(R"({"accepted":)", accepted, "}")
+          : absl::StrCat(
+                "Accepted the years of ", CountOf(accepted, "song"), ". ",
+                with_shared_links == 0
+                    ? "None is held back now."
+                    : absl::StrCat("Still held back for a link that may be another song's: ",
+                                   CountOf(with_shared_links, "song"),
+                                   ". `yearworm deck edit --link` sets or confirms one.")));
   return absl::OkStatus();
 }
 

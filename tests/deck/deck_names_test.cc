@@ -34,13 +34,15 @@ TEST(Lookalikes, AreTyposSubtitlesAndPartsThatNameAnotherSongOrArtist) {
   deck.titles.Seal();
   deck.artists.Seal();
 
-  v1::Lookalikes found = LookalikesOf(SongNamed("Night Ferry", "Mira Holt"), {&deck});
+  v1::Lookalikes found =
+      LookalikesOf(SongNamed("Night Ferry", "Mira Holt"), {&deck}, /*with_typos=*/true);
   EXPECT_THAT(found.titles(), UnorderedElementsAre("nightfairy", "nightferrytoholland"));
   EXPECT_THAT(found.artists(), UnorderedElementsAre("mirabolt", "miraholtandottobrand"));
-  found = LookalikesOf(SongNamed("Dawn (Night Fairy)", "Otto Brand & Lena Fisk"), {&deck});
+  found = LookalikesOf(SongNamed("Dawn (Night Fairy)", "Otto Brand & Lena Fisk"), {&deck},
+                       /*with_typos=*/true);
   EXPECT_THAT(found.titles(), UnorderedElementsAre("nightfairy"));
   EXPECT_THAT(found.artists(), UnorderedElementsAre("ottobrand"));
-  found = LookalikesOf(SongNamed("Ночной пором", "Lena Fisk"), {&deck});
+  found = LookalikesOf(SongNamed("Ночной пором", "Lena Fisk"), {&deck}, /*with_typos=*/true);
   EXPECT_EQ(found.titles_size(), 1);
   EXPECT_THAT(found.artists(), IsEmpty());
 }

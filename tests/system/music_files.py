@@ -69,13 +69,18 @@ def loudness(clip: bytes, seconds: float = 120) -> float:
     return float(re.findall(r" I: +(\S+) LUFS", log)[-1])
 
 
-def write_old_mp3(path: Path, encoding: str, frames: Mapping[str, str], year_v1: str = "") -> None:
-    """An ID3v2.3 tag that claims to be in Latin-1, and perhaps an ID3v1 tag with only a year."""
-    sound = subprocess.check_output(["ffmpeg", "-v", "error", "-nostdin", "-f", "lavfi", "-i", TONE,
-                                     "-id3v2_version", "0", "-f", "mp3", "-"])
+def old_tag(encoding: str, frames: Mapping[str, str]) -> bytes:
+    """An ID3v2.3 tag that claims to be in Latin-1."""
     tag = b""
     for name, text in frames.items():
         body = b"\0" + text.encode(encoding)
         tag += name.encode() + len(body).to_bytes(4, "big") + b"\0\0" + body
-    old = (b"TAG" + bytes(90) + year_v1.encode() + bytes(30) + b"\xff") if year_v1 else b""
-    path.write_bytes(b"ID3\3\0\0\0\0\4\0" + tag.ljust(512, b"\0") + sound + old)
+    return b"ID3\3\0\0\0\0\4\0" + tag.ljust(512, b"\0")
+
+
+def write_old_mp3(path: Path, encoding: str, frames: Mapping[str, str], year_v1: str = "") -> None:
+    """With an old_tag(), and perhaps an ID3v1 tag that has only a year."""
+    sound = subprocess.check_output(["ffmpeg", "-v", "error", "-nostdin", "-f", "lavfi", "-i", TONE,
+                                     "-id3v2_version", "0", "-f", "mp3", "-"])
+    oldest = (b"TAG" + bytes(90) + year_v1.encode() + bytes(30) + b"\xff") if year_v1 else b""
+    path.write_bytes(old_tag(encoding, frames) + sound + oldest)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from deck_calls import deal_all
+from deck_calls import deal_all, songs_of
 from harness.apps import unique
 from pack_mirror import CREDIT, LICENCE, PackMirror, song
 
@@ -153,6 +153,12 @@ def test_a_mix_has_one_card_for_a_song_and_none_whose_link_is_anothers(stack, us
     assert sorted(each.title for each in mix) == [
         "Main Title (Sharks)", "Main Title (Stars)", "Mambo Ferry", "Tick Tock", "Without"]
     assert dealt(first, second)["Without"] == "f"
+
+    # Only a link settles such a doubt.
+    assert "2 songs" in user.run("deck", "accept", first).stdout and len(dealt(first)) == 4
+    [held] = songs_of(stack.deck, first, query="Here Without")
+    user.run("deck", "edit", first, "--id", held.song_id, "--link", "spotify:track:" + "g" * 22)
+    assert dealt(first)["Here Without"] == "g"
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])

@@ -9,7 +9,7 @@ from harness.apps import unique
 def test_forgiven_typos_do_not_include_another_song_of_the_decks(cli, mode):
     played, other = unique(), unique()
     cli.run("deck", "import", "-", "--name", played, stdin="title,artist,year\n" + "".join(
-        f"Night Ferry (Crossing {chr(65 + n)}),Johnny Bash,{1950 + 2 * n}\n" for n in range(26)))
+        f"Night Ferry ({chr(65 + n) * 9}),Johnny Bash,{1950 + 2 * n}\n" for n in range(26)))
     # The filter keeps this song from being dealt.
     cli.run("deck", "import", "-", "--name", other,
             stdin="title,artist,year\nNight Fairy - Live Version,Johnny Dash,1920\n")
@@ -19,6 +19,7 @@ def test_forgiven_typos_do_not_include_another_song_of_the_decks(cli, mode):
                          "--years", "1950-", "--forgive-typos", *mode)["match_id"]
         started = cli.run("match", "start", match, "--json").stdout
         assert "dash" not in started.lower()
+        cli.run("move", match, "play", status=None)
         cli.run("move", match, "guess", "--title", title, "--artist", artist)
         cli.run("move", match, "place", 0)
         cli.run("move", match, "reveal", status=None)

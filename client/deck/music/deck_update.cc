@@ -1,5 +1,7 @@
 #include "client/deck/music/deck_update.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <thread>
@@ -24,7 +26,11 @@ constexpr size_t kClipsPerProcess = 16;
 // A request may have 16 MiB, and a clip 2.
 constexpr size_t kFullRequestBytes = 12 << 20;
 
-size_t Cores() { return std::max(std::thread::hardware_concurrency(), 1U); }
+// Those that this process may use.
+size_t Cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
 
 size_t BatchSize() { return std::min(kMaxFilesPerBatch, kClipsPerProcess * Cores()); }
 

@@ -22,6 +22,8 @@
 namespace yearworm::deck {
 namespace {
 
+constexpr size_t kMaxCheckedBytes = 1000;
+
 // ID3v2.3 has no lists, so taggers join artists with a slash. In "AC/DC" and "HUNTR/X" it is part
 // of a name, which the short words beside it show.
 std::string WithSemicolonsForSlashes(std::string credit) {
@@ -46,8 +48,8 @@ std::vector<std::string> ArtistsIn(const std::string& tag, ArtistSeparator separ
 
 // A video is called "Artist - Title (Official Video)", and its artist is the channel.
 void ReadVideoNames(v1::Song& song) {
-  std::string title = TidyText(song.title());
-  const std::string whole = title;
+  const std::string whole = song.title();
+  std::string title = whole;
   const std::vector<absl::string_view> brackets = BracketedParts(whole);
   for (auto part = brackets.rbegin(); part != brackets.rend(); ++part) {
     if (ContainsAny(SpacedWords(*part),
@@ -73,7 +75,8 @@ void ReadVideoNames(v1::Song& song) {
 // Why these are no song's names, or nothing.
 std::string WhyNoSong(const v1::Song& song) {
   if (std::ranges::any_of(song.tags(), [](const std::string& genre) {
-        return IsOneOf(FoldName(genre), {"audiobook", "audiobooks", "horbuch", "horspiel",
+        return genre.size() <= kMaxTagCharacters &&
+               IsOneOf(FoldName(genre), {"audiobook", "audiobooks", "horbuch", "horspiel",
                                          "podcast", "podcasts", "speech"});
       })) {
     return "It is a podcast or an audiobook, not a song.";
@@ -103,6 +106,8 @@ std::string WhyNoSong(const v1::Song& song) {
 
 v1::CheckedAudioFile SongOfFile(const v1::AudioFile& file, int this_year) {
   v1::Song tagged = file.song();
+  tagged.set_title(TidyText(tagged.title()));
+  tagged.set_artist(TidyText(tagged.artist()));
   const bool video = file.album_type() == "video" || absl::EndsWith(tagged.artist(), "VEVO") ||
                      absl::EndsWith(tagged.artist(), " - Topic");
   if (video) ReadVideoNames(tagged);
@@ -114,7 +119,8 @@ v1::CheckedAudioFile SongOfFile(const v1::AudioFile& file, int this_year) {
 
   v1::CheckedAudioFile checked;
   checked.set_problem(WhyNoSong(tagged));
-  for (const std::string& name : {file.song().title(), file.song().artist()}) {
+  for (const std::string& name : {file.song().title().substr(0, kMaxCheckedBytes),
+                                  file.song().artist().substr(0, kMaxCheckedBytes)}) {
     if (!file.encoding_is_assumed() || !IsDamaged(name)) continue;
     checked.set_problem(
         absl::StrCat("Its tags are in an old encoding, and ", Quoted(name),

@@ -117,6 +117,14 @@ std::vector<int64_t> IdsOf(const std::vector<std::shared_ptr<const Revision>>& r
   return ids;
 }
 
+std::vector<Revision> WithIds(const std::vector<std::shared_ptr<const Revision>>& revisions,
+                              const std::vector<int64_t>& ids) {
+  std::vector<Revision> found;
+  found.reserve(ids.size());
+  for (const int64_t id : ids) found.push_back(**std::ranges::find(revisions, id, &Revision::id));
+  return found;
+}
+
 SongIdentity IdentityOf(const Catalogue::Entry& entry) {
   return {.key = static_cast<uint64_t>(entry.hash), .song_id = entry.song_id};
 }
@@ -219,7 +227,7 @@ absl::StatusOr<v1::DealResponse> Dealer::Deal(Connection& connection,
     hand.push_back(selection ? selection->picks[index] : Pick{0, revisions[0]->PositionOf(index)});
   }
   RETURN_IF_ERROR(AddSongs(connection, revisions, hand, response));
-  RETURN_IF_ERROR(AddLookalikes(connection, revisions, response));
+  RETURN_IF_ERROR(AddLookalikes(connection, revisions, request.with_typos(), response));
   deals_.Increment();
   songs_dealt_.Increment(hand.size());
   return response;
@@ -294,29 +302,16 @@ absl::StatusOr<Dealer::Revisions> Dealer::CachedRevisions(Connection& connection
 
 absl::StatusOr<std::vector<std::shared_ptr<const Catalogue>>> Dealer::CataloguesOf(
     Connection& connection, const Revisions& revisions) {
-  return catalogues_.FindOrLoadAll(
-      IdsOf(revisions),
-      [&](const std::vector<int64_t>& missing) -> absl::StatusOr<std::vector<Catalogue>> {
-        // Loaded anew, since a restore may have given a cached revision's number to another.
-        ASSIGN_OR_RETURN(const std::vector<Revision> fresh, LoadRevisions(connection, missing));
-        return LoadCatalogues(connection, fresh);
-      });
+  return catalogues_.FindOrLoadAll(IdsOf(revisions), [&](const std::vector<int64_t>& missing) {
+    return LoadCatalogues(connection, WithIds(revisions, missing));
+  });
 }
 
 absl::StatusOr<std::vector<std::shared_ptr<const DeckNames>>> Dealer::NamesOf(
     Connection& connection, const Revisions& revisions) {
-  return names_.FindOrLoadAll(
-      IdsOf(revisions),
-      [&](const std::vector<int64_t>& missing) -> absl::StatusOr<std::vector<DeckNames>> {
-        std::vector<Revision> wanted;
-        wanted.reserve(missing.size());
-        for (const int64_t id : missing)
-          wanted.push_back(**std::ranges::find(revisions, id, &Revision::id));
-        ASSIGN_OR_RETURN(std::vector<DeckNames> names, LoadNames(connection, wanted));
-        // A purge or a restore may have taken their songs, or given their numbers to others.
-        RETURN_IF_ERROR(LoadRevisions(connection, missing).status());
-        return names;
-      });
+  return names_.FindOrLoadAll(IdsOf(revisions), [&](const std::vector<int64_t>& missing) {
+    return LoadNames(connection, WithIds(revisions, missing));
+  });
 }
 
 absl::StatusOr<std::shared_ptr<const Selection>> Dealer::SelectionOf(Connection& connection,
@@ -354,9 +349,9 @@ absl::StatusOr<std::shared_ptr<const std::vector<SongIdentity>>> Dealer::Identit
 }
 
 absl::Status Dealer::AddLookalikes(Connection& connection, const Revisions& revisions,
-                                   v1::DealResponse& response) {
+                                   bool with_typos, v1::DealResponse& response) {
   const std::vector<int64_t> ids = IdsOf(revisions);
-  const int64_t mix = SongHash(absl::StrJoin(ids, " "));
+  const int64_t mix = SongHash(absl::StrJoin(ids, " ") + (with_typos ? " typos" : ""));
   std::vector<std::shared_ptr<const DeckNames>> names;
   for (const v1::Song& song : response.songs()) {
     const std::pair key(mix, song.song_id());
@@ -365,7 +360,8 @@ absl::Status Dealer::AddLookalikes(Connection& connection, const Revisions& revi
       ASSIGN_OR_RETURN(names, NamesOf(connection, revisions));
     }
     if (!known)
-      known = lookalikes_.Insert(key, LookalikesOf(song, Borrowed(names)).SerializeAsString());
+      known = lookalikes_.Insert(
+          key, LookalikesOf(song, Borrowed(names), with_typos).SerializeAsString());
     if (!response.add_lookalikes()->ParseFromString(*known))
       return absl::InternalError("Cached names cannot be read.");
   }

@@ -67,7 +67,7 @@ class Dealer {
   absl::StatusOr<std::shared_ptr<const std::vector<SongIdentity>>> IdentitiesOf(
       Connection& connection, const Revisions& revisions, const Filter& filter, int version,
       const Selection* selection);
-  absl::Status AddLookalikes(Connection& connection, const Revisions& revisions,
+  absl::Status AddLookalikes(Connection& connection, const Revisions& revisions, bool with_typos,
                              v1::DealResponse& response);
   absl::Status AddSongs(Connection& connection, const Revisions& revisions,
                         const std::vector<Pick>& hand, v1::DealResponse& response);

@@ -25,6 +25,10 @@ uint64_t LettersIn(absl::string_view key) {
   return letters;
 }
 
+bool ComesFirst(const std::string& a, const std::string& b) {
+  return a.size() != b.size() ? a.size() < b.size() : a < b;
+}
+
 absl::string_view BeforeAnd(absl::string_view credit) {
   return credit.substr(0,
                        std::min({credit.find(" & "), credit.find(" and "), credit.find(" And ")}));
@@ -58,10 +62,10 @@ void AddLookalike(const std::string& key, const std::vector<std::string>& own,
 // Adds those of `names` that are a typo of one of `own`, or that are `part`, which is a near miss
 // too.
 void AddNearMisses(const NameIndex& names, const std::vector<std::string>& own,
-                   const std::string& part,
+                   const std::string& part, bool with_typos,
                    google::protobuf::RepeatedPtrField<std::string>& found) {
   if (names.Has(part)) AddLookalike(part, own, found);
-  for (auto name = own.begin(); name != own.end(); ++name) {
+  for (auto name = own.begin(); with_typos && name != own.end(); ++name) {
     if (std::find(own.begin(), name, *name) != name) continue;
     for (const std::string& typo : names.TyposOf(*name)) AddLookalike(typo, own, found);
   }
@@ -78,7 +82,7 @@ void NameIndex::Add(std::string key) {
 }
 
 void NameIndex::Seal() {
-  std::ranges::sort(keys_);
+  std::ranges::sort(keys_, ComesFirst);
   keys_.erase(std::unique(keys_.begin(), keys_.end()), keys_.end());
   keys_.shrink_to_fit();
   letters_.resize(keys_.size());
@@ -91,16 +95,24 @@ size_t NameIndex::bytes() const {
   return bytes;
 }
 
-bool NameIndex::Has(const std::string& key) const { return std::ranges::binary_search(keys_, key); }
+bool NameIndex::Has(const std::string& key) const {
+  return std::ranges::binary_search(keys_, key, ComesFirst);
+}
 
 std::vector<std::string> NameIndex::TyposOf(const std::string& key) const {
   const uint64_t letters = LettersIn(key);
   const int reach = SlipsAllowedIn(key.size()) * (IsAscii(key) ? 1 : kBytesOfCharacter);
   std::vector<std::string> typos;
-  for (size_t index = 0; index < keys_.size() && typos.size() <= kMaxLookalikes; ++index) {
-    if (std::popcount(letters ^ letters_[index]) <= 2 * reach &&
-        std::abs(std::ssize(keys_[index]) - std::ssize(key)) <= reach &&
-        IsTypoOf(key, keys_[index])) {
+  const auto first_of_size = [&](int64_t size) {
+    return std::ranges::partition_point(
+               keys_, [size](const std::string& each) { return std::ssize(each) < size; }) -
+           keys_.begin();
+  };
+  const int64_t end = first_of_size(std::ssize(key) + reach + 1);
+  for (int64_t index = first_of_size(std::ssize(key) - reach);
+       index < end && typos.size() <= kMaxLookalikes; ++index) {
+    if (std::popcount(letters & ~letters_[index]) <= reach &&
+        std::popcount(letters_[index] & ~letters) <= reach && IsTypoOf(key, keys_[index])) {
       typos.push_back(keys_[index]);
     }
   }
@@ -129,7 +141,8 @@ size_t DeckNames::bytes() const {
          (subtitled.size() + joined.size()) * kMapEntryBytes;
 }
 
-v1::Lookalikes LookalikesOf(const v1::Song& song, const std::vector<const DeckNames*>& decks) {
+v1::Lookalikes LookalikesOf(const v1::Song& song, const std::vector<const DeckNames*>& decks,
+                            bool with_typos) {
   std::vector<std::string> titles = TitleKeys(song);
   std::vector<std::string> artists = ArtistKeys(song);
   for (const std::string& title : song.other_titles()) titles.push_back(FoldName(title));
@@ -141,8 +154,8 @@ v1::Lookalikes LookalikesOf(const v1::Song& song, const std::vector<const DeckNa
   v1::Lookalikes lookalikes;
   for (const DeckNames* deck : decks) {
     AddNearMisses(deck->titles, titles, brackets.empty() ? "" : FoldName(brackets.back()),
-                  *lookalikes.mutable_titles());
-    AddNearMisses(deck->artists, artists, first_name, *lookalikes.mutable_artists());
+                  with_typos, *lookalikes.mutable_titles());
+    AddNearMisses(deck->artists, artists, first_name, with_typos, *lookalikes.mutable_artists());
     for (auto [other, end] = deck->subtitled.equal_range(kinship.title); other != end; ++other) {
       if (other->second.first != kinship.title_and_artist)
         AddLookalike(other->second.second, titles, *lookalikes.mutable_titles());

@@ -26,6 +26,7 @@ class NameIndex {
   std::vector<std::string> TyposOf(const std::string& key) const;
 
  private:
+  // The shortest first.
   std::vector<std::string> keys_;
   // For each key, a bit for each byte that it has.
   std::vector<uint64_t> letters_;
@@ -58,7 +59,8 @@ struct DeckNames {
   std::multimap<std::string, std::string> joined;
 };
 
-v1::Lookalikes LookalikesOf(const v1::Song& song, const std::vector<const DeckNames*>& decks);
+v1::Lookalikes LookalikesOf(const v1::Song& song, const std::vector<const DeckNames*>& decks,
+                            bool with_typos);
 
 }  // namespace yearworm::deck
 

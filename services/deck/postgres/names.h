@@ -11,7 +11,8 @@
 
 namespace yearworm::deck {
 
-// One for each revision, in order. Can fail as Connection::Query does.
+// One for each revision, in order. Refuses with REVISION_NOT_FOUND, and can fail as
+// Connection::Query does.
 absl::StatusOr<std::vector<DeckNames>> LoadNames(Connection& connection,
                                                  const std::vector<Revision>& revisions);
 

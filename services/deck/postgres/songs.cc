@@ -244,11 +244,13 @@ absl::StatusOr<absl::flat_hash_map<int64_t, int>> PositionsByHash(
 }
 
 std::vector<Parameter> SliceWalk::Next() {
-  ArrayParameter indexes(kSqlInt), lineages(kSqlBigint), numbers(kSqlInt), firsts(kSqlInt);
+  ArrayParameter indexes(kSqlInt), ids(kSqlBigint), lineages(kSqlBigint), numbers(kSqlInt),
+      firsts(kSqlInt);
   for (int positions = 0; !done() && positions < slice_;) {
     const Revision& revision = revisions_[next_];
     const int end = std::min(revision.positions, most_);
     indexes.Add(static_cast<int64_t>(next_));
+    ids.Add(revision.id);
     lineages.Add(revision.lineage_id);
     numbers.Add(revision.number);
     firsts.Add(first_);
@@ -258,8 +260,8 @@ std::vector<Parameter> SliceWalk::Next() {
     first_ = 0;
     ++next_;
   }
-  return {indexes.Finish(), lineages.Finish(), numbers.Finish(), firsts.Finish(),
-          absl::StrCat(slice_)};
+  return {indexes.Finish(), ids.Finish(),    lineages.Finish(),
+          numbers.Finish(), firsts.Finish(), absl::StrCat(slice_)};
 }
 
 absl::StatusOr<Catalogue> LoadCatalogue(Connection& connection, const Revision& revision) {
@@ -271,13 +273,14 @@ absl::StatusOr<std::vector<Catalogue>> LoadCatalogues(Connection& connection,
                                                       const std::vector<Revision>& revisions) {
   constexpr char kSlices[] = R"(
     SELECT songs.*, slice.catalogue
-    FROM unnest($1::int[], $2::bigint[], $3::int[], $4::int[]) WITH ORDINALITY
-      AS slice (catalogue, lineage, number, first, place), LATERAL (
+    FROM unnest($1::int[], $2::bigint[], $3::bigint[], $4::int[], $5::int[]) WITH ORDINALITY
+      AS slice (catalogue, id, lineage, number, first, place), LATERAL (
       SELECT fingerprint, position, year, array_to_string(tags, E'\n'), song_id, explicit, clean,
              doubtful, 'year' = ANY (corrected)
       FROM deck.songs
       WHERE lineage_id = lineage AND added_in <= number AND number < removed_in
-        AND position >= first AND position < first + $5 OFFSET 0) AS songs
+        AND position >= first AND position < first + $6
+        AND EXISTS (SELECT FROM deck.all_revisions WHERE revision_id = id) OFFSET 0) AS songs
     ORDER BY place, position)";
   std::vector<Catalogue> catalogues(revisions.size());
   for (size_t i = 0; i < revisions.size(); ++i)

@@ -74,8 +74,9 @@ class SliceWalk {
       : revisions_(revisions), slice_(slice), most_(most) {}
 
   bool done() const { return next_ == revisions_.size(); }
-  // Four arrays, with each slice's index in `revisions`, its lineage, its revision's number and its
-  // first position. Then the length of a slice.
+  // Five arrays, with each slice's index in `revisions`, its revision's id, lineage and number, and
+  // its first position. Then the length of a slice. A restore can give a revision's number to
+  // another, so a statement has to check that the id is still there.
   std::vector<Parameter> Next();
 
  private:

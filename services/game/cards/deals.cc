@@ -54,6 +54,7 @@ DealRequest RequestFor(const std::string& app, const v1::Settings& settings,
     request.set_offset((shuffle->start() + wanted.dealt_before) % std::max(shuffle->size(), 1));
   }
   request.set_count(wanted.count);
+  request.set_with_typos(settings.forgive_typos());
   deck::v1::SongFilter& filter = *request.mutable_filter();
   if (settings.has_min_year()) filter.set_min_year(settings.min_year());
   if (settings.has_max_year()) filter.set_max_year(settings.max_year());
