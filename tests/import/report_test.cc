@@ -85,6 +85,12 @@ TEST(Rows, ArtistsLoseTheirQuotesAndAListOfPeopleHasAMainArtist) {
                           "Owl, Lark & Wren/Owl, Lark & Wren"));
 }
 
+TEST(Rows, OneCreditInTwoSpellingsIsOneSong) {
+  EXPECT_THAT(Cards("title\tartist\tyear\nA\tTin Owls: Mira Holt, Otto Brand & Lena\t1984\n"
+                    "A\tTin Owls, Mira Holt, Otto Brand & Lena\t1985\n"),
+              ElementsAre(HasSubstr("1984")));
+}
+
 TEST(Rows, AnXspfPlaylistIsNamedAndM3uIsOffered) {
   EXPECT_THAT(RefusalOf(R"(<?xml version="1.0"?><playlist xmlns="http://xspf.org/ns/0/"/>)"),
               AllOf(HasSubstr("XSPF"), HasSubstr("Save it as M3U")));

@@ -46,6 +46,10 @@ bool IsNameAndEpithet(const Words& name, const Words& next) {
          !absl::EndsWith(next[1], "s");
 }
 
+bool EndsEntry(const std::string& word) {
+  return MeansAnd(word) || IsOneOf(word, {"with", "vs", "vs.", "x"}) || word[0] == '(';
+}
+
 // A band that lists its members, or three things, has short entries and an "and" before the last:
 // "Emerson, Lake & Palmer". Artists who are listed so mostly have two words each. Returns how many
 // of `parts` such a band takes up, or 0.
@@ -55,9 +59,6 @@ size_t PartsOfBand(const std::vector<absl::string_view>& parts) {
   const auto add = [&](Words::const_iterator begin, Words::const_iterator end) {
     if (begin != end) is_long.push_back(end - begin > (IsArticle(*begin) ? 2 : 1));
   };
-  const auto ends_entry = [](const std::string& word) {
-    return MeansAnd(word) || IsOneOf(word, {"with", "vs", "vs.", "x"}) || word[0] == '(';
-  };
   for (size_t index = 0; index < parts.size(); ++index) {
     const Words words = WordsOf(parts[index]);
     const auto joint = std::find_if(words.begin(), words.end(), MeansAnd);
@@ -66,7 +67,7 @@ size_t PartsOfBand(const std::vector<absl::string_view>& parts) {
     if (index == 0) return 0;
     // "Fear, and Loathing in Las Vegas" has no list before its "and".
     if (index == 1 && joint == words.begin()) return 2;
-    add(joint + 1, std::find_if(joint + 1, words.end(), ends_entry));
+    add(joint + 1, std::find_if(joint + 1, words.end(), EndsEntry));
     const auto long_entries = std::count(is_long.begin(), is_long.end(), true);
     // "Dave Dee, Dozy, Beaky, Mick & Tich" is a band; "Martin Garrix, Matisse & Sadko" is not.
     const bool is_band =
@@ -114,7 +115,7 @@ absl::string_view FirstListedArtist(absl::string_view credit) {
 bool IsListOfPeople(absl::string_view credit) {
   const absl::string_view first = FirstListedArtist(credit);
   return first.size() < credit.size() && WordsOf(first).size() > 1 &&
-         std::ranges::none_of(WordsOf(first), MeansAnd) &&
+         WithoutGuests(first) == first && std::ranges::none_of(WordsOf(first), EndsEntry) &&
          std::ranges::any_of(WordsOf(credit.substr(first.size())), MeansAnd);
 }
 

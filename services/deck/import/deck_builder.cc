@@ -76,20 +76,20 @@ void DeckBuilder::Add(int number, RowReading row) {
   }
 
   for (std::string& warning : row.warnings) Warn(number, std::move(warning), report);
-  std::string key = DuplicateKey(song);
-  if (!TrackOf(song).empty() && !index_by_key_.contains(key)) {
-    // One track with one title is one song, whatever its subtitle and its credit.
-    const auto [same, is_new] = index_by_track_.try_emplace(
-        absl::StrCat(TrackOf(song), " ", CoreTitleKey(song.title())), origins_.size());
-    if (!is_new) {
-      index_by_key_[std::move(key)] = same->second;
-      Merge(same->second, number, std::move(row));
-      return;
-    }
-  }
-  const auto [known, added] = index_by_key_.try_emplace(std::move(key), origins_.size());
-  if (added) return AddCard(number, std::move(row));
-  AddNamesake(known->second, number, std::move(row));
+  // Any of these that an earlier row has too leads to that row's card. One track with one title is
+  // one song, whatever its subtitle and its credit.
+  std::vector<std::string> keys = {DuplicateKey(song), WholeCreditKey(song)};
+  if (!TrackOf(song).empty())
+    keys.push_back(absl::StrCat(TrackOf(song), " ", CoreTitleKey(song.title())));
+  std::erase(keys, "");
+  const auto known = std::ranges::find_if(
+      keys, [&](const std::string& key) { return index_by_key_.contains(key); });
+  const size_t first = known == keys.end() ? origins_.size() : index_by_key_[*known];
+  const bool has_same_names = known == keys.begin();
+  for (std::string& key : keys) index_by_key_.try_emplace(std::move(key), first);
+  if (first == origins_.size()) return AddCard(number, std::move(row));
+  if (has_same_names) return AddNamesake(first, number, std::move(row));
+  Merge(first, number, std::move(row));
 }
 
 void DeckBuilder::AddCard(int number, RowReading row) {

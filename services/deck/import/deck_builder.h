@@ -58,7 +58,6 @@ class DeckBuilder {
   ImportedPlaylist playlist_;
   std::vector<Origin> origins_;
   absl::flat_hash_map<std::string, size_t> index_by_key_;
-  absl::flat_hash_map<std::string, size_t> index_by_track_;
   // By the index of the first card, for the keys that several rows have.
   std::map<size_t, std::vector<Sibling>> siblings_;
   int repeats_in_other_years_ = 0;

@@ -9,6 +9,7 @@
 #include "services/deck/postgres/known_years.h"
 #include "services/deck/postgres/songs.h"
 #include "services/deck/song/corrections.h"
+#include "services/deck/song/song.h"
 
 namespace yearworm::deck {
 namespace {
@@ -18,10 +19,8 @@ absl::Status Inherit(Connection& connection, const Revision& replaced, ImportedP
   for (v1::Song& song : playlist.songs) by_hash[SongHash(song)] = &song;
   // An earlier import may have taken a whole list of artists for the main one.
   for (v1::Song& song : playlist.songs) {
-    if (song.main_artist() == song.artist()) continue;
-    std::string main_artist = std::exchange(*song.mutable_main_artist(), "");
-    by_hash.try_emplace(SongHash(song), &song);
-    song.set_main_artist(std::move(main_artist));
+    if (const std::string key = WholeCreditKey(song); !key.empty())
+      by_hash.try_emplace(SongHash(key), &song);
   }
 
   ASSIGN_OR_RETURN(std::vector<StoredSong> corrected, CorrectedSongs(connection, replaced));

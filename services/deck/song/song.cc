@@ -87,6 +87,11 @@ bool SpellsOut(absl::string_view link, const v1::Song& song) {
   return false;
 }
 
+std::string KeyWith(const v1::Song& song, absl::string_view artist) {
+  return absl::StrCat(FoldName(WithoutVersionSuffix(song.title())), "\t", FoldName(artist),
+                      song.disambiguation().empty() ? "" : "\n" + FoldName(song.disambiguation()));
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Song> NormalizeSong(v1::Song song) {
@@ -147,10 +152,14 @@ absl::string_view TrackOf(const v1::Song& song) {
 }
 
 std::string DuplicateKey(const v1::Song& song) {
-  return absl::StrCat(
-      FoldName(WithoutVersionSuffix(song.title())), "\t",
-      FoldName(song.main_artist().empty() ? WithoutGuests(song.artist()) : song.main_artist()),
-      song.disambiguation().empty() ? "" : "\n" + FoldName(song.disambiguation()));
+  return KeyWith(song,
+                 song.main_artist().empty() ? WithoutGuests(song.artist()) : song.main_artist());
+}
+
+std::string WholeCreditKey(const v1::Song& song) {
+  if (song.artist() == song.main_artist()) return "";
+  const std::string credit = WithoutGuests(song.artist());
+  return credit == song.main_artist() ? "" : KeyWith(song, credit);
 }
 
 std::string NormalizeIsrc(absl::string_view text) {

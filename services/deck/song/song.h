@@ -37,6 +37,10 @@ absl::string_view TrackOf(const v1::Song& song);
 // text column or a cache key.
 std::string DuplicateKey(const v1::Song& song);
 
+// The same with all of the credit but its guests, which is the key of a song whose list of artists
+// was not known for one. Empty if that is no other key.
+std::string WholeCreditKey(const v1::Song& song);
+
 // An International Standard Recording Code as NormalizeSong stores it: 12 capitals and digits,
 // without dashes. Empty if `text` is none.
 std::string NormalizeIsrc(absl::string_view text);
