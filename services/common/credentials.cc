@@ -16,9 +16,13 @@ absl::Status Credentials::Authenticate(Caller& caller) const {
   caller.key = apps.FindKey(caller.secret);
   const bool looks_stored = absl::StartsWith(caller.secret, kSecretKeyPrefix) ||
                             absl::StartsWith(caller.secret, kPublicKeyPrefix);
-  if (caller.key != nullptr ? awaits_stored_apps || caller.key->app.suspended : awaits_stored_apps && looks_stored) {
+  if (awaits_stored_apps && (caller.key != nullptr || looks_stored)) {
     caller.key = nullptr;
-    return awaits_stored_apps ? DatabaseUnavailable() : AppSuspended();
+    return DatabaseUnavailable();
+  }
+  if (caller.key != nullptr && caller.key->app.suspended) {
+    caller.key = nullptr;
+    return AppSuspended();
   }
   if (!caller.from_outside) {
     if (caller.HasSecret(admin_token)) {

@@ -44,7 +44,8 @@ class Guest:
         self.folder = WORK / f"guest-{name}"
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
-        subprocess.run(["ssh-keygen", "-qted25519", "-N", "", "-f", self.folder / "key"], check=True)
+        subprocess.run(["ssh-keygen", "-qted25519", "-N", "", "-f", self.folder / "key"],
+                       check=True)
         self._make_disk(name, {**_COMMON_FILES, **files,
                                "root/.ssh/authorized_keys": self.folder / "key.pub"}, units)
         self.ports = {port: free_port() for port in (22, *ports)}
@@ -58,7 +59,8 @@ class Guest:
         self._qemu.wait()
         (self.folder / "disk").unlink()
 
-    def _make_disk(self, name: str, files: Mapping[str, str | Path], units: tuple[str, ...]) -> None:
+    def _make_disk(self, name: str, files: Mapping[str, str | Path],
+                   units: tuple[str, ...]) -> None:
         root = self.folder / "root"
         # Hard links, so a file is unlinked before it is written.
         subprocess.run(["cp", "-al", WORK / name, root], check=True)
@@ -74,7 +76,8 @@ class Guest:
             (root / "etc/systemd/system" / unit).symlink_to("/dev/null")
         subprocess.run(["chroot", root, "systemctl", "--root=/", "add-wants", "multi-user.target",
                         "systemd-networkd.service", *units], check=True, capture_output=True)
-        subprocess.run(["mke2fs", "-qt", "ext4", "-d", root, self.folder / "disk", "12G"], check=True)
+        subprocess.run(["mke2fs", "-qt", "ext4", "-d", root, self.folder / "disk", "12G"],
+                       check=True)
         shutil.rmtree(root)
 
     def _boot(self) -> "subprocess.Popen[bytes]":

@@ -17,16 +17,18 @@ _AS_ADMIN = f"--kubeconfig={_FOLDER}/admin.json"
 
 # Each unit's command, and the unit that it waits for.
 _UNITS = {
-    "store": ("etcd --data-dir=/var/lib/store --unsafe-no-fsync --log-level=error", "network.target"),
+    "store": ("etcd --data-dir=/var/lib/store --unsafe-no-fsync --log-level=error",
+              "network.target"),
     "api": (f"kube-apiserver --etcd-servers=http://127.0.0.1:2379 --advertise-address={ADDRESS} "
             "--service-cluster-ip-range=10.96.0.0/12 --service-account-issuer=check "
             f"--token-auth-file={_FOLDER}/tokens --tls-cert-file={_CERTIFICATE} "
             f"--tls-private-key-file={_KEY} --service-account-key-file={_CERTIFICATE} "
             f"--service-account-signing-key-file={_KEY} --enable-priority-and-fairness=false "
             "--kubelet-preferred-address-types=InternalIP", "store.service"),
-    "api-ready": ("sh -c 'until curl -sfk -H @/etc/kubernetes/header https://localhost:6443/readyz; "
-                  "do sleep 2; done'", "api.service"),
-    "images": ("find /images -type f -exec ctr -n k8s.io images import {} \\;", "containerd.service"),
+    "api-ready": ("sh -c 'until curl -sfk -H @/etc/kubernetes/header "
+                  "https://localhost:6443/readyz; do sleep 2; done'", "api.service"),
+    "images": ("find /images -type f -exec ctr -n k8s.io images import {} \\;",
+               "containerd.service"),
     "controllers": (f"kube-controller-manager {_AS_ADMIN} --leader-elect=false --secure-port=0 "
                     f"--root-ca-file={_CERTIFICATE} --service-account-private-key-file={_KEY} "
                     "--node-monitor-grace-period=10m", "api-ready.service"),
@@ -65,7 +67,8 @@ class Node(Guest):
         self.certificate, self.key = WORK / "cert.pem", WORK / "key.pem"
         subprocess.run(["openssl", "req", "-x509", "-newkey=ec", "-pkeyopt=ec_paramgen_curve:P-256",
                         "-nodes", "-subj=/CN=node", "-keyout", self.key, "-out", self.certificate,
-                        "-addext=subjectAltName=IP:127.0.0.1,IP:10.96.0.1,DNS:yearworm.example.com"],
+                        "-addext=subjectAltName=IP:127.0.0.1,IP:10.96.0.1,"
+                        "DNS:yearworm.example.com"],
                        check=True, capture_output=True)
         self._token = secrets.token_hex()
         files: dict[str, str | Path] = {
@@ -107,7 +110,8 @@ class Node(Guest):
         return json.loads(self.kubectl("get", "-ojson", *words))
 
     def apply(self, objects: Iterable[Any]) -> None:
-        done = self.try_kubectl("apply", "--validate=false", "-f-", text=yaml.safe_dump_all(objects))
+        done = self.try_kubectl("apply", "--validate=false", "-f-",
+                                text=yaml.safe_dump_all(objects))
         assert done.returncode == 0, done.stderr
 
     def await_ready(self) -> None:

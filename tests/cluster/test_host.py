@@ -1,4 +1,4 @@
-"""The .deb's service on a real systemd, set up as the manual says. The tests build on each other."""
+"""The .deb's service on a real systemd, set up by the manual. The tests build on each other."""
 
 import json
 
@@ -67,8 +67,9 @@ def test_the_admin_token_opens_nothing_from_outside_and_no_secret_is_in_the_jour
     secrets = dict(line.split("=") for line in host.run(f"cat {home}/secrets").split())
 
     def status(server, call, body):
-        return host.run(f"{CURL} -o /dev/null -w '%{{http_code}}' --json '{body}' {server}/yearworm."
-                        f"{call} -H 'Authorization: Bearer {secrets['YEARWORM_ADMIN_TOKEN']}'")
+        return host.run(f"{CURL} -o /dev/null -w '%{{http_code}}' --json '{body}' "
+                        f"-H 'Authorization: Bearer {secrets['YEARWORM_ADMIN_TOKEN']}' "
+                        f"{server}/yearworm.{call}")
     for call in (("game.v1.AdminService/ListMatches", "{}"),
                  ("deck.v1.DeckService/ListSongs", '{"deck": "mine"}')):
         assert status("http://127.0.0.1:7412", *call) == "200"
@@ -84,10 +85,10 @@ def test_the_admin_token_opens_nothing_from_outside_and_no_secret_is_in_the_jour
 def test_the_match_outlasts_a_reboot(host, match):
     as_player(host, f"move {match} next")
     before = as_player(host, f"move {match} place 1")["match"]["turn"]
-    boot = host.run("cat /proc/sys/kernel/random/boot_id")
+    which_boot = "cat /proc/sys/kernel/random/boot_id"
+    boot = host.run(which_boot)
     host.attempt("systemctl reboot")
-    await_state(lambda: host.attempt("cat /proc/sys/kernel/random/boot_id").stdout not in ("", boot),
-                "the reboot")
+    await_state(lambda: host.attempt(which_boot).stdout not in ("", boot), "the reboot")
     await_service(host)
     assert as_player(host, f"match show {match}")["match"]["turn"] == before
 
@@ -98,6 +99,9 @@ def test_the_timers_backup_restores(host, match):
     await_state(lambda: host.run("ls /var/lib/yearworm/backups").count(".backup\n") == 2 and
                 host.attempt("systemctl is-active yearworm-backup").stdout == "inactive\n",
                 "the timer's backup")
+    # Its own certificates last only hours.
+    host.run("systemctl restart caddy")
+    await_service(host)
     as_player(host, f"move {match} reveal")
     host.run(code_blocks(PAGE, "Backups")[0])
     assert as_player(host, f"match show {match}")["match"]["turn"] == before

@@ -66,6 +66,7 @@ class Traefik:
 
     def __init__(self, spawn, folder, stack, router, flags, defaults):
         self._spawn = spawn
+        self.router = router
         self._port = free_port()
         self.address = f"127.0.0.1:{self._port}"
         self.http_url = f"http://{self.address}"

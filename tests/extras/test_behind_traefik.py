@@ -61,7 +61,13 @@ def drain_the_replica(stack, _traefik):
     stack.game.restart()
 
 
-@pytest.mark.parametrize("fault", [kill_the_replica, drain_the_replica])
+def restart_the_router(_stack, traefik):
+    traefik.router.process.terminate()
+    traefik.router.process.wait()
+    traefik.router.start()
+
+
+@pytest.mark.parametrize("fault", [kill_the_replica, drain_the_replica, restart_the_router])
 def test_the_load_driver_resumes_every_stream(fault, start_stack, start_traefik, new_cli):
     stack = start_stack()
     traefik = start_traefik(stack)

@@ -38,7 +38,8 @@ def test_the_guides_company_signs_a_pub_up_runs_a_night_and_bills_for_it(start_s
     assert re.fullmatch(rf"1\. .* cards\n(\d\. .* cards\n){{2}}{bill}",
                         run_script(afterwards, folder, env))
     assert run_script(afterwards, folder, env) == bill
-    assert {file.name for file in folder.iterdir()} == {"company.py", "playlist.csv", "crown.cursor"}
+    assert {file.name for file in folder.iterdir()} == {
+        "company.py", "playlist.csv", "crown.cursor"}
 
 
 @asynchronous

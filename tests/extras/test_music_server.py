@@ -90,7 +90,8 @@ def test_a_library_and_a_playlist_give_cards_and_a_second_run_takes_only_changes
     found = server.ask("search3", ("query", "Serenade"))["searchResult3"]["song"]
     server.ask("createPlaylist", ("name", "Road trip"), *(("songId", each["id"]) for each in found
                                                           if each["year"] in (1951, 1952)))
-    user.run("deck", "import", server.source, "--name", name, "--playlist", "road trip", "--replace")
+    user.run("deck", "import", server.source, "--name", name, "--playlist", "road trip",
+             "--replace")
     assert sorted(song.year for song in songs_of(stack.deck, name)) == [1951, 1952]
     assert "Road trip" in user.refusal("deck", "import", server.source, "--dry-run",
                                        "--playlist", "x", status=2)["message"]

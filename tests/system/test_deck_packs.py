@@ -167,7 +167,8 @@ def test_a_name_that_one_pack_cut_short_is_made_whole_by_another(stack, user, mi
     mirror.add(f"{names[0]}.json", [song("Autumn", 1978, "Owl"), song("Wonderland", 1979, "Owl"),
                                     song("Joy", 1982, "Al"), song("Alone", 1983, "Al")])
     mirror.add(f"{names[1]}.json", [song("Autumn", 1978, "Owl, Lark & Wren"),
-                                    song("Joy", 1982, "Al And Mina"), song("Alone", 2010, "Al & Bo")])
+                                    song("Joy", 1982, "Al And Mina"),
+                                    song("Alone", 2010, "Al & Bo")])
     for index in order:
         user.run("deck", "install", names[index])
     assert {each.title: [each.artist, *each.other_artists]

@@ -15,10 +15,10 @@ pytestmark = needs_taglib
 @pytest.fixture
 def library(stack, cli, tmp_path):
     """Imports a source into one deck. Gives the report, and the songs by title."""
-    def run(source=tmp_path, *flags, status=0):
-        report = cli.lines("deck", "import", source, "--name", run.deck, *flags, status=status)[0]
+    def run(source=tmp_path, *flags):
+        report = cli.json("deck", "import", source, "--name", run.deck, *flags)
         report["skipped"] = {entry["file"]: entry["reason"] for entry in report["skipped"]}
-        return report, {} if status else {song.title: song for song in songs_of(stack.deck, run.deck)}
+        return report, {song.title: song for song in songs_of(stack.deck, run.deck)}
     run.deck = unique()
     return run
 
@@ -53,7 +53,8 @@ def test_lists_of_artists_have_a_main_one_and_names_stay_whole(library, tmp_path
         **{tmp_path / f"{n}.flac": tagged(f"Song {n}", artist)
            for n, artist in enumerate(lists + names)},
         tmp_path / "again.flac": tagged("Song 3", "Mira Holt;Otto Brand"),
-        tmp_path / "a.flac": tagged("Duet", "Mira Holt & Otto Brand", ARTISTS="Mira Holt;Otto Brand"),
+        tmp_path / "a.flac": tagged("Duet", "Mira Holt & Otto Brand",
+                                    ARTISTS="Mira Holt;Otto Brand"),
         tmp_path / "b.flac": tagged("Band", "Old Town, New Road", ARTISTS="Old Town, New Road")})
     report, songs = library()
     assert report["duplicates"] == 1
@@ -126,7 +127,7 @@ def test_a_playlist_of_another_program_or_computer_finds_its_files(library, tmp_
     assert "No such file" in report["skipped"][r"D:\Gone\01.mp3"]
 
 
-def test_a_deck_of_an_earlier_import_gets_todays_cards_and_keeps_its_clips(library, stack, tmp_path):
+def test_an_earlier_imports_deck_gets_todays_cards_and_keeps_its_clips(library, stack, tmp_path):
     write_files({tmp_path / "a.flac": tagged("Duet", "Mira Holt/Otto Brand", RELEASETYPE="live")})
     [song] = library()[1].values()
     call(stack.deck, "EditSongs", deck=library.deck, edits=[{"from_source": True, "update": {

@@ -64,7 +64,11 @@ class Router:
             .replace("port 7412", f"port {self._http_port}"))
         variables = environment({"GAME_REPLICAS": "game"})
         variables["PATH"] += ":/usr/sbin"
-        self.process = subprocess.Popen(["haproxy", "-db", "-f", settings], env=variables)
+        self._launch = lambda: subprocess.Popen(["haproxy", "-db", "-f", settings], env=variables)
+        self.start()
+
+    def start(self) -> None:
+        self.process = self._launch()
         wait_until(self._is_ready, what="HAProxy to find a replica")
 
     def __enter__(self) -> "Router":
