@@ -172,7 +172,8 @@ def test_the_scheduled_backup_comes_back_by_the_manuals_steps(node):
     assert not run_job("restore"), "The database is not empty."
     stop, restore = code_blocks("operations/kubernetes.md", "Backups")
     subprocess.run(["bash", "-ec", stop], env=node.variables, check=True)
-    await_state(lambda: settled(node), "the services to stop")
+    await_state(lambda: not re.search("yearworm-(game|deck)", node.kubectl("get", "pods")),
+                "the services to stop")
     sql("DROP DATABASE yearworm WITH (FORCE)", "postgres")
     sql("CREATE DATABASE yearworm", "postgres")
     subprocess.run(["bash", "-ec", restore], env=node.variables, check=True, timeout=1800)
