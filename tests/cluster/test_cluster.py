@@ -125,7 +125,7 @@ def test_the_router_and_traefik_go_in_front(node):
         "spec": {"selector": {"matchLabels": labels}, "template": {
             "metadata": {"labels": labels},
             "spec": {"containers": [{"name": "traefik", "image": "localhost/traefik:1",
-                                     "args": traefik_flags(":443")}]}}}}, {
+                                     "args": [*traefik_flags(":443"), "--accesslog"]}]}}}}, {
         "apiVersion": "v1", "kind": "Service", "metadata": where,
         "spec": {"clusterIP": TRAEFIK_ADDRESS, "selector": labels, "ports": [{"port": 443}]}}])
     await_replicas(node)

@@ -15,6 +15,11 @@ namespace v1 = game::v1;
 // The server sends a heartbeat every 15 seconds.
 constexpr int kLongestSilenceSeconds = 40;
 constexpr int kSecondsBeforeNudge = 2;
+// A new stream has a message at once. One that follows a failure gets this many quick nudges for
+// each failure so far, and is then given up.
+constexpr auto kQuickNudgePause = std::chrono::milliseconds(250);
+constexpr int kQuickNudges = 6;
+constexpr int kMostQuickNudges = 40;
 // A finished match's streams end by themselves, unless a proxy holds that back.
 constexpr int kSecondsToClose = 2;
 // Bots place at random, so it takes several turns to win a card.
@@ -111,6 +116,25 @@ void BotMatch::Watch(int seat) {
       plan_.unary ? request.watch().SerializeAsString() : request.SerializeAsString(), !plan_.unary,
       {.on_message = [self, seat](absl::string_view message) { self->OnMessage(seat, message); },
        .on_close = [self, seat](const absl::Status& status) { self->OnClose(seat, status); }});
+  if (seats_[seat].failures > 0) AwaitReopening(seat, 0);
+}
+
+void BotMatch::AwaitReopening(int seat, int nudges) {
+  network_.At(Now() + kQuickNudgePause,
+              [self = shared_from_this(), seat, nudges, stream = *seats_[seat].stream,
+               failures = seats_[seat].failures] {
+                if (self->seats_[seat].failures != failures || !self->seats_[seat].stream) return;
+                if (nudges >= std::min(kQuickNudges * failures, kMostQuickNudges)) {
+                  return self->network_.Cancel(stream);
+                }
+                self->Nudge(stream);
+                self->AwaitReopening(seat, nudges + 1);
+              });
+}
+
+// Some proxies hold back the end of a two-way stream until the client sends something.
+void BotMatch::Nudge(const CallHandle& stream) {
+  if (!plan_.unary) network_.Send(stream, "");
 }
 
 void BotMatch::KeepCheckingStreams() {
@@ -131,9 +155,7 @@ void BotMatch::CheckStream(Seat& seat) {
   const bool awaits_answer = move_ && move_->on_stream && &seats_[move_->seat] == &seat;
   const bool lags = seat.version < std::max(newest_version_, move_ ? move_->version : 0);
   if (seat.watching && !awaits_answer && !lags) return;
-  // Some proxies hold back the end of a two-way stream until the client sends something.
-  if (++seat.overdue_seconds % kSecondsBeforeNudge == 0 && !plan_.unary)
-    network_.Send(*seat.stream, "");
+  if (++seat.overdue_seconds % kSecondsBeforeNudge == 0) Nudge(*seat.stream);
 }
 
 bool BotMatch::HasSeenTheEnd(const Seat& seat) const {

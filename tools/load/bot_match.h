@@ -82,6 +82,8 @@ class BotMatch : public std::enable_shared_from_this<BotMatch> {
   void Study(const game::v1::Match& view);
   void JoinOrStart();
   void Watch(int seat);
+  void AwaitReopening(int seat, int nudges);
+  void Nudge(const CallHandle& stream);
   // Each second for as long as the match lives, looks for streams that have died unannounced.
   void KeepCheckingStreams();
   void CheckStream(Seat& seat);
