@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
+#include "services/common/text/song_names.h"
 #include "services/game/rules/checkpoint.h"
 #include "tests/rules/invariants.h"
 #include "tests/rules/test_match.h"
@@ -16,16 +17,26 @@ namespace {
 // What a seat holds: its years, and its tokens.
 using Holding = std::pair<std::vector<int>, int>;
 
+std::string WithTypo(std::string title, char letter) {
+  title[title.find('F')] = letter;
+  return title;
+}
+
 class RoundSimulation {
  public:
   RoundSimulation(uint64_t seed, std::set<int>& events) : random_(seed), events_(events) {
-    for (int i = Pick(2, 12); i > 0; --i) deck_.push_back(MarkedSong(i, 1960 + Pick(0, 5)));
+    for (int i = Pick(2, 12); i > 0; --i) {
+      stored::Song& song = deck_.emplace_back(MarkedSong(i, 1960 + Pick(0, 5)));
+      song.set_title("Night Ferry " + song.title());
+      song.add_lookalike_titles(FoldName(WithTypo(song.title(), 'B')));
+    }
   }
 
   void Run() {
     v1::Settings settings;
     settings.set_together(true);
     settings.set_mode(static_cast<v1::Mode>(Pick(v1::MODE_ORIGINAL, v1::MODE_EXPERT)));
+    settings.set_forgive_typos(Pick(0, 1) == 0);
     settings.set_target(Pick(2, 5));
     settings.set_preview_seconds(Pick(0, 3));
     settings.set_turn_seconds(Pick(0, 1) * 4);
@@ -94,15 +105,10 @@ class RoundSimulation {
     const bool seldom = move.has_finish() || move.has_leave() || move.has_pause();
     if (move.has_remove() || (seldom && Pick(0, 30) > 0) || (seat >= 0 && !state_.IsPlaying(seat)))
       return;
-    const bool knows = Pick(0, 1) == 0;
     if (move.has_place())
       move.mutable_place()->set_slot(Pick(0, seat < 0 ? 0 : state_.players[seat].timeline.size()));
     if (move.has_correct()) move.mutable_correct()->set_year(1960 + Pick(0, 5));
-    if (move.has_guess()) {
-      move.mutable_guess()->set_title(knows ? state_.draw.song.title() : kMarkedGuess);
-      move.mutable_guess()->set_artist(knows ? state_.draw.song.artist() : kMarkedGuess);
-      move.mutable_guess()->set_year(state_.draw.song.year());
-    }
+    const bool knows = move.has_guess() && FillGuess(*move.mutable_guess());
     const v1::Match view = Seen(access_id);
     const auto own = std::ranges::find(view.players(), seat, &v1::Player::seat);
     const auto& allowed = seat < 0 ? view.host_moves() : own->allowed_moves();
@@ -119,6 +125,31 @@ class RoundSimulation {
     if (move.has_override()) said_[move.override().author_seat()].right_name = true;
     if (outcome->secret().has_answer()) NoteAnswer(seat, move, knows);
     Commit(*outcome);
+  }
+
+  // Gives whether the guess should count as right.
+  bool FillGuess(v1::Guess& guess) {
+    const stored::Song& song = state_.draw.song;
+    guess.set_year(song.year());
+    guess.set_artist(song.artist() + (Pick(0, 2) == 0 ? " feat. Otto Brand" : ""));
+    const bool artist_is_enough = state_.settings.name_bonus() == v1::NAME_RULE_TITLE_OR_ARTIST;
+    switch (Pick(0, 5)) {
+      case 0:
+        guess.set_title(WithTypo(song.title(), 'M'));
+        return artist_is_enough || state_.settings.forgive_typos();
+      case 1:
+        // Another song of the deck has this title.
+        guess.set_title(WithTypo(song.title(), 'B'));
+        return artist_is_enough;
+      case 2:
+      case 3:
+        guess.set_title(kMarkedGuess);
+        guess.set_artist(kMarkedGuess);
+        return false;
+      default:
+        guess.set_title(song.title() + (Pick(0, 2) == 0 ? " (To Holland)" : ""));
+        return true;
+    }
   }
 
   void NoteAnswer(int seat, const v1::Move& move, bool knows) {
