@@ -5,7 +5,13 @@ import { AdminService } from "./gen/yearworm/game/v1/admin_service_pb.js";
 import type { YearwormOptions } from "./options.js";
 
 const OPEN_TO_ALL = new Set(["PreviewMatch", "RenderQr"]);
-const READS_OF_A_MATCH = new Set(["GetMatch", "ListPlayers", "WatchMatch", "ListUpdates", "GetMedia"]);
+const READS_OF_A_MATCH = new Set([
+  "GetMatch",
+  "ListPlayers",
+  "WatchMatch",
+  "ListUpdates",
+  "GetMedia",
+]);
 const DEALING = new Set(["CheckDecks", "Deal", "RecordPlays", "ResolvePreview"]);
 
 export function defaultToken(
