@@ -5,6 +5,8 @@ additionalArguments:
   - --entrypoints.websecure.transport.respondingTimeouts.readTimeout=0
   # As many streams on one connection as the services allow. Past the default, 250, calls hang.
   - --entrypoints.websecure.http2.maxConcurrentStreams=10000
+  # By default, a call to a pod that has just gone hangs for 30 seconds before it can be retried.
+  - --serversTransport.forwardingTimeouts.dialTimeout=2s
 providers:
   kubernetesCRD:
     # While no pod is ready, answer 503, which gRPC reports as UNAVAILABLE. Otherwise the route

@@ -14,7 +14,7 @@ spec:
         app.kubernetes.io/part-of: yearworm
     spec:
       # A router that stops waits for its streams, which do not end. Then they resume on the other.
-      terminationGracePeriodSeconds: 15
+      terminationGracePeriodSeconds: 20
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
@@ -39,8 +39,8 @@ spec:
           # A game replica answers this, so a router is ready once it has found one.
           readinessProbe: {httpGet: {path: /ready, port: http}, periodSeconds: 2, timeoutSeconds: 2}
           lifecycle:
-            # Goes on serving while Traefik learns that the pod is leaving.
-            preStop: {exec: {command: [sleep, "5"]}}
+            # Goes on serving while Traefik learns that the pod is leaving, which can take 8 seconds.
+            preStop: {exec: {command: [sleep, "10"]}}
           volumeMounts:
             - {name: settings, mountPath: /usr/local/etc/haproxy, readOnly: true}
           resources:
