@@ -152,9 +152,7 @@ void BotMatch::CheckStream(Seat& seat) {
   if (++seat.silent_seconds >= (HasSeenTheEnd(seat) ? kSecondsToClose : kLongestSilenceSeconds)) {
     return network_.Cancel(*seat.stream);
   }
-  const bool awaits_answer = move_ && move_->on_stream && &seats_[move_->seat] == &seat;
-  const bool lags = seat.version < std::max(newest_version_, move_ ? move_->version : 0);
-  if (seat.watching && !awaits_answer && !lags) return;
+  if (seat.watching && !move_ && seat.version >= newest_version_) return;
   if (++seat.overdue_seconds % kSecondsBeforeNudge == 0) Nudge(*seat.stream);
 }
 
