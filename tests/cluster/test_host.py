@@ -10,7 +10,7 @@ from manual import code_blocks
 PAGE = "operations/one-host.md"
 # Caddy certifies such a name with an authority of its own.
 DOMAIN = "party.localhost"
-CURL = "curl -s --cacert /tmp/authority.crt"
+CURL = "curl -sS --cacert /tmp/authority.crt"
 
 
 def as_player(host, command):
@@ -67,7 +67,8 @@ def test_the_admin_token_opens_nothing_from_outside_and_no_secret_is_in_the_jour
     secrets = dict(line.split("=") for line in host.run(f"cat {home}/secrets").split())
 
     def status(server, call, body):
-        return host.run(f"{CURL} -o /dev/null -w '%{{http_code}}' --json '{body}' "
+        # Over HTTP/2, curl 7 can lose an answer that comes before it has sent the whole request.
+        return host.run(f"{CURL} --http1.1 -o /dev/null -w '%{{http_code}}' --json '{body}' "
                         f"-H 'Authorization: Bearer {secrets['YEARWORM_ADMIN_TOKEN']}' "
                         f"{server}/yearworm.{call}")
     for call in (("game.v1.AdminService/ListMatches", "{}"),

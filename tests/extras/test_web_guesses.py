@@ -14,7 +14,8 @@ STORED = "Your guess is in"
 
 
 def boxes_of(phone):
-    return tuple(phone.value(box).strip() for box in ("#title", "#artist"))
+    """A box keeps the spaces that were typed into it, and a guess has single ones."""
+    return tuple(" ".join(phone.value(box).split()) for box in ("#title", "#artist"))
 
 
 def start_team(page, cleanup, together=False):
@@ -111,7 +112,7 @@ def test_what_is_judged_is_what_both_saw_after_typing_at_random(page, cleanup):
     party, ann, bo = start_team(page, cleanup)
     for seed in range(3):
         type_at_random(random.Random(seed), (ann, bo))
-        seen = tuple(" ".join(text.split()) for text in agreed(ann, bo))
+        seen = agreed(ann, bo)
         assert reveal(party, (ann, bo)[seed % 2]) == seen, f"seed {seed}"
         party.tv.press("Next")
         for phone in (ann, bo):
@@ -121,7 +122,7 @@ def test_what_is_judged_is_what_both_saw_after_typing_at_random(page, cleanup):
 def test_the_same_holds_in_together(page, cleanup):
     party, ann, bo = start_team(page, cleanup, together=True)
     type_at_random(random.Random(3), (ann, bo))
-    seen = tuple(" ".join(text.split()) for text in agreed(ann, bo))
+    seen = agreed(ann, bo)
     ann.press("Lock it in")
     party.tv.find(".turned")
     guess = party.view()["players"][0]["result"]["placement"]["guess"]
