@@ -30,9 +30,7 @@ spec:
             - {name: PGDATA, value: /var/lib/postgresql/data/pgdata}
           ports:
             - {name: postgres, containerPort: 5432}
-          readinessProbe:
-            exec: {command: [pg_isready, --host=127.0.0.1, --username=yearworm]}
-            periodSeconds: 1
+          readinessProbe: {tcpSocket: {port: postgres}, periodSeconds: 1}
           resources:
             requests: {cpu: 200m, memory: 256Mi}
             limits: {memory: 1Gi}
@@ -55,6 +53,8 @@ metadata:
   name: postgres
 spec:
   selector: {app.kubernetes.io/name: postgres}
+  # There is no other pod to go to, so waiting for the probe would only make an outage longer.
+  publishNotReadyAddresses: true
   ports:
     - {name: postgres, port: 5432}
 ---
