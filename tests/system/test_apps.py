@@ -200,8 +200,11 @@ def fill(stack, cleanup, key, app):
     match.do("ChangeJoinCode").start().reveal().move(correct={"year": 1999}).move(finish={})
     match.rematch().start()
     wait_until(lambda: deck_calls.call(stack.deck, "ListReports", key, deck=songs.DECK).reports)
-    wait_until(lambda: stack.query("SELECT count(*) FROM game.recent_notes") == [(0,)])
     assert len(feed_of(stack.game, key)) == 4
+    # All that stays of this group is the songs that it has heard.
+    gone = AppMatch(stack.game, key, group="gone").start()
+    call(stack.game, "DeleteMatch", gone.token, match_id=gone.id)
+    wait_until(lambda: stack.query("SELECT count(*) FROM game.recent_notes") == [(0,)])
     return match
 
 

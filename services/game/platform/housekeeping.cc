@@ -77,9 +77,12 @@ constexpr char kClearMatches[] = R"(
 constexpr char kClearTheRest[] = R"(
   WITH ranked AS (
     DELETE FROM game.standings WHERE ctid = ANY (ARRAY(
-      SELECT ctid FROM game.standings WHERE app = $1 LIMIT 1000)) RETURNING group_id),
-    recent AS (DELETE FROM game.recent_songs WHERE group_id = ANY (ARRAY(TABLE ranked))),
-    earlier AS (DELETE FROM game.earlier_songs WHERE group_id = ANY (ARRAY(TABLE ranked))),
+      SELECT ctid FROM game.standings WHERE app = $1 LIMIT 1000)) RETURNING 1),
+    kept AS (
+      DELETE FROM game.kept_groups WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM game.kept_groups WHERE app = $1 LIMIT 100)) RETURNING group_id),
+    recent AS (DELETE FROM game.recent_songs WHERE group_id = ANY (ARRAY(TABLE kept))),
+    earlier AS (DELETE FROM game.earlier_songs WHERE group_id = ANY (ARRAY(TABLE kept))),
     told AS (
       DELETE FROM game.events WHERE event_id = ANY (ARRAY(
         SELECT event_id FROM game.events WHERE app = $1 AND position IS NOT NULL
@@ -90,7 +93,8 @@ constexpr char kClearTheRest[] = R"(
     hook AS (DELETE FROM game.webhooks WHERE app = $1),
     lately AS (SELECT FROM game.recent_notes WHERE $1 = ANY (apps)),
     used AS (DELETE FROM game.usage WHERE app = $1 RETURNING 1)
-  SELECT EXISTS (TABLE ranked) OR EXISTS (TABLE told) OR EXISTS (TABLE lately) OR EXISTS (TABLE used))";
+  SELECT EXISTS (TABLE ranked) OR EXISTS (TABLE kept) OR EXISTS (TABLE told) OR EXISTS (TABLE lately)
+    OR EXISTS (TABLE used))";
 
 absl::StatusOr<bool> SortOutNotes(Connection& connection) {
   ASSIGN_OR_RETURN(const Rows rows, connection.Query(kSortOutNotes));

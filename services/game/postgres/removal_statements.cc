@@ -42,9 +42,12 @@ constexpr char kDelete[] = R"(
   WITH rows AS (DELETE FROM game.log WHERE match_id = $1 RETURNING 1),
     listing AS (
       DELETE FROM game.matches WHERE match_id = $1 AND (SELECT count(*) FROM rows) >= 0
-      RETURNING CASE WHEN group_name = '' THEN group_id END AS id),
+      RETURNING app, group_id, group_name, CASE WHEN group_name = '' THEN group_id END AS id),
+    kept AS (
+      INSERT INTO game.kept_groups SELECT app, group_id FROM listing
+      WHERE app > '' AND group_name > '' AND group_id IS NOT NULL ON CONFLICT DO NOTHING),
     unused AS MATERIALIZED (
-      SELECT id FROM (SELECT coalesce((TABLE listing), nullif($2, '')::uuid) AS id) secret
+      SELECT id FROM (SELECT coalesce((SELECT id FROM listing), nullif($2, '')::uuid) AS id) secret
       WHERE NOT EXISTS (SELECT FROM game.matches WHERE group_id = id AND match_id <> $1 OFFSET 0)),
     recent AS (DELETE FROM game.recent_songs WHERE group_id = (TABLE unused)),
     earlier AS (DELETE FROM game.earlier_songs WHERE group_id = (TABLE unused)),

@@ -5,6 +5,15 @@ INSERT INTO apps.apps (name)
   SELECT app FROM game.matches WHERE app > '' UNION SELECT app FROM game.standings WHERE app > ''
   ORDER BY 1 ON CONFLICT DO NOTHING;
 
+-- The named groups that may have outlasted their matches. A group's id is a hash, so this is how the
+-- deletion of an app finds the songs that they have heard.
+CREATE TABLE game.kept_groups (
+  app text NOT NULL,
+  group_id uuid NOT NULL,
+  PRIMARY KEY (app, group_id)
+);
+INSERT INTO game.kept_groups SELECT DISTINCT app, group_id FROM game.standings WHERE app > '';
+
 -- The apps' events. match/event_feed.h says how they get their positions.
 CREATE TABLE game.events (
   event_id bigint PRIMARY KEY,
