@@ -13,11 +13,13 @@ import ssl
 import struct
 import subprocess
 import tempfile
+import urllib.parse
 from pathlib import Path
 
 import pytest
 import yaml
 
+from harness.postgres import program, query
 from harness.programs import (ADMIN_TOKEN, BIN_DIR, ROOT, SERVICE_TOKEN, environment, free_port,
                               wait_until)
 from harness.service import read_metrics
@@ -436,6 +438,41 @@ def test_the_manuals_outside_database_is_reached_by_verified_tls(
                        node.addresses["yearworm-deck"][1])
     wait_until(lambda: "unknown ca" in database.log(), what="the certificate to be refused")
     assert not passes(doubter, "readinessProbe")
+
+
+@pytest.mark.parametrize("spelling", ["yearworm:{password}@{server}",
+                                      "yearworm@{server}?password={password}&connect_timeout=9",
+                                      "yearworm@{server}?connect_timeout=9&password={password}"])
+def test_the_backup_jobs_keep_the_password_off_their_command_lines(
+        spelling, start_postgres, start_stack, new_cli, tmp_path):
+    database, password = start_postgres(), r"hush @:/%41\n&ü$x"
+    source, target = database.create_database(), database.create_database()
+    kept = new_cli(start_stack(source).client_env).json("match", "create")["match_id"]
+    database.query("ALTER ROLE yearworm PASSWORD %s", [password])
+    rules = database.data / "pg_hba.conf"
+    trusting = rules.read_text()
+    rules.write_text("host postgres all all trust\nhost all all all scram-sha-256\n")
+    database.restart()
+    for tool in ("pg_dump", "pg_restore", "psql"):
+        (tmp_path / tool).write_text(
+            f'#!/bin/sh\necho "$@" >>{tmp_path}/commands\nexec {program(tool)} "$@"\n')
+        (tmp_path / tool).chmod(0o755)
+
+    for job, url in (("yearworm-backup", source), ("yearworm-restore", target)):
+        pod = find(render("production"), "CronJob", job)["spec"]["jobTemplate"]["spec"]["template"]
+        [container] = pod["spec"]["containers"]
+        command = [each.replace("/backups", f"{tmp_path}/backups")
+                   .replace("/scripts", f"{K8S}/production")
+                   for each in container["command"] + container["args"]]
+        subprocess.run(command, check=True, env={
+            "PATH": f"{tmp_path}:{os.environ['PATH']}",
+            "DATABASE_URL": "postgresql://" + spelling.format(
+                password=urllib.parse.quote(password, safe=""), server=url.split("@")[1])})
+    commands = (tmp_path / "commands").read_text()
+    assert commands.count("--dbname=postgresql://") == 3 and "hush" not in commands
+    rules.write_text(trusting)
+    database.restart()
+    assert query(target, "SELECT match_id::text FROM game.matches") == [(kept,)]
 
 
 def test_the_network_policy_lets_the_services_out_to_postgresql_and_pgbouncer():

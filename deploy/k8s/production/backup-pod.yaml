@@ -25,7 +25,7 @@ spec:
             - name: backup
               # pg_dump must not be older than the server.
               image: ghcr.io/cloudnative-pg/postgresql:18.1-system-trixie
-              command: [sh, -ec]
+              command: [bash, /scripts/with-database]
               env:
                 - name: DATABASE_URL
                   valueFrom: {secretKeyRef: {name: yearworm-db-app, key: uri}}

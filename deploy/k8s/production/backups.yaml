@@ -24,7 +24,7 @@ spec:
           containers:
             - name: backup
               args:
-                - sh /scripts/rotate-backups /backups pg_dump --dbname="${DIRECT_URL:-$DATABASE_URL}"
+                - sh /scripts/rotate-backups /backups pg_dump --dbname="$DATABASE"
 ---
 # It never runs by itself: it is the pattern for `kubectl create job --from`. It restores the file that
 # BACKUP names, or else the newest. On a database that has been used, it fails and changes nothing.
@@ -45,6 +45,6 @@ spec:
               args:
                 - |
                   cd /backups && ls -l yearworm-*.backup
-                  pg_restore --no-owner --single-transaction --dbname="${DIRECT_URL:-$DATABASE_URL}" \
+                  pg_restore --no-owner --single-transaction --dbname="$DATABASE" \
                     "${BACKUP:-$(ls yearworm-*.backup | tail -n 1)}"
-                  psql --dbname="${DIRECT_URL:-$DATABASE_URL}" --quiet --command=ANALYZE
+                  psql --dbname="$DATABASE" --quiet --command=ANALYZE

@@ -15,7 +15,7 @@ resources:
   - alerts.yaml
 configMapGenerator:
   - {name: yearworm-router, files: [haproxy.cfg=router.cfg]}
-  - {name: yearworm-backup, files: [rotate-backups]}
+  - {name: yearworm-backup, files: [rotate-backups, with-database]}
 patches:
   - path: backup-pod.yaml
     target: {kind: CronJob}
