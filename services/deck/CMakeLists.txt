@@ -37,7 +37,17 @@ yearworm_library(yearworm_deck_app
 yearworm_library(yearworm_deck_service
   SOURCES http/clip_pages.cc http/clip_site.cc service.cc
   DEPS yearworm_deck_app yearworm_server)
+# The clips' page must work without the web app, so it carries its own sentences in every language.
+file(GLOB catalogues CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/languages/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogues})
+foreach(catalogue IN LISTS catalogues)
+  cmake_path(GET catalogue STEM language)
+  file(STRINGS ${catalogue} sentences REGEX "^ *\"clip[.]" ENCODING UTF-8)
+  list(JOIN sentences "" sentences)
+  string(APPEND CLIP_SENTENCES "\n    \"${language}\": {${sentences}},")
+endforeach()
+configure_file(http/clip_page.html clip_page.html @ONLY)
 yearworm_embed(yearworm_deck_service yearworm::deck::ClipPageFiles
-               ${CMAKE_CURRENT_SOURCE_DIR}/http/clip_page.html)
+               ${CMAKE_CURRENT_BINARY_DIR}/clip_page.html)
 
 yearworm_program(yearworm-deck SOURCES main.cc DEPS yearworm_deck_service)

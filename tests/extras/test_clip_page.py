@@ -1,10 +1,13 @@
 """A phone scans the code of a song from the user's own music, and hears it."""
 
+import pytest
+
 from browser import PHONE, Page, start_chromium
 from deck_calls import call
 from harness import qr
 from harness.programs import wait_until
 from music_files import fetch, make_folder
+from web_party import catalogue
 
 
 def test_the_qr_code_leads_to_audio_that_plays_and_to_no_answer(stack, cli, cleanup, tmp_path):
@@ -25,6 +28,20 @@ def test_the_qr_code_leads_to_audio_that_plays_and_to_no_answer(stack, cli, clea
     assert phone.script("return document.querySelector('audio').paused")
     shown = phone.driver.page_source + phone.driver.title
     assert "Serenade" not in shown and "Orchestra" not in shown
+
+
+@pytest.mark.parametrize("accepted, language", [("de-AT", "de"), ("pl,fr-CA", "fr"), ("ja", "en")])
+def test_the_page_is_in_the_phones_language(stack, cli, cleanup, tmp_path, accepted, language):
+    cli.run("deck", "import", make_folder(tmp_path / "music", 1), "--name", language)
+    [song] = call(stack.deck, "Deal", decks=[language], shuffle_key=b"key", count=1).songs
+    phone = Page(cleanup.enter_context(start_chromium()), PHONE, song.qr_payload, tmp_path,
+                 language=accepted)
+    words = catalogue(language)
+    phone.find("h1", words["clip.question"])
+    phone.picture("clip")
+    phone.press(words["clip.play"])
+    phone.find("button", words["clip.pause"])
+    assert phone.script("return document.documentElement.lang") == language
 
 
 def test_the_public_route_lets_in_clips_and_their_ranges(stack, cli, start_traefik, tmp_path):
