@@ -203,7 +203,7 @@ def fill(stack, cleanup, key, app):
     assert len(feed_of(stack.game, key)) == 4
     # All that stays of this group is the songs that it has heard.
     gone = AppMatch(stack.game, key, group="gone").start()
-    call(stack.game, "DeleteMatch", gone.token, match_id=gone.id)
+    admin(stack, "DeleteMatch", match_id=gone.id)
     wait_until(lambda: stack.query("SELECT count(*) FROM game.recent_notes") == [(0,)])
     return match
 
@@ -223,6 +223,7 @@ def test_deleting_an_app_removes_all_that_it_owns_and_nothing_else(start_stack, 
     running = fill(stack, cleanup, key, app)
     cli = new_cli(stack.client_env)
     assert [each["name"] for each in cli.lines("app", "list")] == [app, "bot", "rival"]
+    assert stack.query("SELECT count(DISTINCT group_id) FROM game.recent_songs") == [(4,)]
     cli.run("app", "delete", app)
 
     assert rows() == before
