@@ -37,7 +37,7 @@ def test_the_page_is_in_the_phones_language(stack, cli, cleanup, tmp_path, accep
     phone = Page(cleanup.enter_context(start_chromium()), PHONE, song.qr_payload, tmp_path,
                  language=accepted)
     words = catalogue(language)
-    phone.find("h1", words["clip.question"])
+    phone.find("h1", " ".join(words["clip.question"].split()))
     phone.picture("clip")
     phone.press(words["clip.play"])
     phone.find("button", words["clip.pause"])
