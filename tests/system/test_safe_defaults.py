@@ -151,7 +151,7 @@ def test_a_stored_secret_group_stays_with_the_app_that_made_it(start_stack):
     stack.query("""UPDATE game.matches SET app = 'bot'; UPDATE game.standings SET app = 'bot';
                    DROP TABLE game.earlier_codes, game.events, game.event_names, game.feeds,
                      game.webhooks, game.usage, game.recent_notes, game.deck_notes,
-                     game.held_notes CASCADE;
+                     game.held_notes, game.kept_groups CASCADE;
                    ALTER TABLE game.matches DROP salt, DROP salted_through, DROP creator,
                      DROP started, DROP end_reason, DROP players;
                    DELETE FROM game.migrations WHERE number >= 5""")
