@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import json
+import time
 import urllib.error
 import urllib.request
 import uuid
@@ -79,6 +80,22 @@ def test_only_its_share_of_the_matches_moves_when_a_replica_comes_or_goes(stack,
         with contextlib.suppress(grpc.RpcError, urllib.error.HTTPError):
             return list(homes(stack.games[:2])) == with_two
     wait_until(have_returned, what="the matches to return")
+
+
+def test_while_all_replicas_are_leaving_calls_still_reach_them(start_stack, cleanup):
+    stack = start_stack(game_flags=["--drain-delay-seconds", 60])
+    router = cleanup.enter_context(Router(stack, GAME_SERVICE="127.0.0.1"))
+    game = api.game.GameServiceStub(cleanup.enter_context(api.open_channel(router.address)))
+    cleanup.callback(stack.game.kill)
+    stack.game.process.terminate()
+    wait_until(lambda: not stack.game.is_serving(), what="the replica to be leaving")
+    # The router gives a replica up after a second.
+    time.sleep(2)
+    assert game.CreateMatch(api.game.CreateMatchRequest(request_id=str(uuid.uuid4()))).match_id
+    assert urllib.request.build_opener(urllib.request.ProxyHandler({})).open(urllib.request.Request(
+        f"{router.http_url}/yearworm.game.v1.GameService/CreateMatch",
+        json.dumps({"requestId": str(uuid.uuid4())}).encode(),
+        {"content-type": "application/json"})).status == 200
 
 
 @pytest.mark.parametrize("transport", ["grpc", "websocket"])

@@ -38,10 +38,11 @@ class _NameServer(socketserver.BaseRequestHandler):
 class Router:
     """In front of a stack's first replica, and of those from add_game(). Ready once constructed.
 
-    `hosts` is what the name server answers. `address` is for gRPC.
+    `hosts` is what the name server answers. `address` is for gRPC. `settings` are more
+    variables for HAProxy.
     """
 
-    def __init__(self, stack: Stack) -> None:
+    def __init__(self, stack: Stack, **settings: str) -> None:
         self._stack = stack
         self.hosts = ["127.0.0.1"]
         self._names: Any = socketserver.UDPServer(("127.0.0.1", 0), _NameServer)
@@ -52,8 +53,8 @@ class Router:
         self.address, http_address = (f"127.0.0.1:{free_port()}" for _ in range(2))
         self.http_url = f"http://{http_address}"
         self._folder = tempfile.TemporaryDirectory()
-        settings = Path(self._folder.name) / "haproxy.cfg"
-        settings.write_text(
+        file = Path(self._folder.name) / "haproxy.cfg"
+        file.write_text(
             (ROOT / "deploy/k8s/production/router.cfg").read_text()
             .replace("parse-resolv-conf", "nameserver own %s:%d" % self._names.server_address)
             # The machine may allow fewer open files than a deployment has.
@@ -62,9 +63,9 @@ class Router:
             .replace("bind :7412", f"bind {http_address}")
             .replace(':7410"', f':{self._grpc_port}"').replace(':7412"', f':{self._http_port}"')
             .replace("port 7412", f"port {self._http_port}"))
-        variables = environment({"GAME_REPLICAS": "game"})
+        variables = environment({"GAME_REPLICAS": "game", **settings})
         variables["PATH"] += ":/usr/sbin"
-        self._launch = lambda: subprocess.Popen(["haproxy", "-db", "-f", settings], env=variables)
+        self._launch = lambda: subprocess.Popen(["haproxy", "-db", "-f", file], env=variables)
         self.start()
 
     def start(self) -> None:
