@@ -12,6 +12,7 @@ import grpc
 import pytest
 
 from harness import api
+from harness.http_channel import HttpChannel
 from harness.programs import wait_until
 from harness.router import Router
 
@@ -85,17 +86,15 @@ def test_only_its_share_of_the_matches_moves_when_a_replica_comes_or_goes(stack,
 def test_while_all_replicas_are_leaving_calls_still_reach_them(start_stack, cleanup):
     stack = start_stack(game_flags=["--drain-delay-seconds", 60])
     router = cleanup.enter_context(Router(stack, GAME_SERVICE="127.0.0.1"))
-    game = api.game.GameServiceStub(cleanup.enter_context(api.open_channel(router.address)))
+    channels = cleanup.enter_context(api.open_channel(router.address)), HttpChannel(router.http_url)
     cleanup.callback(stack.game.kill)
     stack.game.process.terminate()
     wait_until(lambda: not stack.game.is_serving(), what="the replica to be leaving")
     # The router gives a replica up after a second.
     time.sleep(2)
-    assert game.CreateMatch(api.game.CreateMatchRequest(request_id=str(uuid.uuid4()))).match_id
-    assert urllib.request.build_opener(urllib.request.ProxyHandler({})).open(urllib.request.Request(
-        f"{router.http_url}/yearworm.game.v1.GameService/CreateMatch",
-        json.dumps({"requestId": str(uuid.uuid4())}).encode(),
-        {"content-type": "application/json"})).status == 200
+    for channel in channels:
+        assert api.game.GameServiceStub(channel).CreateMatch(
+            api.game.CreateMatchRequest(request_id=str(uuid.uuid4()))).match_id
 
 
 @pytest.mark.parametrize("transport", ["grpc", "websocket"])
