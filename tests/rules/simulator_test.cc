@@ -78,8 +78,9 @@ class Simulation {
 
   void Run() {
     const v1::Settings settings = RandomSettings();
-    Require(Submit({.action = Create{"id", "code", "1", NewNames(Between(0, 2)), &settings}}),
-            "a match can be created");
+    Create create{"id", "code", "1", NewNames(Between(0, 2)), &settings};
+    if (OneIn(4)) create.player_teams = RandomTeams(create.player_names.size());
+    Require(Submit({.action = create}), "a match can be created");
     while (names_used_ < players_) JoinSomeone();
     const int reload_step = Between(1, 60);
     for (int step = 0; !state_.finished(); ++step) {
@@ -152,6 +153,13 @@ class Simulation {
     std::vector<std::string> names(count);
     for (std::string& name : names) name = absl::StrCat("P", names_used_++);
     return names;
+  }
+
+  // An empty one is a seat of one's own.
+  std::vector<std::string> RandomTeams(size_t count) {
+    std::vector<std::string> teams(count);
+    for (std::string& team : teams) team = OneIn(3) ? "" : absl::StrCat("Team ", Between(0, 1));
+    return teams;
   }
 
   std::string NewTokenHash() const { return absl::StrCat(state_.token_hashes.size() + 1); }

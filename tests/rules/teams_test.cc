@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "absl/strings/ascii.h"
+#include "api/refusal.h"
 #include "tests/rules/test_match.h"
 
 namespace yearworm::game::rules {
@@ -52,6 +54,35 @@ TEST(Teams, G1_ATeamHasTenMembersAndEveryNameIsTakenOnce) {
   EXPECT_EQ(match.Try("join owls:J+K"), "TEAM_FULL");
   match.Do("join owls:J");
   EXPECT_EQ(match.Members("Owls").size(), 10);
+}
+
+// What becomes of a new match for several teams at one screen.
+std::string TryCreate(const std::vector<std::string>& names,
+                      const std::vector<std::string>& teams) {
+  const v1::Settings settings;
+  Create create{"match", "CODE", "1", names, &settings};
+  create.player_teams = teams;
+  const absl::Status status = Decide(State(), {.action = create}, absl::UnixEpoch()).status();
+  return status.ok() ? "OK" : ReasonOf(status);
+}
+
+TEST(Teams, G1_InANewMatchEveryNameIsTakenOnceWhoeverIsInWhichTeam) {
+  const std::vector<std::string> names = {"Ann", "Bo", "Cy", "Di"};
+  const std::vector<std::string> choices = {"", "Owls", "Larks"};
+  // Each digit of `way`, in base 3, is one person's choice.
+  for (int way = 0; way < 3 * 3 * 3 * 3; ++way) {
+    const std::vector<std::string> teams = {choices[way % 3], choices[way / 3 % 3],
+                                            choices[way / 9 % 3], choices[way / 27]};
+    SCOPED_TRACE(testing::PrintToString(teams));
+    ASSERT_EQ(TryCreate(names, teams), "OK");
+    for (size_t later = 1; later < names.size(); ++later) {
+      for (size_t earlier = 0; earlier < later; ++earlier) {
+        std::vector<std::string> twice = names;
+        twice[later] = absl::AsciiStrToUpper(names[earlier]);
+        ASSERT_EQ(TryCreate(twice, teams), "NAME_TAKEN") << testing::PrintToString(twice);
+      }
+    }
+  }
 }
 
 TEST(Teams, G1_NobodyJoinsAGuestsOwnSeatUninvited) {

@@ -1,6 +1,7 @@
 #include "services/game/rules/joining.h"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 
 #include "api/refusal.h"
@@ -64,12 +65,11 @@ class TakenNames {
   absl::StatusOr<Person> Check(const std::string& typed) const {
     Person person;
     ASSIGN_OR_RETURN(person.name, CleanPlayerName(typed));
-    const NameLook& look = person.look();
-    if (look.IsBlank()) {
+    const std::shared_ptr<const NameLook> look = person.look();
+    if (look->IsBlank()) {
       return Refusal(REASON_BAD_NAME, "A name cannot be blank.");
     }
-    if (std::ranges::any_of(looks_,
-                            [&](const NameLook* other) { return look.Resembles(*other); })) {
+    if (std::ranges::any_of(looks_, [&](const auto& other) { return look->Resembles(*other); })) {
       return Refusal(REASON_NAME_TAKEN,
                      "The name {name} is taken in this match, or looks like one that is.",
                      {{"name", person.name}});
@@ -77,11 +77,10 @@ class TakenNames {
     return person;
   }
 
-  // `person`, or a copy made after this, must outlive this object.
-  void Add(const Person& person) { looks_.push_back(&person.look()); }
+  void Add(const Person& person) { looks_.push_back(person.look()); }
 
  private:
-  std::vector<const NameLook*> looks_;
+  std::vector<std::shared_ptr<const NameLook>> looks_;
 };
 
 // The seat that newcomers to `team` join, if there is one already.

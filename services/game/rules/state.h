@@ -55,9 +55,9 @@ struct Person {
     if (known_key.empty()) known_key = PlayerNameKey(name);
     return known_key;
   }
-  const NameLook& look() const {
+  std::shared_ptr<const NameLook> look() const {
     if (!known_look) known_look = std::make_shared<const NameLook>(name);
-    return *known_look;
+    return known_look;
   }
 };
 
