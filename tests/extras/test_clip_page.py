@@ -44,6 +44,18 @@ def test_the_page_is_in_the_phones_language(stack, cli, cleanup, tmp_path, accep
     assert phone.script("return document.documentElement.lang") == language
 
 
+@pytest.mark.parametrize("path", ["clip", "clip/song"])
+def test_a_code_that_leads_nowhere_says_so_in_the_phones_language(stack, cleanup, tmp_path, path):
+    address = f"{stack.deck.http_url}/{path}/expired"
+    assert fetch(address).status == 404
+    phone = Page(cleanup.enter_context(start_chromium()), PHONE, address, tmp_path, language="nl")
+    words = catalogue("nl")
+    phone.find("h1", words["clip.gone"])
+    phone.picture("gone")
+    shown = phone.script("return document.body.innerText")
+    assert shown.split() == f"{words['clip.gone']} {words['clip.scanAgain']}".split()
+
+
 def test_the_public_route_lets_in_clips_and_their_ranges(stack, cli, start_traefik, tmp_path):
     cli.run("deck", "import", make_folder(tmp_path, 1), "--name", "routed")
     [song] = call(stack.deck, "Deal", decks=["routed"], shuffle_key=b"key", count=1).songs

@@ -78,7 +78,7 @@ def test_the_source_has_no_words_in_its_templates_and_uses_every_sentence():
     assert re.findall(r"[^=]>\s*([A-Za-z][A-Za-z ,.]*)</", source) == ["Yearworm"] * 2
     reasons = (ROOT / "proto/yearworm/common/v1/reason.proto").read_text() + source + "".join(
         path.read_text() for path in (ROOT / "client/deck").glob("pack*.cc"))
-    source += (ROOT / "services/deck/http/clip_page.html").read_text()
+    source += "".join(path.read_text() for path in (ROOT / "services/deck/http").glob("clip_page*"))
     for key in catalogue("en"):
         kind, _, name = key.rpartition(".")
         if kind == "reason":

@@ -91,13 +91,18 @@ std::string EscapedForHtml(absl::string_view text) {
   return absl::StrReplaceAll(text, {{"&", "&amp;"}, {"<", "&lt;"}, {"\"", "&quot;"}});
 }
 
-// `audio` may be empty. Only a song's page has a `search`.
-Reply Page(absl::string_view audio, absl::string_view credit, absl::string_view search) {
-  return ReplyWith(
-      200, "text/html; charset=utf-8",
-      absl::StrReplaceAll(ClipPageFiles().front(), {{"{audio}", EscapedForHtml(audio)},
-                                                    {"{credit}", EscapedForHtml(credit)},
-                                                    {"{search}", search}}));
+// `audio` may be empty. Only a song's page has a `search`. With neither, the page says what is
+// wrong.
+Reply Page(int status, absl::string_view audio = "", absl::string_view credit = "",
+           absl::string_view search = "") {
+  const bool gone = status == 404;
+  return ReplyWith(status, "text/html; charset=utf-8",
+                   absl::StrReplaceAll(ClipPageFiles().front(),
+                                       {{"{heading}", gone ? "clip.gone" : "clip.question"},
+                                        {"{alert}", gone ? "clip.scanAgain" : "clip.broken"},
+                                        {"{audio}", EscapedForHtml(audio)},
+                                        {"{credit}", EscapedForHtml(credit)},
+                                        {"{search}", search}}));
 }
 
 // One request, as a call of one of the PageRoutes.
@@ -133,12 +138,15 @@ class PageWire final : public Wire, public std::enable_shared_from_this<PageWire
   void Respond(Reply reply) { http_->Respond(reply.head, std::move(reply.body)); }
 
   Reply ReplyTo(const absl::StatusOr<std::string>& response) const {
-    if (absl::IsNotFound(response.status())) return NotFound();
-    if (!response.ok()) return Sentence(503, "The song cannot be played just now. Try again.");
+    if (absl::IsNotFound(response.status())) return wants_audio_ ? NotFound() : Page(404);
+    if (!response.ok()) {
+      return wants_audio_ ? Sentence(503, "The song cannot be played just now. Try again.")
+                          : Page(503);
+    }
     if (pages::Audio audio; wants_audio_ && audio.ParseFromString(*response))
       return AudioReply(std::move(audio), is_range_);
     // A ticket that works has only letters, digits, "-" and "_".
-    if (!is_song_) return Page(ticket_ + kAudioSuffix, "", "");
+    if (!is_song_) return Page(200, ticket_ + kAudioSuffix);
     google::protobuf::BytesValue answer;
     std::ignore = answer.ParseFromString(*response);
     if (absl::EndsWith(ticket_, kSearchSuffix)) {
@@ -148,7 +156,7 @@ class PageWire final : public Wire, public std::enable_shared_from_this<PageWire
     }
     v1::ResolvePreviewResponse preview;
     std::ignore = preview.ParseFromString(answer.value());
-    return Page(preview.preview_url(), preview.preview_credit(), ticket_ + kSearchSuffix);
+    return Page(200, preview.preview_url(), preview.preview_credit(), ticket_ + kSearchSuffix);
   }
 
   const std::shared_ptr<http::Exchange> http_;
