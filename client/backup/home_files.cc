@@ -29,7 +29,7 @@ absl::Status PutFilesInTable(const fs::path& home, const DatabaseLink& database)
       database
           .Run(absl::StrCat("BEGIN; ", kDropHomeSchema,
                             "; CREATE SCHEMA home; "
-                            "CREATE TABLE home.files (name text, changed bigint, hex text)"))
+                            "CREATE TABLE home.files (name text, changed bigint, base64 text)"))
           .status());
   std::error_code error;
   std::vector<fs::path> paths(fs::directory_iterator(home, error), {});
@@ -43,7 +43,7 @@ absl::Status PutFilesInTable(const fs::path& home, const DatabaseLink& database)
     RETURN_IF_ERROR(
         database
             .Run("INSERT INTO home.files VALUES ($1, $2, $3)",
-                 {name, absl::StrCat(facts.st_mtime), absl::BytesToHexString(ReadFile(path))})
+                 {name, absl::StrCat(facts.st_mtime), absl::Base64Escape(ReadFile(path))})
             .status());
   }
   return database.Run("COMMIT").status();
@@ -55,8 +55,11 @@ absl::StatusOr<std::vector<std::string>> RestoreFiles(const std::string& dump,
   for (const absl::string_view line : absl::StrSplit(dump, '\n')) {
     const std::vector<std::string> row = absl::StrSplit(line, '\t');
     time_t changed = 0;
-    if (row.size() != 3 || !IsCarried(row[0]) || !absl::SimpleAtoi(row[1], &changed)) continue;
-    const std::string contents = absl::HexStringToBytes(row[2]);
+    std::string contents;
+    if (row.size() != 3 || !IsCarried(row[0]) || !absl::SimpleAtoi(row[1], &changed) ||
+        !absl::Base64Unescape(row[2], &contents)) {
+      continue;
+    }
     fs::path path = home / row[0];
     while (access(path.c_str(), F_OK) == 0 && ReadFile(path) != contents) path += ".restored";
     if (path != home / row[0]) set_aside.push_back(path);
