@@ -1,6 +1,10 @@
 """Past a limit comes a quick refusal that names it, and the service goes on."""
 
 import contextlib
+import socket
+import struct
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import grpc
 import psycopg2
@@ -140,3 +144,19 @@ def test_grpc_connections_past_the_limit_are_closed_until_one_ends(start_stack, 
     assert first and second and not is_served()
     first.close()
     wait_until(is_served, what="the place to be given back")
+
+
+def test_connections_that_are_reset_at_once_leave_no_file_open(start_stack):
+    """A load balancer checks a port like this."""
+    replica = start_stack().game
+    files = Path(f"/proc/{replica.pid}/fd")
+    before = len(list(files.iterdir()))
+    for address in (replica.address, urlsplit(replica.http_url).netloc):
+        host, port = address.split(":")
+        for _ in range(200):
+            with socket.create_connection((host, int(port))) as check:
+                check.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    with open_channel(replica.address) as channel:
+        health.HealthStub(channel).Check(health.HealthCheckRequest(), timeout=30)
+    # The replica may have opened a few connections of its own.
+    wait_until(lambda: len(list(files.iterdir())) < before + 20, what="the sockets to be closed")

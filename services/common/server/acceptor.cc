@@ -51,7 +51,7 @@ struct Acceptor::Door {
       }
       socket.set_option(tcp::no_delay(true), error);
       socket.native_non_blocking(true, error);
-      accepted(socket.release(), NameOf(peer));
+      accepted(socket.release(), NameOf(peer), acceptor.native_handle());
       Accept(accepted);
     });
   }

@@ -15,8 +15,8 @@ namespace yearworm {
 class Acceptor {
  public:
   // Runs on the event loop, and has to close `socket`, which does not block. `peer` is as
-  // CallerOf() takes it.
-  using Accepted = std::function<void(int socket, std::string peer)>;
+  // CallerOf() takes it. `listener` is the socket that accepted it.
+  using Accepted = std::function<void(int socket, std::string peer, int listener)>;
 
   Acceptor(EventLoop& loop, Accepted accepted);
   ~Acceptor();

@@ -57,10 +57,11 @@ void Configure(const GrpcOptions& options, grpc::ServerBuilder& builder) {
 
 // We accept the connections, and hand them to gRPC, which can neither limit nor tell them.
 struct GrpcPort::State {
-  void HandOver(int socket, const std::string& peer) {
-    thread.FromLoop([this, socket, peer] {
+  void HandOver(int socket, const std::string& peer, int listener) {
+    thread.FromLoop([this, socket, peer, listener] {
       if (thread.stopping() || !sockets.Admit(socket, peer)) return void(close(socket));
       grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+      connection.listener_fd = listener;
       connection.fd = socket;
       inlet->HandleNewConnection(&connection);
     });

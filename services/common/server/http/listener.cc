@@ -50,7 +50,7 @@ struct Listener::State {
         too_many(Dropped(metrics, "too_many")),
         too_slow(Dropped(metrics, "too_slow")) {}
 
-  void Admit(int socket, std::string address) {
+  void Admit(int socket, std::string address, int /*listener*/) {
     // Asio needs the family only to open a socket.
     TcpSocket accepted(network, tcp::v4(), socket);
     const std::string owner = NetworkOf(address);
