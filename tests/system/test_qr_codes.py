@@ -26,8 +26,9 @@ def test_a_reader_reads_a_code_of_every_size(stack):
     assert versions | {21} == set(range(1, 41))
 
 
-@pytest.mark.parametrize("link", ["https://example.com/音楽の夜", "é" * 1165],
-                         ids=["short", "longest"])
+# 14, 180 and 666 bytes fill a code of some size, and leave no room for the mark of UTF-8.
+@pytest.mark.parametrize("link", ["https://example.com/音楽の夜",
+                                  *("é" * (size // 2) for size in (14, 180, 666, 2330))], ids=len)
 def test_a_reader_reads_letters_beyond_ascii(stack, link):
     code = stack.deck.stub.RenderQr(deck.RenderQrRequest(payload=link, format=deck.QR_FORMAT_PNG))
     assert scan(Image.open(io.BytesIO(code.png))) == link
