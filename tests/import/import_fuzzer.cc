@@ -74,8 +74,11 @@ void Check(absl::string_view input) {
   const absl::StatusOr<ImportedPlaylist> again = ImportPlaylist(exported, {});
   Require(again.ok() && again->songs.size() == playlist->songs.size(), "an export imports again");
   for (size_t i = 0; i < again->songs.size(); ++i) {
-    Require(again->songs[i].SerializeAsString() == playlist->songs[i].SerializeAsString(),
-            "an export imports unchanged");
+    if (again->songs[i].SerializeAsString() == playlist->songs[i].SerializeAsString()) continue;
+    std::fprintf(stderr, "Exported: %s\nImported: %s\n",
+                 playlist->songs[i].ShortDebugString().c_str(),
+                 again->songs[i].ShortDebugString().c_str());
+    Require(false, "an export imports unchanged");
   }
 }
 

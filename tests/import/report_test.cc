@@ -45,9 +45,9 @@ TEST(Links, OneTrackWithOneTitleIsOneCardAndWithTwoTitlesBothAreHeldBack) {
     EXPECT_EQ(playlist.songs.size(), 1);
     EXPECT_THAT(playlist.report.doubtful_years(), IsEmpty());
   }
-  EXPECT_THAT(
-      Reasons(rows("Night Ferry Two,Otto Brand", kTrack).report.doubtful_years()),
-      ElementsAre(HasSubstr("same link as \"Night Ferry\" in row 3"), HasSubstr("in row 2")));
+  EXPECT_THAT(Reasons(rows("Night Ferry Two,Otto Brand", kTrack).report.doubtful_years()),
+              ElementsAre(HasSubstr("same link as \"Night Ferry\" by \"Mira Holt\","),
+                          HasSubstr("same link as \"Night Ferry Two\" by \"Otto Brand\",")));
   const ImportedPlaylist of_a_page = rows("Slow River,Otto Brand", "https://example.com/list");
   EXPECT_THAT(of_a_page.report.doubtful_years(), IsEmpty());
   EXPECT_THAT(Warnings(of_a_page), ElementsAre(HasSubstr("same link")));

@@ -193,9 +193,11 @@ void DeckBuilder::CheckSharedLinks() {
       if (link == TrackOf(playlist_.songs[index]) &&
           link == TrackOf(playlist_.songs[owner->second])) {
         for (const auto& [one, other] : {std::pair{index, owner->second}, {owner->second, index}}) {
+          // A doubt stays with its song, where the rows of this file mean nothing.
+          const v1::Song& song = playlist_.songs[other];
           origins_[one].doubt =
-              absl::StrCat(kSharedLinkDoubt, Quoted(playlist_.songs[other].title()), " in row ",
-                           origins_[other].row, ", so it may open the wrong song.");
+              absl::StrCat(kSharedLinkDoubt, Quoted(song.title()), " by ", Quoted(song.artist()),
+                           ", so it may open the wrong song.");
         }
         break;
       }
